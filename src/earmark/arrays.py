@@ -1,0 +1,37 @@
+"""Trained models as plain arrays on disk, never pickles."""
+
+import zipfile
+import zlib
+from collections.abc import Mapping
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.errors import EarmarkError
+from earmark.files import write_whole
+
+SHIPPED = Path(__file__).parent / "data"
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def save_arrays(path: Path, kind: str, arrays: Arrays) -> None:
+    """`kind` names the layout and its version, such as `earmark-lock/1`."""
+    buffer = BytesIO()
+    np.savez_compressed(buffer, allow_pickle=False, format=np.array(kind), **arrays)
+    write_whole(path, buffer.getvalue())
+
+
+def load_arrays(path: Path, kind: str) -> Arrays:
+    try:
+        with np.load(path, allow_pickle=False) as file:
+            if (found := str(file["format"])) != kind:
+                raise EarmarkError(f"{path}: is in the format {found}, where {kind} is needed")
+            return {name: file[name] for name in file.files if name != "format"}
+    except OSError as error:
+        raise EarmarkError(f"{path}: {str(error.strerror or error).lower()}") from error
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise EarmarkError(f"{path}: is not a whole {kind} file, as `earmark train` writes them") from error

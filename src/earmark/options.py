@@ -1,0 +1,89 @@
+"""The choices that the commands and the Python API share. Nothing heavy is imported here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from earmark.errors import EarmarkError
+
+Format = Literal["text", "json", "vtt", "srt", "ctm", "html"]
+Marks = Literal["none", "underline", "phonetic", "oracle"]
+Alphabet = Literal["simple", "ipa"]
+Measure = Literal["boosted", "live", "local", "sentence", "frame"]
+Normalization = Literal["auto", "spoken", "literal"]
+
+NEIGHBOURHOOD = 0.84
+ETA = 0.5
+
+
+def require_choice(name: str, value: str, choices: object) -> None:
+    if value not in get_args(choices):
+        raise EarmarkError(f"{name} must be one of {', '.join(get_args(choices))}, not '{value}'")
+
+
+def _require_range(name: str, value: float | None, lowest: float, highest: float = float("inf")) -> None:
+    if value is not None and not lowest <= value <= highest:
+        raise EarmarkError(f"{name} must be from {lowest:g} to {highest:g}, not {value:g}")
+
+
+@dataclass(frozen=True, slots=True)
+class Confidence:
+    """How words get their confidence."""
+
+    measure: Measure = "boosted"
+    past: float = NEIGHBOURHOOD
+    """Seconds of neighbourhood before the word, for the local measure."""
+    future: float = NEIGHBOURHOOD
+    eta: float = ETA
+    """How far a word's other occurrences may lie from it, as a share of its length."""
+    estimator: Path | None = None
+    """A file from `earmark train confidence`, in place of the shipped one."""
+
+    def __post_init__(self) -> None:
+        require_choice("the measure", self.measure, Measure)
+        for name in ("past", "future", "eta"):
+            _require_range(name, getattr(self, name), 0)
+        if self.measure in ("boosted", "live") and (self.past, self.future, self.eta) != (
+            NEIGHBOURHOOD,
+            NEIGHBOURHOOD,
+            ETA,
+        ):
+            raise EarmarkError("past, future and eta belong to the paper's measures; add --measure local")
+
+
+@dataclass(frozen=True, slots=True)
+class Lattices:
+    """What a lattice file may leave unsaid. None takes the file's own value, or its format's usual one."""
+
+    acoustic_scale: float | None = None
+    lm_scale: float | None = None
+    frame_shift: float = 0.01
+    words: Path | None = None
+    """Kaldi's symbol table; by default, the `words.txt` beside the lattice."""
+
+    def __post_init__(self) -> None:
+        _require_range("the acoustic scale", self.acoustic_scale, 0, 1000)
+        _require_range("the language-model scale", self.lm_scale, 0, 1000)
+        _require_range("the frame shift", self.frame_shift, 0.001, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    """How a transcript is shown."""
+
+    marks: Marks | None = None
+    """By default `underline`, except in plain text, which has none."""
+    alphabet: Alphabet = "simple"
+    beside: bool = False
+    """Whether sounds follow the doubtful words instead of replacing them."""
+    line_length: int = 42
+    reading_speed: float = 20.0
+    """The most characters a second that a subtitle asks of its reader."""
+    shortest_cue: float = 1.0
+
+    def __post_init__(self) -> None:
+        require_choice("marks", self.marks or "none", Marks)
+        require_choice("the alphabet", self.alphabet, Alphabet)
+        _require_range("the line length", self.line_length, 16, 200)
+        _require_range("the reading speed", self.reading_speed, 5, 100)
+        _require_range("the shortest cue", self.shortest_cue, 0.1, 5)

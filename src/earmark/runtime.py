@@ -1,0 +1,18 @@
+"""Opening ONNX Runtime sessions the same way everywhere."""
+
+from pathlib import Path
+from typing import TypeAlias
+
+import onnxruntime
+
+Session: TypeAlias = onnxruntime.InferenceSession
+
+
+def open_session(model: Path, threads: int = 1) -> Session:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4  # failures arrive as exceptions
+    options.enable_mem_pattern = False  # it would keep a plan for every input length
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return Session(model, options, providers=["CPUExecutionProvider"])

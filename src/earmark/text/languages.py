@@ -1,0 +1,43 @@
+"""The languages that the recogniser knows."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from earmark.errors import EarmarkError
+from earmark.text.words import word_key
+
+_NAMES = {
+    "bg": "bulgarian", "cs": "czech", "da": "danish", "de": "german", "el": "greek", "en": "english", "es": "spanish",
+    "et": "estonian", "fi": "finnish", "fr": "french", "hr": "croatian", "hu": "hungarian", "it": "italian",
+    "lt": "lithuanian", "lv": "latvian", "mt": "maltese", "nl": "dutch", "pl": "polish", "pt": "portuguese",
+    "ro": "romanian", "ru": "russian", "sk": "slovak", "sl": "slovenian", "sv": "swedish", "uk": "ukrainian",
+}  # fmt: skip
+_CODES = {name: code for code, name in _NAMES.items()} | {"français": "fr", "anglais": "en", "fra": "fr", "eng": "en"}
+
+_COMMONEST = {
+    "en": "the and of to that it you he she we they this with for have are not what but at be i i'm it's my your how",
+    "fr": "le les des et est une dans qui pour pas sur au aux du ce cette je nous vous elle ils sont avec ça c'est à",
+}
+
+LANGUAGES = tuple(_NAMES)
+
+
+def language_code(name: str) -> str:
+    """`fr` for `fr`, `FR`, `fr-CA`, `fr_FR` or `French`."""
+    stem = name.strip().lower().replace("_", "-").partition("-")[0]
+    return _CODES.get(stem, stem)
+
+
+def recognised_language(name: str | None) -> str | None:
+    if name is not None and language_code(name) not in LANGUAGES:
+        raise EarmarkError(f"the recogniser has no language '{name}'; it has {', '.join(LANGUAGES)}")
+    return None if name is None else language_code(name)
+
+
+def guess_language(words: Iterable[str]) -> str | None:
+    """English or French where their commonest words make up a tenth of the text."""
+    keys = [word_key(word) for word in islice(words, 2000)]
+    count, language = max(
+        (sum(map(set(common.split()).__contains__, keys)), code) for code, common in _COMMONEST.items()
+    )
+    return language if count and count >= len(keys) / 10 else None

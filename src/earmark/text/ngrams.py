@@ -1,0 +1,72 @@
+"""A compact back-off trigram model, for the linguistic features of a word's confidence."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from earmark.arrays import SHIPPED, load_arrays, save_arrays
+from earmark.units import Floats, Integers
+
+STEPS_A_NAT = 10
+UNKNOWN = -18.0
+
+_FORMAT = "earmark-ngrams/1"
+_TOKEN = re.compile(r"\b(?:[cdjlmnst]|qu)'|[^\W\d_]+(?:'[^\W\d_]+)*|\d+|[.?!]")
+_DIGITS_AND_STOPS = str.maketrans("123456789?!’", "000000000..'")
+
+
+def tokenize(text: str) -> list[str]:
+    """Lower-case words, with every digit as 0 and every sentence's end as a full stop."""
+    return _TOKEN.findall(text.lower().translate(_DIGITS_AND_STOPS))
+
+
+def fingerprint(tokens: Sequence[str]) -> int:
+    return zlib.crc32(" ".join(tokens).encode())
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """N-grams as sorted 32-bit fingerprints, with their cost and back-off cost in tenths of a nat."""
+
+    keys: Integers
+    costs: Integers
+    backoffs: Integers
+
+    def save(self, path: Path) -> None:
+        steps = np.diff(self.keys, prepend=0).astype(np.uint32)
+        save_arrays(
+            path,
+            _FORMAT,
+            {"steps": steps, "costs": self.costs.astype(np.uint8), "backoffs": self.backoffs.astype(np.uint8)},
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Ngrams":
+        arrays = load_arrays(path, _FORMAT)
+        return cls(arrays["steps"].cumsum(dtype=np.int64), arrays["costs"], arrays["backoffs"])
+
+    def score(self, trigrams: Sequence[Sequence[str]]) -> tuple[Floats, Floats, Integers]:
+        """Each trigram's last token: its log-probability in context and alone, and the longest order found."""
+        wanted = (
+            np.array([[fingerprint(g) for g in (t[2:], t[1:], t, t[1:2], t[:2])] for t in trigrams], np.int64)
+            .reshape(-1, 5)
+            .T
+        )
+        places = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
+        found = self.keys[places] == wanted
+        stored = self.costs[places] / -STEPS_A_NAT
+        backoff = found * (self.backoffs[places] / -STEPS_A_NAT)
+        unigram = np.where(found[0], stored[0], UNKNOWN)
+        bigram = np.where(found[1], stored[1], backoff[3] + unigram)
+        return np.where(found[2], stored[2], backoff[4] + bigram), unigram, found[:3].sum(axis=0)
+
+
+@cache
+def shipped_ngrams(language: str) -> Ngrams | None:
+    path = SHIPPED / f"ngrams-{language}.npz"
+    return Ngrams.load(path) if path.exists() else None

@@ -1,0 +1,89 @@
+"""Words as they are compared when counting errors: what was said, not how it is written."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from earmark.text.numbers import readings
+
+Tokens = tuple[str, ...]
+
+_FILLERS = {
+    "en": re.compile(r"u+h+|u+m+|uhm|er|erm|ah|h+m+|m{2,}|mhm|mmhmm"),
+    "fr": re.compile(r"h?euh+|heu|hum|h+m+|m{2,}h*|mh"),
+}
+_SPOKEN = {
+    "en": {"%": "percent", "&": "and", "+": "plus", "$": "dollars", "€": "euros", "£": "pounds", "°": "degrees",
+           "mr": "mister", "mrs": "missus", "dr": "doctor", "ok": "okay", "vs": "versus", "etc": "et cetera",
+           "etcetera": "et cetera", "km": "kilometers"},
+    "fr": {"%": "pour cent", "&": "et", "+": "plus", "$": "dollars", "€": "euros", "£": "livres", "°": "degrés",
+           "n°": "numéro", "mme": "madame", "mlle": "mademoiselle", "dr": "docteur", "etc": "et cetera",
+           "km": "kilomètres", "pourcent": "pour cent", "cents": "cent", "vingts": "vingt"},
+}  # fmt: skip
+_SCALES = {"thousand", "million", "billion", "trillion", "mille", "millions", "milliard", "milliards"}
+_TOKEN = re.compile(r"n°|[^\W_]+(?:'[^\W_]+)*'?|[%&+$€£°]")
+_ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)'")
+_NOT_SPEECH = re.compile(r"\W*(?:<.*>|\[.*\])\W*")
+_THOUSANDS = re.compile(r"(?<![\d,.])\d{1,3}(?: \d{3})+(?!\d)")
+_CURRENCY_FIRST = re.compile(r"\W*?([$€£])(\d.*)")
+_LETTERS = str.maketrans({"’": "'", "‘": "'", "ʼ": "'", "œ": "oe", "æ": "ae"})
+
+
+def split_words(text: str, language: str | None) -> list[str]:
+    """Split on spaces, except those that French writes inside a number."""
+    text = " ".join(text.split())
+    if language == "fr":
+        text = _THOUSANDS.sub(lambda number: number[0].replace(" ", "\u00a0"), text)
+    return text.split(" ") if text else []
+
+
+def normalize(words: Sequence[str], language: str, other: Sequence[str] = ()) -> list[Tokens]:
+    """Each word as the tokens that were spoken: none for a filler, several for a number or a compound.
+
+    A number has several readings. Where the `other` text spells one of them out, that one is taken.
+    """
+    choices = [_choices(word, language) for word in words]
+    spelled = ""
+    if any(len(options) > 1 for options in choices):
+        heard = (_choices(word, language) for word in other)
+        spelled = f" {' '.join(' '.join(options[0]) if len(options) == 1 else '#' for options in heard)} "
+    written = {_choices(word, language) for word in other} if spelled else set()
+    tokens = [
+        options[0]
+        if len(options) == 1 or options in written
+        else next((option for option in options if f" {' '.join(option)} " in spelled), options[0])
+        for options in choices
+    ]
+    for index in range(len(words) - 1):
+        if _CURRENCY_FIRST.match(words[index]) and tokens[index + 1] and tokens[index + 1][0] in _SCALES:
+            tokens[index], tokens[index + 1] = tokens[index][:-1], tokens[index + 1] + tokens[index][-1:]
+    return tokens
+
+
+@lru_cache(maxsize=65_536)
+def _choices(word: str, language: str) -> tuple[Tokens, ...]:
+    if _NOT_SPEECH.fullmatch(word):
+        return ((),)
+    if language == "fr" and word == "M.":
+        word = "monsieur"
+    word = unicodedata.normalize("NFC", word).lower().translate(_LETTERS)
+    if amount := _CURRENCY_FIRST.match(word):
+        word = f"{amount[2]} {amount[1]}"
+    if not any(character.isdigit() for character in word):
+        return (_tokens(word, language),)
+    # The repeat marks a number as one even where it has a single reading.
+    spoken = tuple(_tokens(reading, language) for reading in readings(word, language))
+    return spoken + spoken[:1]
+
+
+def _tokens(word: str, language: str) -> Tokens:
+    tokens = []
+    filler, spoken = _FILLERS.get(language), _SPOKEN.get(language, {})
+    for token in _TOKEN.findall(word):
+        while language == "fr" and (elided := _ELISION.match(token)):
+            tokens.append(elided[0])
+            token = token[elided.end() :]
+        if not (filler and filler.fullmatch(token)):
+            tokens += spoken.get(token, token.rstrip("'")).split()
+    return tuple(tokens)

@@ -1,0 +1,66 @@
+"""Words as they sounded, in an alphabet that needs no training in phonetics."""
+
+import re
+from functools import lru_cache
+
+from earmark.text.espeak import pronounce
+
+_FRENCH = {
+    "a": "a ɑ æ ɐ", "é": "e eɪ", "è": "ɛ", "e": "ə", "eu": "ø œ ɜ ɚ ʌ", "i": "i ɪ ᵻ", "o": "o ɔ ɒ əʊ oʊ", "ou": "u ʊ",
+    "u": "y ɥ", "an": "ɑ̃", "on": "ɔ̃", "in": "ɛ̃", "un": "œ̃", "y": "j", "ch": "ʃ", "j": "ʒ", "gn": "ɲ", "ng": "ŋ",
+    "r": "ʁ ɹ x", "g": "ɡ", "s": "θ", "z": "ð", "": "ʔ",
+}  # fmt: skip
+_ENGLISH = {
+    "a": "æ a", "ah": "ɑ", "aw": "ɔ o", "ay": "eɪ", "e": "ɛ e", "ee": "i", "i": "ɪ ᵻ", "eye": "aɪ", "o": "ɒ",
+    "oh": "oʊ əʊ", "oo": "u", "uu": "ʊ", "ow": "aʊ", "oy": "ɔɪ", "uh": "ʌ ə ɐ", "ur": "ɜ ɚ ɜɹ ɚɹ", "ar": "ɑɹ",
+    "or": "ɔɹ oɹ", "air": "ɛɹ", "eer": "ɪɹ", "oor": "ʊɹ", "ch": "tʃ", "j": "dʒ", "sh": "ʃ", "zh": "ʒ", "th": "θ",
+    "dh": "ð", "ng": "ŋ", "y": "j", "r": "ɹ", "t": "ɾ ʔ", "g": "ɡ", "k": "x", "l": "ɬ",
+}  # fmt: skip
+_ALPHABETS = {
+    language: {sound: letters for letters, sounds in table.items() for sound in sounds.split()}
+    for language, table in (("fr", _FRENCH), ("en", _ENGLISH))
+}
+_SPLITTERS = {
+    language: re.compile("|".join([*sorted(table, key=len, reverse=True), "[a-z]"]))
+    for language, table in _ALPHABETS.items()
+}
+_UNSAID = re.compile(r"[^\w\s'’%$€£&.,-]|_|[.,](?!\d)")
+_LIAISONS = ("z", "t", "n", "p")
+
+
+@lru_cache(maxsize=8192)
+def sounds(text: str, language: str, before: str = "", after: str = "", *, ipa: bool = False) -> str:
+    """The text as one run of sounds, with no word breaks. The words `before` and `after` bring their liaisons.
+
+    Languages other than French and English have no simplified alphabet and are always in IPA.
+    """
+    heard = _said(text, language)
+    if language == "fr" and heard:
+        heard = _liaison(before, text) + heard + _liaison(text, after)
+    if ipa or language not in _ALPHABETS:
+        return "".join(heard)
+    table = _ALPHABETS[language]
+    letters = [
+        table.get(part, part) for sound in heard for part in _SPLITTERS[language].findall(sound.replace("ː", ""))
+    ]
+    return "_".join(
+        letter
+        for letter, previous in zip(letters, ["", *letters], strict=False)
+        if letter and not (letter == "r" and previous.endswith("r"))
+    )
+
+
+@lru_cache(maxsize=8192)
+def _said(text: str, language: str) -> tuple[str, ...]:
+    spoken = _UNSAID.sub(" ", text.lower() if text.isupper() else text)
+    return tuple(sound for word in pronounce(spoken, language) for sound in word)
+
+
+def _liaison(left: str, right: str) -> tuple[str, ...]:
+    """The consonant that is heard between two texts and in neither alone."""
+    if not (left[-1:].isalnum() and right[:1].isalnum()):
+        return ()
+    last, first = left.split()[-1], right.split()[0]
+    alone, together = _said(last, "fr"), _said(f"{last} {first}", "fr")
+    added = together[len(alone) : len(together) - len(_said(first, "fr"))]
+    return added if len(added) == 1 and added[0] in _LIAISONS else ()

@@ -1,0 +1,80 @@
+"""What every part of earmark exchanges. Times are seconds from the start of the recording."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+Seconds = float
+
+_SHORTEST_WORD = 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class Alternative:
+    """Something else that the recogniser may have heard in a word's place. Empty text means no word at all."""
+
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    start: Seconds
+    end: Seconds
+    confidence: float | None = None
+    """The probability that the word is right, or None where an imported transcript gives no ground for one."""
+    doubtful: bool = False
+    alternatives: tuple[Alternative, ...] = ()
+    wrong: bool | None = None
+    """Known only once the transcript has been compared with a reference."""
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """Speech for which no word came out."""
+
+    start: Seconds
+    end: Seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    start: Seconds
+    end: Seconds
+    words: tuple[Word, ...]
+    speaker: str | None = None
+    language: str | None = None
+    """Set only where it differs from the transcript's."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    language: str | None
+    segments: tuple[Segment, ...]
+    gaps: tuple[Gap, ...] = ()
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for segment in self.segments for word in segment.words)
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    def map_words(self, change: Callable[[Word], Word]) -> "Transcript":
+        """A copy with `change` applied to each word, in order."""
+        return replace(self, segments=tuple(replace(s, words=tuple(map(change, s.words))) for s in self.segments))
+
+
+def ordered(words: Sequence[Word], earliest: Seconds, latest: Seconds) -> Iterator[Word]:
+    """The words moved as little as needed for each to last and to follow the one before, to the millisecond."""
+    for index, word in enumerate(words):
+        room = latest - (len(words) - index - 1) * _SHORTEST_WORD
+        following = words[index + 1].start if index + 1 < len(words) else latest
+        start = round(max(earliest, min(word.start, room - _SHORTEST_WORD)), 3)
+        earliest = round(max(start + _SHORTEST_WORD, min(word.end, following, room)), 3)
+        yield word if (start, earliest) == (word.start, word.end) else replace(word, start=start, end=earliest)

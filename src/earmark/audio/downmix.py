@@ -1,0 +1,27 @@
+"""Mixing channels to mono without letting them cancel."""
+
+import numpy as np
+
+from earmark.units import SAMPLE_RATE, Floats
+
+_MEMORY = 2 * SAMPLE_RATE
+_OPPOSED = -0.5
+
+
+class Downmix:
+    """Averages the channels, first inverting any that has lately run against the loudest one."""
+
+    def __init__(self) -> None:
+        self._covariance: Floats = np.zeros((1, 1))
+
+    def __call__(self, block: Floats) -> Floats:
+        channels = block.shape[1]
+        if channels == 1:
+            return block[:, 0]
+        past = self._covariance * np.exp(-len(block) / _MEMORY) if len(self._covariance) == channels else 0
+        centred = block - block.mean(axis=0, dtype=np.float64)
+        self._covariance = past + centred.T @ centred
+        power = np.diag(self._covariance)
+        loudest = power.argmax()
+        opposed = self._covariance[loudest] < _OPPOSED * np.sqrt(power * power[loudest])
+        return np.asarray(block @ (np.where(opposed, -1, 1) / channels), np.float32)

@@ -1,0 +1,74 @@
+"""Putting a recording's pieces together into its transcript."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from earmark.audio.pieces import Piece
+from earmark.pipeline.hearing import Heard
+from earmark.text.words import word_key
+from earmark.transcript import Gap, Seconds, Segment, Transcript, Word, ordered
+from earmark.units import SAMPLE_RATE
+
+_SAME_TIME = 0.4
+
+
+@dataclass(slots=True)
+class _Part:
+    language: str
+    words: list[Word]
+    start: Seconds
+    end: Seconds
+
+
+class Assembly:
+    """Takes the pieces in order. It keeps their words and none of their audio."""
+
+    def __init__(self) -> None:
+        self._parts: list[_Part] = []
+        self._gaps: list[Gap] = []
+
+    def add(self, piece: Piece, heard: Heard) -> None:
+        part = _Part(
+            heard.language, heard.words, piece.start / SAMPLE_RATE, (piece.start + len(piece.samples)) / SAMPLE_RATE
+        )
+        if self._parts and (before := self._parts[-1]).end > part.start:
+            kept, skipped = seam(before.words, part.words, (part.start + before.end) / 2)
+            before.words, part.words = before.words[:kept], part.words[skipped:]
+        self._parts.append(part)
+        for gap in heard.gaps:
+            if self._gaps and self._gaps[-1].end >= gap.start:
+                self._gaps[-1] = replace(self._gaps[-1], end=max(gap.end, self._gaps[-1].end))
+            else:
+                self._gaps.append(gap)
+
+    def transcript(self, language: str | None, seconds: Seconds) -> Transcript:
+        """The transcript of `seconds` of audio. Unless given, its language is that of most of its words."""
+        spoken = Counter(part.language for part in self._parts for _ in part.words)
+        language = language or max(spoken, key=spoken.__getitem__, default=None)
+        segments: list[Segment] = []
+        for part in self._parts:
+            earliest = max(part.start, segments[-1].end if segments else 0)
+            if words := tuple(ordered(part.words, earliest, min(part.end, seconds))):
+                own = None if part.language == language else part.language
+                segments.append(Segment(words[0].start, words[-1].end, words, language=own))
+        return Transcript(language, tuple(segments), tuple(self._gaps))
+
+
+def seam(before: Sequence[Word], after: Sequence[Word], middle: Seconds) -> tuple[int, int]:
+    """Where to pass from one hearing to another that overlaps it: how many words to keep, and how many to skip.
+
+    Word times move between hearings, so a cut by time alone doubles and drops words. The seam follows the word
+    nearest the `middle` of the overlap that both heard at about the same time.
+    """
+    shared = [
+        (abs(word.end - middle) + 4 * abs(word.start - twin.start), kept, skipped)
+        for kept, word in enumerate(before, 1)
+        for skipped, twin in enumerate(after, 1)
+        if abs(word.start - twin.start) <= _SAME_TIME and word_key(word.text) == word_key(twin.text)
+    ]
+    if shared:
+        return min(shared)[1:]
+    kept = sum(word.start + word.end < 2 * middle for word in before)
+    cut = before[kept - 1].end if kept else 0.0
+    return kept, sum(word.start + word.end < 2 * cut for word in after)

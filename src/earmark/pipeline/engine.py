@@ -1,0 +1,107 @@
+"""Recognising recordings on all cores, a piece to a core, with results in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from earmark.audio.pieces import Piece, cut_pieces
+from earmark.audio.speech import detect_speech
+from earmark.errors import EarmarkError
+from earmark.pipeline.assemble import Assembly
+from earmark.pipeline.hearing import Heard, Judge, hear
+from earmark.recognizer.language import LanguageChoice
+from earmark.recognizer.lock import Lock
+from earmark.recognizer.model import Model
+from earmark.recognizer.prepare import prepared_model
+from earmark.transcript import Seconds, Transcript
+from earmark.units import SAMPLE_RATE, Floats
+
+_MOST_WORKERS = 8  # each takes memory, and past this the one thread that decodes audio is the limit
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """A recording to transcribe. `progress` is told how far into it the recognition has come."""
+
+    blocks: Iterable[Floats]
+    language: str | None
+    judge: Judge
+    progress: Callable[[Seconds], None] | None = None
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Engine:
+    """The model loads when the first speech is found, so a wrong file name never starts a download."""
+
+    def __init__(self, source: Path | None = None, lock: Path | None = None, workers: int | None = None) -> None:
+        self._source = source
+        self.lock = Lock.load(lock)
+        self.workers = workers or min(usable_cores(), _MOST_WORKERS)
+
+    @cached_property
+    def model(self) -> Model:
+        return Model(prepared_model(self._source))
+
+    def run(self, jobs: Iterable[Job]) -> Iterator[Transcript | EarmarkError]:
+        """Each job's transcript or, where its audio cannot be read, the reason."""
+        queued: deque[Callable[[], Transcript | EarmarkError | None]] = deque()
+        pool = ThreadPoolExecutor(self.workers)
+
+        def settled(leaving: int) -> Iterator[Transcript | EarmarkError]:
+            while len(queued) > leaving:
+                if (result := queued.popleft()()) is not None:
+                    yield result
+
+        try:
+            with threadpool_limits(1, "blas"):
+                for job in jobs:
+                    for step in self._steps(job, pool):
+                        queued.append(step)
+                        yield from settled(4 * self.workers)
+                yield from settled(0)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _steps(self, job: Job, pool: ThreadPoolExecutor) -> Iterator[Callable[[], Transcript | EarmarkError | None]]:
+        """Start each of the job's pieces and yield what collects it; last, yield what gives the job's result."""
+        assembly, length = Assembly(), 0
+
+        def counted() -> Iterator[Floats]:
+            nonlocal length
+            for block in job.blocks:
+                length += len(block)
+                yield block
+
+        def collect(piece: Piece, heard: Future[Heard]) -> None:
+            assembly.add(piece, heard.result())
+            if job.progress:
+                job.progress((piece.start + len(piece.samples)) / SAMPLE_RATE)
+
+        choice, pieces = LanguageChoice(self.lock.languages, job.language), cut_pieces(detect_speech(counted()))
+        while isinstance(piece := _next_or_error(pieces), Piece):
+            yield partial(collect, piece, pool.submit(_hear, self.model, self.lock, job.judge, piece, choice))
+            choice = choice.following()
+        yield lambda: piece or assembly.transcript(job.language, length / SAMPLE_RATE)
+
+
+def _next_or_error(pieces: Iterator[Piece]) -> Piece | EarmarkError | None:
+    try:
+        return next(pieces, None)
+    except EarmarkError as error:
+        return error
+
+
+def _hear(model: Model, lock: Lock, judge: Judge, piece: Piece, choice: LanguageChoice) -> Heard:
+    try:
+        return hear(model, lock, judge, piece, choice.decide)
+    finally:
+        choice.abandon()

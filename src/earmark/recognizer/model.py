@@ -1,0 +1,56 @@
+"""Running the prepared graphs."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from earmark.recognizer.mel import log_mel
+from earmark.recognizer.vocabulary import Vocabulary
+from earmark.runtime import open_session
+from earmark.units import Floats, Integers
+
+_DECODER_WIDTH = 640
+_SUBSAMPLING = 8
+_SLICE = 64 * _SUBSAMPLING
+
+
+class Model:
+    """Parakeet TDT. Any number of threads may call one instance; each call of the encoder uses `threads` cores."""
+
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        graphs = {"upper": threads, "lower": threads, "subsample": threads, "predictor": 1, "joint": 1}
+        with ThreadPoolExecutor(2) as pool:
+            sessions = pool.map(lambda name: open_session(folder / f"{name}.onnx", graphs[name]), graphs)
+        self._upper, self._lower, self._subsample, self._predictor, self._joint = sessions
+        self.vocabulary = Vocabulary(json.loads((folder / "tokens.json").read_bytes()))
+        self.initial_state: Floats = np.zeros(5 * _DECODER_WIDTH, np.float32)
+
+    def encode_lower(self, samples: Floats) -> Floats:
+        """The encoder up to the language lock: a row every 80 ms."""
+        mel = log_mel(samples)
+        slices = []
+        for start in range(0, len(mel), _SLICE):
+            lead = min(start, _SUBSAMPLING)  # a frame reaches back into the one before, and no further
+            (frames,) = self._subsample.run(None, {"mel": mel[None, None, start - lead : start + _SLICE]})
+            slices.append(frames[:, lead // _SUBSAMPLING :])
+        hidden: Floats = self._lower.run(None, {"hidden": np.concatenate(slices, axis=1)})[0][0]
+        return hidden
+
+    def encode_upper(self, hidden: Floats) -> Floats:
+        frames: Floats = self._upper.run(None, {"hidden": hidden[None]})[0][0]
+        return frames
+
+    def predict(self, tokens: Integers, states: Floats) -> Floats:
+        after: Floats = self._predictor.run(None, {"token": tokens, "state": states})[0]
+        return after
+
+    def join(self, frames: Floats, states: Floats) -> tuple[Floats, Floats]:
+        tokens, durations = self._joint.run(None, {"activation": self.activation(frames, states)})
+        return tokens, durations
+
+    @staticmethod
+    def activation(frames: Floats, states: Floats) -> Floats:
+        """The joint network's hidden layer, from which it reads both the token and its duration."""
+        return np.asarray(np.maximum(frames + states[:, :_DECODER_WIDTH], 0))

@@ -1,0 +1,164 @@
+"""Parakeet TDT's network, written as ONNX graphs straight from its weights.
+
+The encoder is three graphs: `subsample` (run in slices that fit the processor's cache), `lower` and `upper`.
+The language lock works between the last two.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from earmark.recognizer.onnx_graph import Graph
+from earmark.units import Floats
+
+Weights = Callable[[str], Floats]
+_Projection = Callable[..., str]
+
+WIDTH = 1024
+HEADS = 8
+HEAD = WIDTH // HEADS
+LAYERS = 24
+LOWER_LAYERS = 9
+DECODER_WIDTH = 640
+TOKENS = 8193
+DURATIONS = 5
+MAX_FRAMES = 448
+
+
+def write_network(weights: Weights, folder: Path, *, unsigned: bool, advance: Callable[[], None]) -> None:
+    """Write every graph into `folder`, calling `advance` after each of the encoder's layers."""
+
+    def graph(name: str) -> Graph:
+        return Graph(folder / f"{name}.onnx", unsigned=unsigned)
+
+    def layers(g: Graph, numbers: range) -> str:
+        x = g.input("hidden", [1, "frames", WIDTH])
+        blocks = _Conformer(g, x)
+        for number in numbers:
+            x = blocks.layer(x, _under(weights, f"encoder.layers.{number}"))
+            advance()
+        return x
+
+    _subsample(graph("subsample"), _under(weights, "encoder.subsampling"))
+    lower, upper = graph("lower"), graph("upper")
+    lower.save({"output": layers(lower, range(LOWER_LAYERS))})
+    top = layers(upper, range(LOWER_LAYERS, LAYERS))
+    upper.save({"output": upper.linear(top, *_affine(weights, "encoder_projector"))})
+    _predictor(graph("predictor"), _under(weights, "decoder"))
+    _joint(graph("joint"), weights)
+
+
+def _under(weights: Weights, prefix: str) -> Weights:
+    return lambda name: weights(f"{prefix}.{name}")
+
+
+def _affine(weights: Weights, name: str) -> tuple[Floats, Floats]:
+    return weights(f"{name}.weight"), weights(f"{name}.bias")
+
+
+def _subsample(g: Graph, w: Weights) -> None:
+    halving = {"strides": [2, 2], "pads": [1, 1, 1, 1]}
+    x = g.input("mel", [1, 1, "steps", 128])
+    x = g.op("Relu", g.op("Conv", x, *_affine(w, "layers.0"), **halving))
+    for depthwise in (2, 5):
+        x = g.op("Conv", x, *_affine(w, f"layers.{depthwise}"), group=256, **halving)
+        x = g.op("Relu", g.op("Conv", x, *_affine(w, f"layers.{depthwise + 1}")))
+    x = g.op("Reshape", g.op("Transpose", x, perm=[0, 2, 3, 1]), [1, -1, 16 * 256])
+    weight, bias = _affine(w, "linear")
+    channels_last = weight.reshape(WIDTH, 256, 16).transpose(2, 1, 0).reshape(-1, WIDTH)
+    g.save({"output": g.op("Add", g.op("MatMul", x, channels_last), bias)})
+
+
+class _Conformer:
+    """Writes conformer layers. The index arithmetic that depends on the input's length is written once."""
+
+    def __init__(self, g: Graph, x: str) -> None:
+        self.g = g
+        frames = g.op("Shape", x, start=1, end=2)
+        self._span = g.op("Sub", [MAX_FRAMES], frames), g.op("Add", [MAX_FRAMES], frames)
+        self._frames = frames
+        row = g.op("Sub", g.op("Add", frames, frames), [1])
+        self._skewed = g.op("Concat", [1, HEADS], frames, row, axis=0)
+        self._skew = frames, g.op("Add", frames, g.op("Mul", frames, row))
+        angles = np.outer(np.arange(MAX_FRAMES, -MAX_FRAMES, -1), 10000.0 ** (-np.arange(0, WIDTH, 2) / WIDTH))
+        self._positions = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(-1, WIDTH).astype(np.float32)
+
+    def layer(self, x: str, w: Weights) -> str:
+        for norm, name, block in (
+            ("norm_feed_forward1", "feed_forward1", self._feed_forward),
+            ("norm_self_att", "self_attn", self._attention),
+            ("norm_conv", "conv", self._convolution),
+            ("norm_feed_forward2", "feed_forward2", self._feed_forward),
+        ):
+            x = self.g.op("Add", x, block(partial(self._normed_linear, x, *_affine(w, norm)), _under(w, name)))
+        return self.g.op("LayerNormalization", x, *_affine(w, "norm_out"), epsilon=1e-5)
+
+    def _normed_linear(self, x: str, gain: Floats, shift: Floats, weight: Floats, bias: Floats | float = 0) -> str:
+        """A layer norm, then a linear layer. The norm's shift has a few huge values that would waste the 8-bit
+        range of the activations, so it goes into the linear layer's bias."""
+        return self.g.linear(self.g.op("LayerNormalization", x, gain, epsilon=1e-5), weight, weight @ shift + bias)
+
+    def _silu(self, x: str) -> str:
+        return self.g.op("QuickGelu", x, alpha=1.0)
+
+    def _feed_forward(self, project: _Projection, w: Weights) -> str:
+        return self.g.linear(self._silu(project(w("linear1.weight"))), w("linear2.weight") / 2)
+
+    def _attention(self, project: _Projection, w: Weights) -> str:
+        g = self.g
+        scale = np.float32(HEAD**-0.5)
+        content, position = w("bias_u") * scale, w("bias_v") * scale
+        fused = np.concatenate([w("q_proj.weight") * scale, w("k_proj.weight"), w("v_proj.weight")])
+        bias = np.concatenate([content.ravel(), np.zeros(2 * WIDTH, np.float32)])
+        heads = g.op("Reshape", project(fused, bias), [1, -1, 3 * HEADS, HEAD])
+        query, key, value = g.ops("Split", 3, g.op("Transpose", heads, perm=[0, 2, 1, 3]), axis=1, num_outputs=3)
+        relative = self._relative_scores(g.op("Add", query, (position - content)[:, None, :]), w)
+        scores = g.op("Add", g.op("FusedMatMul", query, key, transB=1), relative)
+        mixed = g.op("MatMul", g.op("Softmax", scores, axis=-1), value)
+        merged = g.op("Reshape", g.op("Transpose", mixed, perm=[0, 2, 1, 3]), [1, -1, WIDTH])
+        return g.linear(merged, w("o_proj.weight"))
+
+    def _relative_scores(self, query: str, w: Weights) -> str:
+        """Each query against each distance, then skewed so that column j holds the distance to frame j."""
+        g = self.g
+        table = (self._positions @ w("relative_k_proj.weight").T).reshape(-1, HEADS, HEAD).transpose(1, 2, 0)
+        by_distance = g.op("MatMul", query, g.op("Slice", table, *self._span, [2]))
+        flat = g.op("Slice", g.op("Reshape", by_distance, [1, HEADS, -1]), *self._skew, [2])
+        return g.op("Slice", g.op("Reshape", flat, self._skewed), [0], self._frames, [3])
+
+    def _convolution(self, project: _Projection, w: Weights) -> str:
+        g = self.g
+        signal, gate = g.ops("Split", 2, project(w("pointwise_conv1.weight")[:, :, 0]), axis=2, num_outputs=2)
+        x = g.op("Reshape", g.op("Mul", signal, g.op("Sigmoid", gate)), [1, 1, -1, WIDTH])
+        gain = w("norm.weight") / np.sqrt(w("norm.running_var") + np.float32(1e-5))
+        kernel = (w("depthwise_conv.weight") * gain[:, None, None])[:, :, None, :]
+        bias = w("norm.bias") - gain * w("norm.running_mean")
+        x = g.op("Conv", g.op("Transpose", x, perm=[0, 3, 1, 2]), kernel, bias, group=WIDTH, pads=[0, 4, 0, 4])
+        x = g.op("Reshape", g.op("Transpose", x, perm=[0, 2, 3, 1]), [1, -1, WIDTH])
+        return g.linear(self._silu(x), w("pointwise_conv2.weight")[:, :, 0])
+
+
+def _predictor(g: Graph, w: Weights) -> None:
+    """One step of the LSTM. A state is the projected output, then each layer's hidden and cell vectors."""
+    x = g.op("Gather", w("embedding.weight"), g.input("token", ["batch"], np.int64))
+    _, *before = g.ops("Split", 5, g.input("state", ["batch", 5 * DECODER_WIDTH]), axis=1, num_outputs=5)
+    after = []
+    for layer, (hidden, cell) in enumerate((before[:2], before[2:])):
+        bias = w(f"lstm.bias_ih_l{layer}") + w(f"lstm.bias_hh_l{layer}")
+        total = g.op(
+            "Add", g.linear(x, w(f"lstm.weight_ih_l{layer}"), bias), g.linear(hidden, w(f"lstm.weight_hh_l{layer}"))
+        )
+        write, keep, content, read = g.ops("Split", 4, total, axis=1, num_outputs=4)
+        kept = g.op("Mul", g.op("Sigmoid", keep), cell)
+        new_cell = g.op("Add", kept, g.op("Mul", g.op("Sigmoid", write), g.op("Tanh", content)))
+        x = g.op("Mul", g.op("Sigmoid", read), g.op("Tanh", new_cell))
+        after += [x, new_cell]
+    g.save({"output": g.op("Concat", g.linear(x, *_affine(w, "decoder_projector")), *after, axis=1)})
+
+
+def _joint(g: Graph, w: Weights) -> None:
+    hidden = g.input("activation", ["batch", DECODER_WIDTH])
+    tokens, durations = g.ops("Split", 2, g.linear(hidden, *_affine(w, "joint.head")), [TOKENS, DURATIONS], axis=1)
+    g.save({"tokens": g.op("Softmax", tokens, axis=1), "durations": g.op("Softmax", durations, axis=1)})

@@ -1,0 +1,83 @@
+"""A small writer of ONNX graphs whose weights go to disk as they are added, so that memory stays low."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+from earmark.units import Floats
+
+type_of = helper.np_dtype_to_tensor_dtype
+
+_CONTRIB = {"DynamicQuantizeMatMul", "QuickGelu", "FusedMatMul"}
+_INLINE_BYTES = 1024
+_ALIGNMENT = 4096  # ONNX Runtime maps page-aligned weights instead of reading them
+
+
+class Graph:
+    """Collects operators; each call returns the name of its output."""
+
+    def __init__(self, path: Path, *, unsigned: bool) -> None:
+        self._path = path
+        self._weights = path.with_suffix(".weights")
+        self._unsigned = unsigned
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[onnx.TensorProto] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+
+    def input(self, name: str, shape: Sequence[int | str], dtype: type[np.generic] = np.float32) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, type_of(np.dtype(dtype)), shape))
+        return name
+
+    def constant(self, array: NDArray[Any]) -> str:
+        name = f"c{len(self._constants)}"
+        if array.nbytes <= _INLINE_BYTES:
+            self._constants.append(numpy_helper.from_array(array, name))
+            return name
+        with self._weights.open("ab") as file:
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+            place = {"location": self._weights.name, "offset": file.tell(), "length": array.nbytes}
+            file.write(array.tobytes())
+        tensor = onnx.TensorProto(name=name, dims=array.shape, data_type=type_of(array.dtype))
+        tensor.data_location = onnx.TensorProto.EXTERNAL
+        for key, value in place.items():
+            tensor.external_data.add(key=key, value=str(value))
+        self._constants.append(tensor)
+        return name
+
+    def ops(self, kind: str, count: int, *inputs: str | NDArray[Any] | list[int], **attributes: Any) -> list[str]:
+        """Add an operator with several outputs. Arrays and lists of integers become constants."""
+        names = [
+            item
+            if isinstance(item, str)
+            else self.constant(np.array(item, np.int64) if isinstance(item, list) else item)
+            for item in inputs
+        ]
+        outputs = [f"n{len(self._nodes)}_{index}" for index in range(count)]
+        domain = "com.microsoft" if kind in _CONTRIB else ""
+        self._nodes.append(helper.make_node(kind, names, outputs, domain=domain, **attributes))
+        return outputs
+
+    def op(self, kind: str, *inputs: str | NDArray[Any] | list[int], **attributes: Any) -> str:
+        return self.ops(kind, 1, *inputs, **attributes)[0]
+
+    def linear(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
+        """`x @ weight.T + bias`, with 8-bit weights that have one scale for each output."""
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(127)
+        levels = np.rint(weight / scale[:, None]).astype(np.int8).T
+        zero: NDArray[Any] = np.zeros((), np.int8)
+        if self._unsigned:
+            levels, zero = levels.view(np.uint8) ^ np.uint8(128), np.array(128, np.uint8)
+        return self.op("DynamicQuantizeMatMul", x, levels, scale, zero, "" if bias is None else bias)
+
+    def save(self, outputs: Mapping[str, str]) -> None:
+        """Write the graph, giving its outputs their public names."""
+        self._nodes += [helper.make_node("Identity", [source], [name]) for name, source in outputs.items()]
+        declared = [helper.make_empty_tensor_value_info(name) for name in outputs]
+        graph = helper.make_graph(self._nodes, self._path.stem, self._inputs, declared, self._constants)
+        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+        self._path.write_bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())

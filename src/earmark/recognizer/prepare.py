@@ -1,0 +1,97 @@
+"""Getting Parakeet's weights and turning them, once, into graphs for this processor."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+
+from earmark.errors import EarmarkError
+from earmark.recognizer.cache import cached_folder
+from earmark.runtime import open_session
+from earmark.units import Floats
+
+REPOSITORY = "nvidia/parakeet-tdt-0.6b-v3"
+REVISION = "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"
+
+_TOKENIZER, _WEIGHTS = "tokenizer.json", "model.safetensors"
+_ONES = np.ones((16, 64), np.float32)
+_GRAPH_VERSION = 1  # raise it with any change to what `network` writes
+
+
+def prepared_model(source: Path | None = None) -> Path:
+    """The folder of graphs made from `source`, from $EARMARK_MODEL, or else from the hub's pinned revision."""
+    if source is None and (named := os.environ.get("EARMARK_MODEL")):
+        source = Path(named)
+    unsigned = signed_weights_saturate()
+    origin = REVISION if source is None else _fingerprint(source)
+    name = f"parakeet-{origin[:12]}-v{_GRAPH_VERSION}-{'u8' if unsigned else 's8'}"
+    return cached_folder(name, lambda folder: convert(source or download(), folder, unsigned=unsigned))
+
+
+def signed_weights_saturate() -> bool:
+    """Whether this processor gets a worst-case 8-bit product wrong.
+
+    On x86 without VNNI, ONNX Runtime multiplies unsigned activations by signed weights with VPMADDUBSW, whose 16-bit
+    sums saturate. Its remedy is unsigned weights, which are exact everywhere but slower where signed ones work.
+    """
+    probe = open_session(cached_folder("probe-v1", lambda folder: write_probe(folder, unsigned=False)) / "probe.onnx")
+    return not np.allclose(probe.run(None, {"x": _ONES})[0], _ONES.shape[1], rtol=1e-3)
+
+
+def write_probe(folder: Path, *, unsigned: bool) -> None:
+    """A product whose weights and activations all take the largest 8-bit value."""
+    from earmark.recognizer.onnx_graph import Graph
+
+    graph = Graph(folder / "probe.onnx", unsigned=unsigned)
+    graph.save({"output": graph.linear(graph.input("x", _ONES.shape), _ONES)})
+
+
+def download() -> Path:
+    """The model's folder in the Hugging Face cache."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    from earmark.console import console
+
+    if not isinstance(try_to_load_from_cache(REPOSITORY, _WEIGHTS, revision=REVISION), str):
+        console.print(f"First use: downloading {REPOSITORY} (2.5 GB, CC BY 4.0) from huggingface.co.")
+    try:
+        paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in (_TOKENIZER, _WEIGHTS)]
+    except Exception as error:  # the client passes on its transports' own exceptions
+        remedy = "check the connection and the free space and run again, or name a copy of it with --model"
+        raise EarmarkError(f"cannot download {REPOSITORY}; {remedy} ({str(error).partition(chr(10))[0]})") from error
+    return Path(paths[0]).parent
+
+
+def convert(source: Path, folder: Path, *, unsigned: bool) -> None:
+    from safetensors import SafetensorError, safe_open
+
+    from earmark.console import console, progress_bar
+    from earmark.recognizer.network import LAYERS, TOKENS, write_network
+
+    def weights(name: str) -> Floats:
+        with safe_open(source / _WEIGHTS, "numpy") as file:  # reopened each time, or all 2.5 GB would stay mapped
+            return np.asarray(file.get_tensor(name), np.float32)
+
+    console.print(f"Preparing the model for this processor, once: 0.7 GB in {folder.parent}.")
+    try:
+        numbers = json.loads((source / _TOKENIZER).read_bytes())["model"]["vocab"]
+        if len(numbers) != TOKENS - 1:
+            raise ValueError(f"it has {len(numbers)} tokens")
+        (folder / "tokens.json").write_text(json.dumps(sorted(numbers, key=numbers.get)), encoding="utf-8")
+        with progress_bar() as bar:
+            task = bar.add_task("Preparing", total=LAYERS)
+            write_network(weights, folder, unsigned=unsigned, advance=lambda: bar.advance(task))
+    except (SafetensorError, ValueError, KeyError, TypeError) as error:
+        raise EarmarkError(f"{source}: is not a whole copy of {REPOSITORY} ({error}); fetch it again") from error
+
+
+def _fingerprint(source: Path) -> str:
+    for name in (_TOKENIZER, _WEIGHTS):
+        if not (source / name).is_file():
+            raise EarmarkError(f"{source}: has no {name}; name a folder that holds the files of {REPOSITORY}")
+    status = (source / _WEIGHTS).stat()
+    return hashlib.sha256(
+        f"{source.resolve()} {status.st_size} {status.st_mtime_ns}".encode(errors="replace")
+    ).hexdigest()

@@ -1,0 +1,238 @@
+"""A frame-synchronous search of the transducer that builds a word graph as it goes.
+
+A hypothesis is one word in the making, tied to the node where it began. When it emits a token that opens another
+word, it becomes an arc into the node (this frame, this word). Whatever their case, punctuation or token split, all
+the hypotheses that end one word at one frame meet in that node, their probabilities add up, and only the likeliest
+goes on. That keeps the beam for real alternatives.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from math import exp, log, log1p
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from earmark.lattice.graph import WordGraph, connect
+from earmark.recognizer.vocabulary import Vocabulary
+from earmark.text.words import word_key
+from earmark.units import Floats, Integers
+
+FRAME_SECONDS = 0.08
+
+_BEAM = log(300)
+_MAX_HYPOTHESES = 8
+_BLANK_PENALTY = 0.7  # without it, one confident run of blanks outlives every reading of a hard sentence
+_RAREST_TOKEN = 0.003
+_RAREST_DURATION = 0.25  # of the likeliest one; the others' probability goes to those kept
+_MAX_TOKENS_A_FRAME = 10
+
+
+class Transducer(Protocol):
+    vocabulary: Vocabulary
+    initial_state: Floats
+
+    def predict(self, tokens: Integers, states: Floats) -> Floats:
+        """The states after one more token each."""
+
+    def join(self, frames: Floats, states: Floats) -> tuple[Floats, Floats]:
+        """The probabilities of each token and of each duration, a row for each state."""
+
+
+@dataclass(slots=True, eq=False)
+class Prefix:
+    """A sequence of tokens. Its state is computed when first needed, then shared by all its alignments."""
+
+    token: int
+    previous_state: Floats
+    spelling: str
+    state: Floats | None = None
+    longer: dict[int, "Prefix"] = field(default_factory=dict)
+
+
+class Emission(NamedTuple):
+    token: int
+    frame: int
+    duration: int
+    state: Floats
+
+
+@dataclass(slots=True)
+class Hypothesis:
+    origin: int
+    prefix: Prefix
+    emissions: tuple[Emission, ...]
+    """The word's tokens in their likeliest alignment."""
+    score: float
+    """The log-probability since `origin`, summed over alignments."""
+
+
+@dataclass(frozen=True, slots=True)
+class Spelling:
+    """An arc's likeliest variant."""
+
+    text: str
+    emissions: tuple[Emission, ...]
+
+
+def search(transducer: Transducer, frames: Floats) -> tuple[WordGraph, list[Spelling]]:
+    """The word graph of some encoded audio, and how each of its arcs is written."""
+    run = _Search(transducer, len(frames))
+    for time, frame in enumerate(frames):
+        for turn in range(_MAX_TOKENS_A_FRAME):
+            if not run.expand(time, frame, may_stay=turn < _MAX_TOKENS_A_FRAME - 1):
+                break
+    return run.finish()
+
+
+def _log_add(a: float, b: float) -> float:
+    return max(a, b) + log1p(exp(-abs(a - b)))
+
+
+def _merge(into: Hypothesis, other: Hypothesis) -> None:
+    if other.score > into.score:
+        into.prefix, into.emissions = other.prefix, other.emissions
+    into.score = _log_add(into.score, other.score)
+
+
+class _Search:
+    def __init__(self, transducer: Transducer, length: int) -> None:
+        self._transducer = transducer
+        self._vocabulary = transducer.vocabulary
+        self._length = length
+        self._times = [0]
+        self._forward = [0.0]
+        self._opened: set[int] = set()
+        self._nodes: dict[tuple[int, str, int], int] = {}
+        self._arcs: dict[tuple[int, int, str], Hypothesis] = {}
+        self._waiting: defaultdict[int, dict[tuple[int, Prefix], Hypothesis]] = defaultdict(dict)
+        self._wait(0, Hypothesis(0, Prefix(self._vocabulary.blank, transducer.initial_state, ""), (), 0.0))
+
+    def _total(self, hypothesis: Hypothesis) -> float:
+        return self._forward[hypothesis.origin] + hypothesis.score
+
+    def _wait(self, time: int, hypothesis: Hypothesis) -> None:
+        waiting = self._waiting[min(time, self._length)]
+        if (twin := waiting.setdefault((hypothesis.origin, hypothesis.prefix), hypothesis)) is not hypothesis:
+            _merge(twin, hypothesis)
+
+    def expand(self, time: int, frame: Floats, *, may_stay: bool) -> bool:
+        """Take one step from every hypothesis at this frame. False if there was none."""
+        if time not in self._waiting:
+            return False
+        floor = max(self._total(h) for waiting in self._waiting.values() for h in waiting.values()) - _BEAM
+        ranked = sorted(self._waiting.pop(time).values(), key=self._total, reverse=True)
+        active = [h for h in ranked[:_MAX_HYPOTHESES] if self._total(h) >= floor]
+        if not active:
+            return False
+        states = self._states(active)
+        tokens, durations = self._transducer.join(frame, np.array(states))
+        opening = (tokens @ self._vocabulary.opens_word).tolist()
+        leaders: dict[int, tuple[float, int]] = {}
+        candidates: list[list[tuple[int, float]]] = [[] for _ in active]
+        likely = tokens >= np.minimum(tokens.max(axis=1, keepdims=True), _RAREST_TOKEN)
+        for place in np.flatnonzero(likely).tolist():
+            row, token = divmod(place, tokens.shape[1])
+            candidates[row].append(
+                (token, log(tokens[row, token]) - _BLANK_PENALTY * (token == self._vocabulary.blank))
+            )
+        moves = [_likely_durations(row) for row in durations.tolist()]
+        if not may_stay:
+            moves = [[(max(1, duration), score) for duration, score in row] for row in moves]
+
+        def emit(row: int, base: Hypothesis, token: int, score: float) -> None:
+            prefix = self._extend(base.prefix, token, states[row])
+            for duration, cost in moves[row]:
+                emissions = (*base.emissions, Emission(token, time, duration, states[row]))
+                self._wait(time + duration, Hypothesis(base.origin, prefix, emissions, base.score + score + cost))
+
+        for row, hypothesis in enumerate(active):
+            total = self._total(hypothesis)
+            best = max(score for _, score in candidates[row])
+            cutoff = min(floor - total, best) if row == 0 else floor - total
+            candidates[row] = [(token, score) for token, score in candidates[row] if score >= cutoff]
+            closes = False
+            for token, score in candidates[row]:
+                if token == self._vocabulary.blank:
+                    for duration, cost in moves[row]:
+                        moved = Hypothesis(
+                            hypothesis.origin, hypothesis.prefix, hypothesis.emissions, hypothesis.score + score + cost
+                        )
+                        self._wait(time + max(1, duration), moved)
+                elif self._vocabulary.opens_word[token]:
+                    closes = True
+                else:
+                    emit(row, hypothesis, token, score)
+            if closes:
+                node = self._close(time, hypothesis, log(opening[row]))
+                leaders[node] = max(leaders.get(node, (-np.inf, 0)), (total + log(opening[row]), row))
+        for node, (_, row) in leaders.items():
+            if node in self._opened:
+                continue
+            self._opened.add(node)
+            for token, score in candidates[row]:
+                if self._vocabulary.opens_word[token]:
+                    emit(row, Hypothesis(node, active[row].prefix, (), 0.0), token, score - log(opening[row]))
+        return True
+
+    def _states(self, active: list[Hypothesis]) -> list[Floats]:
+        if new := list(dict.fromkeys(h.prefix for h in active if h.prefix.state is None)):
+            tokens, before = np.array([p.token for p in new]), np.array([p.previous_state for p in new])
+            for prefix, state in zip(new, self._transducer.predict(tokens, before), strict=True):
+                prefix.state = state
+        return [h.prefix.state for h in active if h.prefix.state is not None]
+
+    def _extend(self, prefix: Prefix, token: int, state: Floats) -> Prefix:
+        if token not in prefix.longer:
+            stem = "" if self._vocabulary.opens_word[token] else prefix.spelling
+            prefix.longer[token] = Prefix(token, state, stem + self._vocabulary.pieces[token])
+        return prefix.longer[token]
+
+    def _close(self, time: int, hypothesis: Hypothesis, closing: float) -> int:
+        """End the hypothesis's word here and return the node after it."""
+        word = word_key(hypothesis.prefix.spelling)
+        # A word without length, or without letters, says too little of what came before to share a node.
+        apart = hypothesis.origin if self._times[hypothesis.origin] == time or not word else -1
+        node = self._nodes.setdefault((time, word, apart), len(self._times))
+        total = self._total(hypothesis) + closing
+        if node == len(self._times):
+            self._times.append(time)
+            self._forward.append(total)
+        else:
+            self._forward[node] = _log_add(self._forward[node], total)
+        self._add_arc(
+            node,
+            word,
+            Hypothesis(hypothesis.origin, hypothesis.prefix, hypothesis.emissions, hypothesis.score + closing),
+        )
+        return node
+
+    def _add_arc(self, node: int, word: str, arc: Hypothesis) -> None:
+        if (twin := self._arcs.setdefault((arc.origin, node, word), arc)) is not arc:
+            _merge(twin, arc)
+
+    def finish(self) -> tuple[WordGraph, list[Spelling]]:
+        last = len(self._times)
+        for hypothesis in self._waiting[self._length].values():
+            self._add_arc(last, word_key(hypothesis.prefix.spelling), hypothesis)
+        times = np.array([*self._times, self._length])
+        sources, targets, words = zip(*self._arcs, strict=True)
+        arcs = list(self._arcs.values())
+        ends = np.minimum([self._spoken_until(arc) for arc in arcs], times[list(targets)])
+        scores = np.array([arc.score for arc in arcs])
+        rough = WordGraph(
+            times * FRAME_SECONDS, np.array(sources), np.array(targets), scores, words, ends * FRAME_SECONDS
+        )
+        graph, kept = connect(rough, 0, last)
+        return graph, [Spelling(arcs[arc].prefix.spelling, arcs[arc].emissions) for arc in kept]
+
+    def _spoken_until(self, arc: Hypothesis) -> int:
+        ends = (e.frame + max(1, e.duration) for e in arc.emissions if self._vocabulary.spoken[e.token])
+        return max(ends, default=self._times[arc.origin])
+
+
+def _likely_durations(probabilities: list[float]) -> list[tuple[int, float]]:
+    least = max(probabilities) * _RAREST_DURATION
+    kept = [(duration, p) for duration, p in enumerate(probabilities) if p >= least]
+    total = sum(p for _, p in kept)
+    return [(duration, log(p / total)) for duration, p in kept]

@@ -1,0 +1,93 @@
+"""The trained estimator: Senay's boosted classifier, averaged with a probe on the recogniser's hidden state."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import numpy as np
+
+from earmark.arrays import SHIPPED, load_arrays, save_arrays
+from earmark.confidence.thresholds import Tradeoff
+from earmark.confidence.trees import Trees
+from earmark.errors import EarmarkError
+from earmark.options import Measure
+from earmark.units import Floats, Integers
+
+T = TypeVar("T")
+
+_FORMAT = "earmark-confidence/1"
+VARIANTS: tuple[Measure, ...] = ("boosted", "live")
+NORMAL_SCORES = np.linspace(-3.5, 3.5, 29)
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A network of one hidden layer over the recogniser's hidden state and the columns that do not look ahead."""
+
+    columns: Integers
+    quantiles: Floats
+    """Each of those columns' values at the probabilities of `NORMAL_SCORES`."""
+    weights: Floats
+    biases: Floats
+    output: Floats
+
+    def __call__(self, table: Floats, vectors: Floats) -> Floats:
+        inputs = np.hstack([normal_scores(table[:, self.columns], self.quantiles), vectors])
+        return np.asarray(np.maximum(inputs @ self.weights + self.biases, 0) @ self.output[1:] + self.output[0])
+
+
+def normal_scores(table: Floats, quantiles: Floats) -> Floats:
+    """Each column bent to a normal distribution, since a network copes badly with long tails."""
+    return np.array(
+        [np.interp(c, knots, NORMAL_SCORES) for c, knots in zip(table.T, quantiles, strict=True)], np.float32
+    ).T
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """The probe and the trees each give a part of the log-odds that a word is right."""
+
+    columns: tuple[str, ...]
+    probe: Probe
+    trees: dict[Measure, Trees]
+    """For each of `VARIANTS`. The live one reads no column that looks past the horizon."""
+    tradeoffs: dict[Measure, Tradeoff]
+    """For every measure, on development data."""
+
+    def log_odds(self, columns: Mapping[str, Floats], vectors: Floats, variant: Measure) -> Floats:
+        table = np.column_stack([columns[name] for name in self.columns])
+        return self.probe(table, vectors) + self.trees[variant](table)
+
+    def save(self, path: Path) -> None:
+        parts: dict[str, Any] = {"probe": self.probe}
+        parts |= {f"trees.{name}": trees for name, trees in self.trees.items()}
+        parts |= {f"tradeoff.{name}": tradeoff for name, tradeoff in self.tradeoffs.items()}
+        arrays = {f"{prefix}.{name}": array for prefix, part in parts.items() for name, array in asdict(part).items()}
+        save_arrays(path, _FORMAT, arrays | {"columns": np.array(self.columns)})
+
+
+@lru_cache(maxsize=1)
+def _shipped() -> Estimator:
+    return load_estimator(SHIPPED / "confidence.npz")
+
+
+def load_estimator(path: Path | None = None) -> Estimator:
+    if path is None:
+        return _shipped()
+    arrays = load_arrays(path, _FORMAT)
+
+    def part(kind: type[T], prefix: str) -> T:
+        return kind(*(arrays[f"{prefix}.{field.name}"] for field in fields(kind)))  # type: ignore[arg-type]
+
+    try:
+        trees = {name: part(Trees, f"trees.{name}") for name in VARIANTS}
+        tradeoffs = {name: part(Tradeoff, f"tradeoff.{name}") for name in get_args(Measure)}
+        return Estimator(tuple(arrays["columns"].tolist()), part(Probe, "probe"), trees, tradeoffs)
+    except KeyError as error:
+        raise EarmarkError(f"{path}: lacks {error}; train it again") from error
+
+
+def probability(log_odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-log_odds)))

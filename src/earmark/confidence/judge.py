@@ -1,0 +1,40 @@
+"""Giving recognised words their confidence and their alternatives."""
+
+from dataclasses import replace
+
+from earmark.confidence.estimator import VARIANTS, load_estimator, probability
+from earmark.confidence.features import gather
+from earmark.confidence.measures import alternatives, neighbourhoods, own_measure, rival_readings
+from earmark.options import Confidence
+from earmark.recognizer.model import Model
+from earmark.recognizer.recognition import Recognition
+from earmark.transcript import Seconds, Word
+
+
+class ConfidenceJudge:
+    def __init__(self, chosen: Confidence) -> None:
+        self._chosen = chosen
+        self._estimator = load_estimator(chosen.estimator)
+        self.tradeoff = self._estimator.tradeoffs[chosen.measure]
+
+    def __call__(self, model: Model, recognition: Recognition, origin: Seconds) -> list[Word]:
+        if not recognition.words:
+            return []
+        graph, chosen = recognition.graph, self._chosen
+        if chosen.measure in VARIANTS:
+            evidence = gather(model, recognition)
+            values = probability(self._estimator.log_odds(evidence.columns, evidence.vectors, chosen.measure))
+            rivals = evidence.readings
+        else:
+            lasts = [word.arcs[-1] for word in recognition.words]
+            sub_graphs = list(neighbourhoods(graph, lasts, chosen.past, chosen.future))
+            values = own_measure(graph, lasts, sub_graphs, chosen)
+            rivals = rival_readings(graph, [word.arcs for word in recognition.words], sub_graphs)
+        return [
+            replace(
+                word,
+                confidence=round(value, 6),
+                alternatives=alternatives(graph, others, lambda arc: recognition.spellings[arc].text),
+            )
+            for word, value, others in zip(recognition.timed_words(origin), values.tolist(), rivals, strict=True)
+        ]

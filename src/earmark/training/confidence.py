@@ -1,0 +1,188 @@
+"""Fitting the confidence estimator and its thresholds.
+
+Thresholds and the figures that training reports come from cross-validation, on the clips as they were recorded.
+"""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import lightgbm
+import numpy as np
+from scipy.special import ndtr
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from earmark.confidence.estimator import (
+    NORMAL_SCORES,
+    VARIANTS,
+    Estimator,
+    Probe,
+    load_estimator,
+    normal_scores,
+    probability,
+)
+from earmark.confidence.features import LATER
+from earmark.confidence.thresholds import Tradeoff
+from earmark.confidence.trees import Trees
+from earmark.console import tracked
+from earmark.errors import EarmarkError
+from earmark.evaluation.metrics import confidence_metrics
+from earmark.options import Measure
+from earmark.training.examples import Examples
+from earmark.units import Booleans, Floats
+
+_BOOSTING = {
+    "objective": "binary",
+    "max_bin": 63,
+    "lambda_l2": 20,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbose": -1,
+}
+_AFRESH = _BOOSTING | {
+    "learning_rate": 0.06,
+    "num_leaves": 20,
+    "max_depth": 6,
+    "min_data_in_leaf": 100,
+    "feature_fraction": 0.35,
+}
+_CORRECTING = _BOOSTING | {"learning_rate": 0.1, "num_leaves": 4, "min_data_in_leaf": 40, "feature_fraction": 0.5}
+_ROUNDS, _CORRECTING_ROUNDS = 260, (1, 5, 15, 40, 100)
+_VECTOR_SCALE = 0.08  # thousands of inputs must not drown the few dozen columns
+_FEWEST_ERRORS, _FEWEST_TO_ADAPT = 500, 30
+_POINTS = 400
+_PAPER_MEASURES: dict[Measure, str] = {"local": "local", "sentence": f"{LATER}sentence", "frame": "frame_synchronous"}
+
+
+def train_estimator(examples: Examples) -> tuple[Estimator, str]:
+    """A new estimator, and a few lines on how well it did."""
+    _require(examples, _FEWEST_ERRORS, "add recordings, or use --adapt")
+    names = tuple(examples.columns)
+    table = np.column_stack(list(examples.columns.values()))
+
+    def fit(rows: Booleans) -> Estimator:
+        right = examples.right[rows]
+        trees = {v: _trees(table[rows], right, _usable(names, v), _AFRESH, _ROUNDS, share=0.5) for v in VARIANTS}
+        return Estimator(names, _probe(table[rows], examples.vectors[rows], right, _usable(names, "live")), trees, {})
+
+    held_out = {variant: np.zeros(len(table)) for variant in VARIANTS}
+    for fold in tracked(np.unique(examples.folds), "Validating"):
+        rows = examples.folds == fold
+        estimator, columns = fit(~rows), dict(zip(names, table[rows].T, strict=True))
+        for variant in VARIANTS:
+            held_out[variant][rows] = estimator.log_odds(columns, examples.vectors[rows], variant)
+    return _with_thresholds(fit(np.ones(len(table), bool)), examples, held_out)
+
+
+def adapt_estimator(examples: Examples) -> tuple[Estimator, str]:
+    """The shipped estimator with a few more trees, as many as cross-validation supports, and new thresholds."""
+    _require(examples, _FEWEST_TO_ADAPT, "add recordings")
+    shipped = load_estimator()
+    table, right = np.column_stack([examples.columns[name] for name in shipped.columns]), examples.right
+    before = {variant: shipped.log_odds(examples.columns, examples.vectors, variant) for variant in VARIANTS}
+
+    def correction(variant: Measure, rows: Booleans, rounds: int) -> Trees:
+        return _trees(
+            table[rows],
+            right[rows],
+            _usable(shipped.columns, variant),
+            _CORRECTING,
+            rounds,
+            start=before[variant][rows],
+        )
+
+    trees, held_out = {}, {}
+    for variant in VARIANTS:
+        tried = {rounds: before[variant].copy() for rounds in _CORRECTING_ROUNDS}
+        for rounds, scores in tried.items():
+            for fold in np.unique(examples.folds):
+                rows = examples.folds == fold
+                scores[rows] += correction(variant, ~rows, rounds)(table[rows])
+        best = max(tried, key=lambda rounds: confidence_metrics(probability(tried[rounds]), right)["nce"])
+        trees[variant] = shipped.trees[variant] + correction(variant, np.ones(len(table), bool), best)
+        held_out[variant] = tried[best]
+    estimator, lines = _with_thresholds(replace(shipped, trees=trees), examples, held_out)
+    return estimator, lines + _line("unadapted", probability(before["boosted"])[examples.clean], right[examples.clean])
+
+
+def _require(examples: Examples, fewest: int, remedy: str) -> None:
+    wrong, right = int((~examples.right).sum()), int(examples.right.sum())
+    if min(wrong, right) < fewest or examples.right[examples.clean].all() or len(np.unique(examples.folds)) < 2:
+        found = f"these gave {wrong} wrong and {right} right"
+        raise EarmarkError(
+            f"training needs {fewest} wrong words and as many right ones, from several recordings; {found}; {remedy}"
+        )
+
+
+def _usable(names: Sequence[str], variant: Measure) -> list[int]:
+    return [index for index, name in enumerate(names) if variant != "live" or not name.startswith(LATER)]
+
+
+def _with_thresholds(estimator: Estimator, examples: Examples, held_out: dict[Measure, Any]) -> tuple[Estimator, str]:
+    confidences = {variant: probability(scores) for variant, scores in held_out.items()}
+    confidences |= {measure: examples.columns[column] for measure, column in _PAPER_MEASURES.items()}
+    right, tradeoffs = examples.right[examples.clean], {}
+    lines = f"Cross-validated on {len(right):,} words, {(~right).sum():,} of them wrong:\n"
+    for measure, values in confidences.items():
+        curve = Tradeoff.measure(values[examples.clean].round(6), right)
+        kept = np.unique(np.searchsorted(curve.recall + curve.false_alarms, np.linspace(0, 2, _POINTS)))
+        tradeoffs[measure] = Tradeoff(*(column[kept] for column in vars(curve).values()))
+        lines += _line(measure, values[examples.clean], right)
+    return replace(estimator, tradeoffs=tradeoffs), lines
+
+
+def _line(name: str, confidences: Floats, right: Booleans) -> str:
+    shape = "  {0:<10} EER {eer:5.1%}   NCE {nce:6.3f}   calibration error {calibration_error:.3f}\n"
+    return shape.format(name, **confidence_metrics(confidences, right))
+
+
+def _probe(table: Floats, vectors: Floats, right: Booleans, columns: list[int]) -> Probe:
+    """Half of a small network's log-odds, with the scaling of its inputs folded into its weights."""
+    quantiles = np.quantile(table[:, columns], ndtr(NORMAL_SCORES), axis=0).T
+    mean, spread = vectors.mean(axis=0), vectors.std(axis=0)
+    gain = _VECTOR_SCALE / (spread + 0.05 * spread.mean())
+    network = MLPClassifier((64,), alpha=0.05, batch_size=512, max_iter=10, learning_rate_init=1.5e-3, random_state=0)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is meant
+        network.fit(np.hstack([normal_scores(table[:, columns], quantiles), (vectors - mean) * gain]), right)
+    weights, output = network.coefs_
+    weights[len(columns) :] *= gain[:, None]
+    biases = network.intercepts_[0] - mean @ weights[len(columns) :]
+    weights[np.abs(weights) < 1e-12] = 0  # subnormal numbers are slow
+    return Probe(np.array(columns), quantiles, weights, biases, np.append(network.intercepts_[1], output) / 2)
+
+
+def _trees(
+    table: Floats,
+    right: Booleans,
+    columns: list[int],
+    settings: dict[str, Any],
+    rounds: int,
+    *,
+    share: float = 1,
+    start: Floats | None = None,
+) -> Trees:
+    booster = lightgbm.train(settings, lightgbm.Dataset(table[:, columns], right, init_score=start), rounds)
+    return export_trees(booster, columns, share)
+
+
+def export_trees(booster: lightgbm.Booster, columns: Sequence[int], share: float) -> Trees:
+    """The booster's trees, reading those columns of a wider table and giving `share` of its score."""
+    nodes: list[tuple[int, float, int, int]] = []
+
+    def add(node: dict[str, Any]) -> int:
+        place = len(nodes)
+        nodes.append((0, share * node.get("leaf_value", 0), place, place))
+        if "split_feature" in node:
+            nodes[place] = (
+                columns[node["split_feature"]],
+                node["threshold"],
+                add(node["left_child"]),
+                add(node["right_child"]),
+            )
+        return place
+
+    roots = [add(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
+    features, values, *children = map(np.array, zip(*nodes, strict=True))
+    return Trees(np.array(roots), features, values, np.column_stack(children))

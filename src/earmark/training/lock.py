@@ -1,0 +1,124 @@
+"""Building the language lock from real speech where there is some, and from synthetic speech for all 25 languages."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import wordfreq
+
+from earmark.audio.decode import read_audio
+from earmark.audio.pieces import SURELY_SPEECH
+from earmark.audio.speech import detect_speech
+from earmark.console import tracked
+from earmark.errors import EarmarkError
+from earmark.evaluation.manifest import Clip
+from earmark.pipeline.engine import Engine
+from earmark.recognizer.lock import Lock
+from earmark.recognizer.recognition import encode_lower
+from earmark.text.languages import LANGUAGES
+from earmark.training.augment import mix, speak
+from earmark.units import SAMPLE_RATE, Floats
+
+Encoded = Mapping[str, Sequence[tuple[Floats, Floats]]]
+"""For each language, its clips' frames and their probabilities of speech."""
+
+_REAL_CLIPS, _FEWEST_CLIPS, _SYNTHETIC_CLIPS = 240, 40, 32
+_REAL_STRENGTH, _SYNTHETIC_STRENGTH = 2.0, 1.25
+_CONDITIONS = 20
+_SHRINKAGE = 0.03
+_ENGLISH_ACCENTS = ("en-us", "en-us", "en", "en-gb-scotland", "en-029", "en-gb-x-rp")
+_ENGLISH_BIAS = 4.0  # English comes in more accents than any synthesiser has
+_VARIANTS = ("m1", "m2", "m3", "m7", "f2", "f4", "f5", "klatt")
+_WITHOUT_FREQUENCIES = {
+    "et": "ja on ei et see ta mina kui aga oli ka mis siis oma nii või kes seda veel ainult juba väga pärast kõik "
+    "midagi aasta inimene aeg päev töö kodu laps naine mees linn keel riik küsimus raha elu suur väike hea uus tulema "
+    "minema tegema ütlema teadma nägema täna homme eile praegu sellepärast kuidas koos ilma kaks kolm vesi raamat",
+    "mt": "u li ta' fil ma kien huwa hija dan din għal minn biex jew imma wkoll meta fuq kollox xejn ħafna issa illum "
+    "għada lbieraħ sena ġurnata xogħol dar tifel mara raġel belt lingwa pajjiż mistoqsija flus ħajja kbir żgħir tajjeb "
+    "ġdid jiġi jmur jagħmel jgħid jaf jara għaliex kif flimkien mingħajr tnejn tlieta ilma ktieb nies qiegħed",
+}
+
+
+def train_lock(engine: Engine, clips: Sequence[Clip]) -> Lock:
+    """English clips are needed as the origin; any other language that has enough clips gets a lock from real speech."""
+    rng = np.random.default_rng(0)
+    spoken = {language: [clip for clip in clips if clip.language == language] for language in LANGUAGES}
+    spoken = {language: found for language, found in spoken.items() if len(found) >= _FEWEST_CLIPS}
+    if "en" not in spoken:
+        raise EarmarkError(f"the lock needs at least {_FEWEST_CLIPS} clips whose language is 'en'")
+
+    model = engine.model
+
+    def encode(samples: Floats) -> tuple[Floats, Floats]:
+        return encode_lower(model, *next(detect_speech([samples[: 30 * SAMPLE_RATE]])))
+
+    real, synthetic = {}, {}
+    with ThreadPoolExecutor(engine.workers) as pool:
+        for language, found in tracked(spoken.items(), "Encoding real speech"):
+            real[language] = list(pool.map(lambda clip: encode(read_audio(clip.audio)), _balanced(found, rng)))
+        for language in tracked(LANGUAGES, "Encoding synthetic speech"):
+            voices = _ENGLISH_ACCENTS * 16 if language == "en" else (language,) * _SYNTHETIC_CLIPS
+            synthetic[language] = list(pool.map(encode, [synthetic_clip(language, voice, rng) for voice in voices]))
+    return Lock(LANGUAGES, *fit_detector(real, synthetic), fit_directions(real, synthetic))
+
+
+def _balanced(clips: Sequence[Clip], rng: np.random.Generator) -> list[Clip]:
+    """A sample in which each corpus has about the same part."""
+    corpora = [clip.corpus for clip in clips]
+    _, kinds, sizes = np.unique(corpora, return_inverse=True, return_counts=True)
+    return [clips[index] for index in np.argsort(rng.random(len(clips)) * sizes[kinds])[:_REAL_CLIPS]]
+
+
+def synthetic_clip(language: str, voice: str, rng: np.random.Generator) -> Floats:
+    """A dozen common words in no order, in one of eSpeak NG's voices."""
+    listed = _WITHOUT_FREQUENCIES.get(language, "").split() or wordfreq.top_n_list(
+        {"hr": "sh"}.get(language, language), 3000
+    )
+    words = [word for word in listed if word.isalpha()]
+    weights = np.arange(10, len(words) + 10) ** -0.8
+    text = " ".join(rng.choice(words, 12, p=weights / weights.sum()))
+    samples = speak(text, f"{voice}+{rng.choice(_VARIANTS)}", int(rng.integers(135, 175)))
+    return mix(samples, rng.standard_normal(len(samples)), 35)
+
+
+def fit_detector(real: Encoded, synthetic: Encoded) -> tuple[Floats, Floats]:
+    """Linear discriminants over frames.
+
+    Every language's mean comes from synthetic speech: one taken from real speech would draw in all real voices,
+    whatever they speak. Real speech only teaches which variations to ignore.
+    """
+    recorded, made = (
+        {
+            language: np.concatenate([frames[speech >= SURELY_SPEECH] for frames, speech in clips])
+            for language, clips in kind.items()
+        }
+        for kind in (real, synthetic)
+    )
+    means = np.array([made[language].mean(axis=0) for language in LANGUAGES], np.float64)
+    within = [np.mean([np.cov(frames.T) for frames in kind.values()], axis=0) for kind in (recorded, made)]
+    covariance = np.mean(within, axis=0)
+    covariance += _SHRINKAGE * np.diag(covariance).mean() * np.eye(len(covariance))
+    means -= (centre := means.mean(axis=0))
+    weights = np.linalg.solve(covariance, means.T)
+    return weights, _ENGLISH_BIAS * np.equal(LANGUAGES, "en") - ((means / 2 + centre) * weights.T).sum(axis=1)
+
+
+def fit_directions(real: Encoded, synthetic: Encoded) -> Floats:
+    """Each language's mean frame less English's.
+
+    Real corpora also differ in voices, rooms and microphones, so the main axes along which clips of one language
+    differ are taken out of a direction from real speech.
+    """
+    recorded, made = (
+        {k: np.array([frames.mean(axis=0) for frames, _ in v]) for k, v in kind.items()} for kind in (real, synthetic)
+    )
+    spread = np.concatenate([clips - clips.mean(axis=0) for clips in recorded.values()])
+    conditions = np.linalg.svd(spread, full_matrices=False)[2][:_CONDITIONS]
+
+    # Neighbouring languages are easily confused, so those without real speech share one push away from English.
+    foreign = np.mean([clips.mean(axis=0) for language, clips in made.items() if language != "en"], axis=0)
+    directions = dict.fromkeys(LANGUAGES, _SYNTHETIC_STRENGTH * (foreign - made["en"].mean(axis=0)))
+    for language, clips in recorded.items():
+        difference = clips.mean(axis=0) - recorded["en"].mean(axis=0)
+        directions[language] = _REAL_STRENGTH * (difference - difference @ conditions.T @ conditions)
+    return np.array(list(directions.values()))

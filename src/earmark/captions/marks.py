@@ -1,0 +1,122 @@
+"""The captions paper's four modalities, as runs of text that any format can dress."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from earmark.errors import EarmarkError
+from earmark.options import Style
+from earmark.text.words import split_punctuation
+from earmark.transcript import Gap, Seconds, Segment, Transcript, Word
+
+GAP = "[…]"
+
+_LONGEST_PAUSE_IN_A_RUN = 1.0
+_LONGEST_RUN = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """What is shown for a word, a run of words or a gap. Punctuation around it is never marked."""
+
+    kind: Literal["plain", "marked", "sounds", "gap"]
+    start: Seconds
+    end: Seconds
+    body: str
+    opening: str = ""
+    closing: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.opening + self.body + self.closing
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    speaker: str | None
+    spans: list[Span]
+
+
+def check_oracle(transcript: Transcript, style: Style) -> None:
+    if style.marks == "oracle" and transcript.words and all(word.wrong is None for word in transcript.words):
+        raise EarmarkError("oracle marks show the words that are really wrong, so they need --reference")
+
+
+def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:
+    """Each segment that has words, with the gaps before its end. Gaps after the last come with an empty segment."""
+    gaps, speaker = sorted(transcript.gaps, key=lambda gap: -gap.start), None
+    for segment in (segment for segment in transcript.segments if segment.words):
+        own, speaker = [], segment.speaker
+        while gaps and gaps[-1].start < segment.end:
+            own.append(gaps.pop())
+        yield segment, own
+    for gap in reversed(gaps):
+        yield Segment(gap.start, gap.end, (), speaker), [gap]
+
+
+def passages(transcript: Transcript, style: Style, longest: int = _LONGEST_RUN) -> Iterator[Passage]:
+    """The transcript as a reader sees it, a passage for each segment. No run of sounds is over `longest` characters."""
+    check_oracle(transcript, style)
+    for segment, gaps in with_gaps(transcript):
+        found = list(spans(segment.words, style, segment.language or transcript.language, longest))
+        found += [Span("gap", gap.start, gap.end, GAP) for gap in gaps if style.marks != "none"]
+        if found:
+            yield Passage(segment.speaker, sorted(found, key=lambda span: span.start))
+
+
+def spans(words: Sequence[Word], style: Style, language: str | None, longest: int = _LONGEST_RUN) -> Iterator[Span]:
+    done = 0
+    for first, last, run in sound_runs(words, style, language, longest) if style.marks == "phonetic" else []:
+        yield from (_word(word, marked=word.doubtful) for word in words[done:first])
+        if style.beside:
+            *others, final = (_word(word, marked=True) for word in words[first:last])
+            yield from (*others, replace(final, closing=""), replace(run, start=final.start, opening=""))
+        else:
+            yield run
+        done = last
+    for word in words[done:]:
+        yield _word(
+            word, marked=bool(word.wrong) if style.marks == "oracle" else word.doubtful and style.marks != "none"
+        )
+
+
+def sound_runs(
+    words: Sequence[Word], style: Style, language: str | None, longest: int = _LONGEST_RUN
+) -> Iterator[tuple[int, int, Span]]:
+    """Each run of adjacent doubtful words, from its first index to past its last, with its sounds.
+
+    The recogniser's word breaks are probably wrong there, so they are left out. A run ends with its sentence.
+    """
+    from earmark.text.phonetics import sounds
+
+    def heard(first: int, last: int) -> Span:
+        if language is None:
+            raise EarmarkError("the sounds of words depend on their language; give --language")
+        before, after = words[first - 1].text if first else "", words[last].text if last < len(words) else ""
+        text = " ".join(word.text for word in words[first:last])
+        opening, _, closing = split_punctuation(text)
+        body = sounds(text, language, before, after, ipa=style.alphabet == "ipa")
+        return Span("sounds", words[first].start, words[last - 1].end, f"/{body}/", opening, closing)
+
+    first = 0
+    while first < len(words):
+        last = first + 1
+        if words[first].doubtful:
+            while last < len(words) and last - first < longest // 4 and _runs_on(words[last - 1], words[last]):
+                last += 1
+            while len((run := heard(first, last)).text) > longest and last > first + 1:
+                last = first + max(1, min(last - first - 1, (last - first) * longest // len(run.text)))
+            if run.body != "//" and len(run.text) <= longest:
+                yield first, last, run
+        first = last
+
+
+def _runs_on(word: Word, following: Word) -> bool:
+    return following.doubtful and word.text[-1] not in ".?!…" and following.start - word.end < _LONGEST_PAUSE_IN_A_RUN
+
+
+def _word(word: Word, *, marked: bool) -> Span:
+    if not marked:
+        return Span("plain", word.start, word.end, word.text)
+    opening, body, closing = split_punctuation(word.text)
+    return Span("marked", word.start, word.end, body, opening, closing)

@@ -1,0 +1,211 @@
+"""Turning what any recogniser wrote into a transcript: whole words, with times, in segments."""
+
+import logging
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby, pairwise
+
+from earmark.errors import EarmarkError
+from earmark.text.languages import guess_language, language_code
+from earmark.transcript import Alternative, Seconds, Segment, Transcript, Word, ordered
+
+_log = logging.getLogger(__name__)
+
+NOMINAL_WORD = 0.3
+"""Seconds given to a word when nothing says how long it took."""
+
+_LATEST_TIME = 3_600_000.0
+_LONGEST_WORD = 1000
+_LONGEST_SEGMENT, _LONG_PAUSE = 30.0, 2.0
+_CLOSING = re.compile(r"[.,;:!?…»”)\]%。、，？！]+")
+_OPENING = re.compile(r"[«“(\[¿¡]+")
+_ELIDED = r"(?:^|[\W_])(?:[cdjlmnst]|qu|aujourd|jusqu|lorsqu|puisqu|quoiqu|quelqu)"
+_ENDS_ELIDED, _ENDS_ELIDED_WITH_APOSTROPHE = re.compile(f"{_ELIDED}$", re.I), re.compile(f"{_ELIDED}['’]$", re.I)
+_ENCLITIC = re.compile(
+    r"(?:['’](?:s|re|ve|ll|d|m|t)|n['’]t|-(?:je|tu|ils?|elles?|on|nous|vous|t|ce|moi|toi|les?|la|lui|leur|y|en|ci|là|mêmes?|être))\b",
+    re.I,
+)
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u2060]")
+_SPACES = re.compile(r"[^\S\u00a0\u202f]+")
+
+
+class FormatError(EarmarkError):
+    """A fault at some place in a file. Whoever opened the file adds its name."""
+
+
+@dataclass(slots=True)
+class Token:
+    """A word, a piece of one, or punctuation. `glued` says that it goes on from the token before without a space."""
+
+    text: str
+    start: Seconds | None = None
+    end: Seconds | None = None
+    confidence: float | None = None
+    speaker: str | None = None
+    glued: bool = False
+    alternatives: tuple[Alternative, ...] = ()
+
+
+@dataclass(slots=True)
+class Run:
+    """Tokens that the file keeps together, such as a cue or a sentence."""
+
+    tokens: list[Token] = field(default_factory=list)
+    start: Seconds | None = None
+    end: Seconds | None = None
+
+
+def tokens_of(text: str, speaker: str | None = None) -> list[Token]:
+    return [Token(part, speaker=speaker) for part in _SPACES.split(text) if part.strip()]
+
+
+def number(value: object, place: str, what: str) -> float:
+    """A finite number, also as text, also with a decimal comma."""
+    try:
+        found = float(value.replace(",", ".") if isinstance(value, str) else value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        found = math.nan
+    if isinstance(value, bool) or not math.isfinite(found):
+        raise FormatError(f"{place}: {what} should be a number, not {str(value)[:40]!r}")
+    return found
+
+
+def seconds(value: object, place: str, what: str, unit: float = 1.0) -> Seconds:
+    found = number(value, place, what) * unit
+    if not -1 < found <= _LATEST_TIME:  # aligners round a little under zero
+        raise FormatError(f"{place}: {what} is {found:g} s, outside the range from 0 to 1,000 hours")
+    return max(found, 0.0)
+
+
+def printable(text: str) -> str:
+    """One line of text that cannot control a terminal."""
+    return unicodedata.normalize("NFC", _SPACES.sub(" ", _UNPRINTABLE.sub("", text)).strip())
+
+
+def build_transcript(runs: Iterable[Run], language: str | None = None) -> Transcript:
+    runs = list(runs)
+    for run in runs:
+        for token in run.tokens:
+            if len(token.text) > _LONGEST_WORD:
+                raise FormatError(
+                    f"'{printable(token.text[:20])}…' is over the limit of {_LONGEST_WORD} characters for a word"
+                )
+            token.text = token.text if token.text.isascii() and token.text.isalnum() else printable(token.text)
+        run.tokens = [token for token in run.tokens if token.text]
+    tokens = [token for run in runs for token in run.tokens]
+    language = language_code(printable(language)) if language else guess_language(token.text for token in tokens)
+    drop_improbable_scores(tokens)
+    segments, clock = [], 0.0
+    for run in _whole_words(runs, language):
+        words = _timed(run, clock)
+        clock = words[-1].end
+        for speaker, pairs in groupby(zip(run.tokens, words, strict=True), lambda pair: pair[0].speaker):
+            for part in _cut_on_silences(list(ordered([word for _, word in pairs], 0, math.inf))):
+                segments.append(Segment(part[0].start, part[-1].end, tuple(part), printable(speaker or "") or None))
+    return Transcript(language, tuple(sorted(segments, key=lambda segment: segment.start)))
+
+
+def drop_improbable_scores(tokens: Sequence[Token]) -> None:
+    """A file with log-likelihoods or percentages gives no ground for a confidence. Rounding just over 1 is mended."""
+    odd = [t.confidence for t in tokens if t.confidence is not None and not 0 <= t.confidence <= 1.01]
+    if odd:
+        _log.warning("scores such as %g are not probabilities, so the words are left without confidence", odd[0])
+    for token in tokens:
+        token.confidence = None if odd or token.confidence is None else min(token.confidence, 1.0)
+
+
+def _whole_words(runs: Sequence[Run], language: str | None) -> Iterator[Run]:
+    whole: list[Run] = []
+    last: Token | None = None
+    for run in runs:
+        whole.append(Run([], run.start, run.end))
+        for token in run.tokens:
+            inside = bool(whole[-1].tokens) or token.glued or _CLOSING.fullmatch(token.text)
+            if (
+                last
+                and inside
+                and len(last.text) < _LONGEST_WORD
+                and (joint := _joint(last, token, language)) is not None
+            ):
+                _absorb(last, joint, token)
+            else:
+                whole[-1].tokens.append(last := token)
+    return (run for run in whole if run.tokens)
+
+
+def _joint(before: Token, token: Token, language: str | None) -> str | None:
+    """What stands between two tokens of one written word, or None if they are two words."""
+    if token.glued:
+        return ""
+    if before.text[-1].isalnum() and token.text[0].isalnum():
+        return "" if token.text.lower() == "n't" else None
+    if _CLOSING.fullmatch(token.text):
+        return "\u00a0" if token.text[0] == "»" or (language == "fr" and token.text[0] in "?!:;%") else ""
+    if _OPENING.fullmatch(before.text):
+        return "\u00a0" if before.text[-1] == "«" else ""
+    elided = _ENDS_ELIDED_WITH_APOSTROPHE.search(before.text) or (
+        token.text[0] in "'’" and _ENDS_ELIDED.search(before.text)
+    )
+    return (
+        ""
+        if before.speaker == token.speaker and (elided or (before.text[-1].isalnum() and _ENCLITIC.match(token.text)))
+        else None
+    )
+
+
+def least_sure(*pieces: Token) -> float | None:
+    return min((piece.confidence for piece in pieces if piece.confidence is not None), default=None)
+
+
+def _absorb(word: Token, joint: str, token: Token) -> None:
+    """A word is as doubtful as its most doubtful piece. Punctuation has no say in its times or its confidence."""
+    if _OPENING.fullmatch(word.text):
+        word.start, word.end, word.confidence, word.speaker = token.start, token.end, token.confidence, token.speaker
+    elif not _CLOSING.fullmatch(token.text) or token.text == "%":
+        word.confidence = least_sure(word, token)
+        word.start = token.start if word.start is None else word.start
+        word.end = word.end if token.end is None else token.end
+        word.alternatives = ()
+    word.text += joint + token.text
+
+
+def _timed(run: Run, clock: Seconds) -> list[Word]:
+    """Words without times share the space between their neighbours, by their length."""
+    words: list[Word] = []
+    for untimed, group in groupby(enumerate(run.tokens), lambda item: item[1].start is None):
+        places, tokens = zip(*group, strict=True)
+        if untimed:
+            following = run.tokens[places[-1] + 1].start if places[-1] + 1 < len(run.tokens) else run.end
+            opens = words[-1].end if words else run.start
+            if opens is None:
+                opens = (
+                    max(clock, following - NOMINAL_WORD * len(tokens))
+                    if following and len(tokens) < len(run.tokens)
+                    else clock
+                )
+            span = NOMINAL_WORD * len(tokens) if following is None else max(following - opens, 0)
+            edges = [0, *accumulate(len(token.text) + 1 for token in tokens)]
+            times = list(pairwise(opens + span * edge / edges[-1] for edge in edges))
+        else:
+            times = [(t.start or 0.0, (t.start or 0.0) + NOMINAL_WORD if t.end is None else t.end) for t in tokens]
+        for token, (start, end) in zip(tokens, times, strict=True):
+            words.append(Word(token.text, start, end, token.confidence, alternatives=token.alternatives))
+    return words
+
+
+def _cut_on_silences(words: list[Word]) -> Iterator[list[Word]]:
+    """Segments of 30 s at most: cut at every long pause, and otherwise at the longest one, or a sentence's end."""
+    first = 0
+    for index in range(1, len(words)):
+        if words[index].start - words[index - 1].end >= _LONG_PAUSE:
+            yield words[first:index]
+            first = index
+        while first < index and words[index].end - words[first].start > _LONGEST_SEGMENT:
+            late = [i for i in range(first + 1, index + 1) if i == index or words[i].start - words[first].start >= 10]
+            cut = max((words[i].start - words[i - 1].end + 0.5 * (words[i - 1].text[-1] in ".?!"), i) for i in late)[1]
+            yield words[first:cut]
+            first = cut
+    yield words[first:]

@@ -1,0 +1,65 @@
+"""Walking JSON that may hold anything, so that each fault is reported with its place."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from earmark.formats.imported import FormatError
+
+_SPACE = re.compile(r"\s*")
+
+
+@dataclass(slots=True)
+class Node:
+    value: Any
+    place: str = ""
+
+    def get(self, *paths: str) -> Any:
+        """The value at the first of the dotted paths that has one, or None."""
+        for path in paths:
+            value = self.value
+            for step in path.split(".") if path else ():
+                if isinstance(value, dict):
+                    value = value.get(step)
+                else:
+                    value = value[0] if step == "0" and isinstance(value, list) and value else None
+            if value is not None:
+                return value
+        return None
+
+    def each(self, *paths: str) -> Iterator["Node"]:
+        """The objects in the list at the first of the paths that has a value."""
+        path = next((path for path in paths if self.get(path) is not None), None)
+        if path is None:
+            return
+        items, place = self.get(path), f"{self.place}.{path}".strip(".")
+        if not isinstance(items, list):
+            raise FormatError(f"{place}: should be a list")
+        for index, item in enumerate(items):
+            if not isinstance(item, dict):
+                raise FormatError(f"{place}[{index}]: should be an object")
+            yield Node(item, f"{place}[{index}]")
+
+    def text(self, *paths: str) -> str | None:
+        value = self.get(*paths)
+        if isinstance(value, dict | list):
+            raise FormatError(f"{self.place or 'top level'}: '{paths[0]}' should be text")
+        return None if value is None else str(value)
+
+
+def parse_json(text: str) -> Node:
+    """One JSON value; several in a row, as streaming recognisers print them, make a list."""
+    decoder, values, position = json.JSONDecoder(strict=False), [], 0
+    try:
+        while (space := _SPACE.match(text, position)) and space.end() < len(text):
+            value, position = decoder.raw_decode(text, space.end())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise FormatError(
+            f"line {error.lineno}, column {error.colno}: its JSON is broken ({error.msg.lower()})"
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise FormatError("its JSON is nested too deeply, or has a number thousands of digits long") from error
+    return Node(values[0] if len(values) == 1 else values)

@@ -1,0 +1,102 @@
+"""What the lattice readers share: collecting arcs into a word graph, and reading the graph as a transcript."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from earmark.confidence.measures import alternatives, neighbourhoods, own_measure, rival_readings
+from earmark.formats.imported import FormatError, Run, Token, build_transcript
+from earmark.lattice.graph import GraphError, WordGraph, connect, topological_order
+from earmark.options import Confidence
+from earmark.text.words import word_key
+from earmark.transcript import Seconds, Transcript
+
+MOST_ARCS = 2_000_000
+
+_NOT_A_WORD = re.compile(r"![A-Z_]+|</?s>|<eps>|<sil>|<noise>|\[.*\]|\+\+.*\+\+|sil[BE]|SIL|#\d+", re.DOTALL)
+_VARIANT = re.compile(r"\(\d+\)$")
+_LARGEST_SCORE = 1e12
+
+
+@dataclass(frozen=True)
+class Lattice:
+    graph: WordGraph
+    texts: Sequence[str]
+    """Each arc's word as the file writes it."""
+    scored: bool
+
+
+@dataclass
+class Arcs:
+    """Arcs as a file lists them, between nodes numbered from 0."""
+
+    sources: list[int] = field(default_factory=list)
+    targets: list[int] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)
+
+    def add(self, source: int, target: int, text: str, score: float) -> None:
+        self.sources.append(source)
+        self.targets.append(target)
+        self.texts.append(text)
+        self.scores.append(score)
+
+    def elapsed(self, lengths: Sequence[Seconds], first: int, nodes: int) -> list[Seconds]:
+        """Each node's time, for a file that gives only each arc's length."""
+        sources, targets = np.array(self.sources, np.int64), np.array(self.targets, np.int64)
+        rank = np.full(nodes, nodes)
+        order = list(topological_order(sources, targets, nodes))
+        if len(order) < nodes:
+            raise FormatError("the lattice has a cycle")
+        rank[order] = np.arange(nodes)
+        times = [0.0] * nodes
+        for arc in np.argsort(rank[sources], kind="stable").tolist():
+            times[self.targets[arc]] = max(times[self.targets[arc]], times[self.sources[arc]] + lengths[arc])
+        return [time - times[first] for time in times]
+
+    def lattice(self, times: Sequence[Seconds], first: int, last: int) -> Lattice:
+        clock, targets, scores = np.array(times), np.array(self.targets, np.int64), np.array(self.scores)
+        if not (np.abs(scores) < _LARGEST_SCORE).all():
+            raise FormatError("the lattice has a score that is not a number, or is out of all range")
+        words = [_word(text) for text in self.texts]
+        try:
+            graph, kept = connect(
+                WordGraph(clock, np.array(self.sources, np.int64), targets, scores, words, clock[targets]), first, last
+            )
+        except GraphError as error:
+            raise FormatError(f"the lattice is not usable: {error}") from error
+        return Lattice(graph, [self.texts[arc] for arc in kept.tolist()], scored=bool(scores.any()))
+
+
+def check_size(text: str) -> None:
+    if text.count("\n") > MOST_ARCS:
+        raise FormatError(f"it is over the limit of {MOST_ARCS:,} lines for a lattice; prune it")
+
+
+def is_word(text: str) -> bool:
+    return bool(_word(text))
+
+
+@lru_cache(maxsize=65_536)
+def _word(text: str) -> str:
+    return "" if _NOT_A_WORD.fullmatch(text) else word_key(_VARIANT.sub("", text))
+
+
+def transcribe_lattice(lattice: Lattice, confidence: Confidence, language: str | None) -> Transcript:
+    """The best path, with one of the paper's measures on each word. A lattice without scores gives none."""
+    graph = lattice.graph
+    path = [arc for arc in graph.best_path() if graph.words[arc]]
+    tokens = [
+        Token(_VARIANT.sub("", lattice.texts[arc]), float(graph.starts[arc]), float(graph.ends[arc])) for arc in path
+    ]
+    if lattice.scored and path:
+        sub_graphs = list(neighbourhoods(graph, path, confidence.past, confidence.future))
+        values = own_measure(graph, path, sub_graphs, confidence)
+        rivals = rival_readings(graph, [(arc,) for arc in path], sub_graphs)
+        for token, value, others in zip(tokens, values.tolist(), rivals, strict=True):
+            token.confidence = round(value, 6)
+            token.alternatives = alternatives(graph, others, lambda arc: _VARIANT.sub("", lattice.texts[arc]))
+    return build_transcript([Run(tokens)], language)

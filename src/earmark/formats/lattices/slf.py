@@ -1,0 +1,140 @@
+"""HTK's Standard Lattice Format, also as PocketSphinx and Sphinx4 write it."""
+
+import math
+import re
+from collections import defaultdict
+
+from earmark.files import decode_text
+from earmark.formats.imported import NOMINAL_WORD, FormatError, number, seconds
+from earmark.formats.lattices.reading import Arcs, Lattice, is_word
+from earmark.options import Lattices
+
+Fields = dict[str, str]
+
+_SHORT_NAMES = {
+    "NODES": "N", "LINKS": "L", "time": "t", "WORD": "W", "START": "S", "END": "E", "acoustic": "a", "language": "l",
+}  # fmt: skip
+_FIELD = re.compile(r"""(?<!\S)(\w+)=("(?:[^"\\]|\\.)*"|\S*)""")
+_PLAIN_FIELD = re.compile(r"(?<!\S)(\w+)=(\S*)")
+_ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
+_SPHINX_BASE = 1.0001
+
+
+def looks_like_slf(text: str) -> bool:
+    return bool(re.search(r"^[ \t]*(?:VERSION=|(?:N|NODES)=\d+\s+(?:L|LINKS)=\d)", text[:5000], re.MULTILINE))
+
+
+def read_slf(text: str, options: Lattices) -> Lattice:
+    header, nodes, links = _parse(text)
+    numbers = {name: index for index, name in enumerate(nodes)}
+    for place, link in links:
+        if link.get("S") not in numbers or link.get("E") not in numbers:
+            raise FormatError(f"{place}: the link joins a node that the file does not define")
+    first, last = (
+        _terminal(header, name, numbers, {link[side] for _, link in links})
+        for name, side in (("start", "E"), ("end", "S"))
+    )
+    labels = [fields.get("W", "!NULL") for _, fields in nodes.values()]
+    base = number(header.get("base", math.e), "its header", "base")
+    # HTK's node is where its word ends; Sphinx's is where it starts.
+    leading = "PocketSphinx" in text[:200] or base == _SPHINX_BASE
+    arcs = Arcs()
+    for (_, link), score in zip(links, _scores(header, links, base, options), strict=True):
+        source, target = numbers[link["S"]], numbers[link["E"]]
+        arcs.add(source, target, link.get("W") or labels[source if leading else target], score)
+    opening, closing = len(nodes), len(nodes) + 1
+    for node in first:
+        arcs.add(opening, node, "" if leading else labels[node], 0)
+    for node in last:
+        arcs.add(node, closing, labels[node] if leading else "", 0)
+    if all("t" in fields for _, fields in nodes.values()):
+        unit = number(header.get("tscale", 1), "its header", "tscale")
+        times = [seconds(fields["t"], place, "the time", unit) for place, fields in nodes.values()]
+        times += [min(times), max(times)]
+    else:
+        times = arcs.elapsed([NOMINAL_WORD * is_word(word) for word in arcs.texts], opening, closing + 1)
+    return arcs.lattice(times, opening, closing)
+
+
+def _parse(text: str) -> tuple[Fields, dict[str, tuple[str, Fields]], list[tuple[str, Fields]]]:
+    header: Fields = {}
+    nodes, links = {}, []
+    pattern = _FIELD if '"' in text else _PLAIN_FIELD
+    long_names = any(f"{name}=" in text for name in _SHORT_NAMES)
+    for index, line in enumerate(text.split("\n"), 1):
+        if not (line := line.strip()) or line[0] == "#":
+            continue
+        fields = dict(pattern.findall(line))
+        if long_names:
+            fields = {_SHORT_NAMES.get(name, name): value for name, value in fields.items()}
+        if "\\" in line or '"' in line:
+            fields = {name: _unquoted(value) for name, value in fields.items()}
+        if "J" in fields:
+            links.append((f"line {index}", fields))
+        elif "I" in fields:
+            if fields["I"] in nodes or "L" in fields:
+                raise FormatError(
+                    f"line {index}: the node is defined twice, or stands for a sub-lattice; expand and split the file"
+                )
+            nodes[fields["I"]] = (f"line {index}", fields)
+        elif fields:
+            header |= fields
+        else:
+            raise FormatError(f"line {index}: should be fields such as W=word")
+    for key, what, found in (("N", "nodes", len(nodes)), ("L", "links", len(links))):
+        if not found or number(header.get(key, found), "its header", key) != found:
+            raise FormatError(
+                f"its header announces {header.get(key, 'some')} {what}, but it has {found}; is it cut short?"
+            )
+    return header, nodes, links
+
+
+def _unquoted(value: str) -> str:
+    """HTK escapes quotes with a backslash, and writes bytes beyond ASCII in octal."""
+    bare = value[1:-1] if len(value) > 1 and value[0] == value[-1] == '"' else value
+    raw = _ESCAPE.sub(lambda found: bytes([int(found[1], 8)]) if len(found[1]) == 3 else found[1], bare.encode())
+    return raw.decode() if raw.isascii() else decode_text(raw)
+
+
+def _terminal(header: Fields, name: str, numbers: dict[str, int], joined: set[str]) -> list[int]:
+    if name not in header:
+        found = [index for node, index in numbers.items() if node not in joined]
+    else:
+        found = [numbers[header[name]]] if header[name] in numbers else []
+    if not found:
+        raise FormatError(f"the lattice has no {name} node: it has a cycle, or its header names one that is not there")
+    return found
+
+
+def _scores(header: Fields, links: list[tuple[str, Fields]], base: float, options: Lattices) -> list[float]:
+    """Log-likelihoods, divided by the language-model weight so that posteriors are not all 0 or 1."""
+    if all("p" in link and "l" not in link for _, link in links):
+        return _scores_from_posteriors(links)
+    if base < 0 or base == 1:
+        raise FormatError(f"its header: {base:g} is not a base for logarithms")
+    acoustic, language, pronunciation, penalty = (
+        number(header.get(name, default), "its header", name)
+        for name, default in (("acscale", 1), ("lmscale", 1), ("prscale", 1), ("wdpenalty", 0))
+    )
+    weight = language or 1
+    scales = {
+        "a": acoustic / weight if options.acoustic_scale is None else options.acoustic_scale,
+        "l": language / weight if options.lm_scale is None else options.lm_scale,
+        "r": pronunciation / weight,
+    }
+    scores = [penalty / weight] * len(links)
+    for name, scale in scales.items():
+        for index, (place, link) in enumerate(links):
+            if name in link:
+                value = number(link[name], place, f"'{name}'")
+                scores[index] += scale * (value * math.log(base) if base else math.log(max(value, 1e-300)))
+    return scores
+
+
+def _scores_from_posteriors(links: list[tuple[str, Fields]]) -> list[float]:
+    """PocketSphinx writes no language scores. Each link's share of its node's posterior stands for both."""
+    posteriors = [max(number(link["p"], place, "'p'"), 1e-30) for place, link in links]
+    leaving: defaultdict[str, float] = defaultdict(float)
+    for (_, link), posterior in zip(links, posteriors, strict=True):
+        leaving[link["S"]] += posterior
+    return [math.log(posterior / leaving[link["S"]]) for (_, link), posterior in zip(links, posteriors, strict=True)]

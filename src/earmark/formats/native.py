@@ -1,0 +1,100 @@
+"""earmark's own JSON, which keeps everything in a transcript."""
+
+import json
+from typing import Any
+
+from earmark.formats.imported import FormatError, number, printable, seconds
+from earmark.formats.json_tree import Node
+from earmark.transcript import Alternative, Gap, Seconds, Segment, Transcript, Word
+
+FORMAT = "earmark/1"
+
+
+def write_json(transcript: Transcript, name: str) -> str:
+    """One line, so that several transcripts in a row are JSON Lines."""
+    document = {
+        "format": FORMAT,
+        "recording": name,
+        "language": transcript.language,
+        "segments": [
+            {"start": s.start, "end": s.end, "text": s.text}
+            | _if_known(speaker=s.speaker, language=s.language)
+            | {"words": [word_fields(word) for word in s.words]}
+            for s in transcript.segments
+        ],
+        "gaps": [{"start": gap.start, "end": gap.end} for gap in transcript.gaps],
+    }
+    return json.dumps(document, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def word_fields(word: Word) -> dict[str, Any]:
+    alternatives = [{"text": other.text, "probability": other.probability} for other in word.alternatives]
+    fields = {
+        "text": word.text,
+        "start": word.start,
+        "end": word.end,
+        "confidence": word.confidence,
+        "doubtful": word.doubtful,
+    }
+    return fields | _if_known(alternatives=alternatives or None, wrong=word.wrong)
+
+
+def _if_known(**fields: object) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def is_native(document: Node) -> bool:
+    return str(document.get("format", "0.format")).startswith("earmark/")
+
+
+def read_native(document: Node, language: str | None) -> dict[str, Transcript]:
+    documents = list(document.each("")) if isinstance(document.value, list) else [document]
+    names = [printable(node.text("recording") or "") for node in documents]
+    if len(set(names)) < len(names):
+        names = [f"{name}-{index}" for index, name in enumerate(names, 1)]
+    return {name: _transcript(node, language) for name, node in zip(names, documents, strict=True)}
+
+
+def _transcript(document: Node, language: str | None) -> Transcript:
+    if (found := document.text("format")) != FORMAT:
+        raise FormatError(f"it is in the format {found!r}, and this release reads {FORMAT}; upgrade earmark")
+    if document.get("segments") is None:
+        raise FormatError("it has no 'segments'")
+    segments = []
+    for node in document.each("segments"):
+        words = tuple(word for item in node.each("words") if (word := _word(item)).text)
+        written = "".join(printable(node.text("text") or "").split())
+        if written and written != "".join(part for word in words for part in word.text.split()):
+            raise FormatError(f"{node.place}: its 'text' differs from its 'words'; edit the words, and remove the text")
+        segments.append(Segment(*_span(node), words, _label(node, "speaker"), _label(node, "language")))
+    gaps = tuple(Gap(*_span(node)) for node in document.each("gaps"))
+    return Transcript(language or _label(document, "language"), tuple(segments), gaps)
+
+
+def _word(node: Node) -> Word:
+    if (text := node.text("text")) is None:
+        raise FormatError(f"{node.place}: has no 'text'")
+    confidence = None if node.get("confidence") is None else _probability(node, "confidence")
+    others = tuple(
+        Alternative(_label(other, "text") or "", _probability(other, "probability"))
+        for other in node.each("alternatives")
+    )
+    wrong = None if node.get("wrong") is None else node.get("wrong") is True
+    return Word(printable(text), *_span(node), confidence, node.get("doubtful") is True, others, wrong)
+
+
+def _label(node: Node, key: str) -> str | None:
+    return printable(node.text(key) or "") or None
+
+
+def _span(node: Node) -> tuple[Seconds, Seconds]:
+    start, end = (seconds(node.get(key), node.place, f"'{key}'") for key in ("start", "end"))
+    if end < start:
+        raise FormatError(f"{node.place}: ends before it starts")
+    return start, end
+
+
+def _probability(node: Node, key: str) -> float:
+    if not 0 <= (value := number(node.get(key), node.place, f"'{key}'")) <= 1:
+        raise FormatError(f"{node.place}: '{key}' should be from 0 to 1, not {value:g}")
+    return value

@@ -1,0 +1,143 @@
+"""The transcript as one web page that needs nothing else. Every modality is in it; the style sheet shows one."""
+
+import base64
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from html import escape
+from pathlib import Path
+
+from earmark.captions.marks import GAP, check_oracle, sound_runs, with_gaps
+from earmark.errors import EarmarkError
+from earmark.options import Style
+from earmark.text.words import split_punctuation
+from earmark.transcript import Gap, Segment, Transcript, Word
+
+_HERE = Path(__file__).parent
+_WORDING = {
+    "en": {
+        "show": "Show", "none": "Plain", "underline": "Marked", "phonetic": "Sounds", "oracle": "Errors",
+        "beside": "Keep the words beside their sounds", "count": "{:,} words, {:,} of them doubtful",
+        "unscored": "{:,} words, without confidences", "play": "Play from", "audio": "Recording",
+        "choose": "Choose the recording to hear the words", "gap": "speech not recognised", "sure": "{:.0%} sure",
+        "or": "or", "nothing": "no word", "doubtful": "doubtful", "wrong": "wrong", "options": "Options",
+        "keys": "Keys: <kbd>M</kbd> changes what is shown, <kbd>N</kbd> plays the next mark, "
+        "<kbd>K</kbd> plays or pauses",
+        "hint": "Click a word to hear it.",
+    },
+    "fr": {
+        "show": "Affichage", "none": "Brut", "underline": "Signalé", "phonetic": "Sons", "oracle": "Erreurs",
+        "beside": "Garder les mots à côté de leurs sons", "count": "{} mots, dont {} en doute",
+        "unscored": "{} mots, sans indice de confiance", "play": "Écouter à partir de", "audio": "Enregistrement",
+        "choose": "Choisissez l’enregistrement pour entendre les mots", "gap": "parole non reconnue",
+        "sure": "sûr à {:.0%}", "or": "ou", "nothing": "aucun mot", "doubtful": "douteux", "wrong": "faux",
+        "options": "Options", "hint": "Cliquez sur un mot pour l’entendre.",
+        "keys": "Touches\u00a0: <kbd>M</kbd> change l’affichage, <kbd>N</kbd> joue la marque suivante, "
+        "<kbd>K</kbd> lance ou arrête",
+    },
+}  # fmt: skip
+
+
+def write_html(transcript: Transcript, style: Style, name: str, audio: Path | None) -> str:
+    check_oracle(transcript, style)
+    interface = "fr" if transcript.language == "fr" else "en"
+    say, words = _WORDING[interface], transcript.words
+    passages = "\n".join(_passages(transcript, style, say))
+    offered = {
+        "none": True,
+        "underline": True,
+        "phonetic": 'class="run"' in passages,
+        "oracle": any(w.wrong is not None for w in words),
+    }
+    chosen = style.marks if style.marks and offered[style.marks] else "underline"
+    choices = "".join(
+        f'<label><input type="radio" name="marks" value="{mode}"{" checked" * (mode == chosen)}>'
+        f"<span>{say[mode]}</span></label>"
+        for mode, available in offered.items()
+        if available
+    )
+    scored = any(word.confidence is not None for word in words)
+    script = (_HERE / "page.js").read_text(encoding="utf-8")
+    fields = say | {
+        "interface": interface,
+        "language": escape(transcript.language or interface),
+        "title": escape(name),
+        "summary": say["count" if scored else "unscored"].format(len(words), sum(word.doubtful for word in words)),
+        "style": (_HERE / "page.css").read_text(encoding="utf-8"),
+        "script": script,
+        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "choices": choices,
+        "beside_checked": " checked" * style.beside,
+        "passages": passages,
+        "source": f' src="data:audio/mpeg;base64,{_embedded(audio)}"' if audio else "",
+    }
+    return (_HERE / "page.html").read_text(encoding="utf-8").format_map(fields)
+
+
+def _embedded(audio: Path) -> str:
+    """MP3 at a constant rate: every browser plays it and seeks in it exactly."""
+    from earmark.audio.decode import AudioFile
+    from earmark.audio.encode import encode
+
+    return base64.b64encode(encode(AudioFile(audio).blocks(), "libmp3lame", "mp3", 32_000)).decode()
+
+
+def _passages(transcript: Transcript, style: Style, say: dict[str, str]) -> Iterator[str]:
+    speaker = None
+    for segment, gaps in with_gaps(transcript):
+        items = [
+            *_items(segment, style, segment.language or transcript.language, say),
+            *(_gap(gap, say) for gap in gaps),
+        ]
+        items.sort(key=lambda item: item[0])
+        start = items[0][0]
+        clock = f"{start // 3600:.0f}:{start // 60 % 60:02.0f}:{start % 60 // 1:02.0f}".removeprefix("0:")
+        name = (
+            f'<b class="speaker">{escape(segment.speaker)}</b> '
+            if segment.speaker and segment.speaker != speaker
+            else ""
+        )
+        speaker = segment.speaker
+        language = f' lang="{escape(segment.language)}"' if segment.language else ""
+        yield (
+            f'<div class="passage"><button data-from="{start}" aria-label="{say["play"]} {clock}">{clock}</button>'
+            f"<p{language}>{name}{' '.join(html for _, html in items)}</p></div>"
+        )
+
+
+def _items(segment: Segment, style: Style, language: str | None, say: dict[str, str]) -> Iterator[tuple[float, str]]:
+    words: Sequence[Word] = segment.words
+    runs = []
+    with suppress(*[] if style.marks == "phonetic" else [EarmarkError]):  # no sounds for an unknown language
+        runs = list(sound_runs(words, style, language))
+    done = 0
+    for first, last, run in runs:
+        yield from ((word.start, _word(word, say)) for word in words[done:first])
+        written = " ".join(_word(word, say) for word in words[first:last])
+        sounds = f'<span class="sounds" data-at="{run.start}" data-until="{run.end}">{escape(run.body)}</span>'
+        opening, closing = (
+            f'<span class="edge">{escape(text)}</span>' if text else "" for text in (run.opening, run.closing)
+        )
+        yield (
+            run.start,
+            f'<span class="run"><span class="written">{written}</span> '
+            f'<span class="heard">{opening}{sounds}{closing}</span></span>',
+        )
+        done = last
+    yield from ((word.start, _word(word, say)) for word in words[done:])
+
+
+def _word(word: Word, say: dict[str, str]) -> str:
+    timed = f'data-at="{word.start}" data-until="{word.end}"'
+    if not (word.doubtful or word.wrong):
+        return f"<span {timed}>{escape(word.text)}</span>"
+    opening, body, closing = map(escape, split_punctuation(word.text))
+    notes = [] if word.confidence is None else [say["sure"].format(word.confidence)]
+    notes += [f"{say['or']} {other.text or say['nothing']}" for other in word.alternatives]
+    kinds = " ".join(kind for kind, applies in (("doubtful", word.doubtful), ("wrong", word.wrong)) if applies)
+    return f'{opening}<mark class="{kinds}" {timed} title="{escape(", ".join(notes))}">{body}</mark>{closing}'
+
+
+def _gap(gap: Gap, say: dict[str, str]) -> tuple[float, str]:
+    label = f'role="img" aria-label="{say["gap"]}" title="{say["gap"]}"'
+    return gap.start, f'<span class="gap" data-at="{gap.start}" data-until="{gap.end}" {label}>{GAP}</span>'

@@ -1,0 +1,196 @@
+"""The Python API. Heavy libraries load at the first call that needs them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from earmark.errors import EarmarkError
+from earmark.options import Confidence, Format, Lattices, Normalization, Style, require_choice
+from earmark.text.languages import language_code, recognised_language
+from earmark.transcript import Transcript
+
+if TYPE_CHECKING:
+    from earmark.evaluation.score import Score
+    from earmark.pipeline.engine import Job
+
+StrPath = str | PathLike[str]
+
+_IMPORTED_THRESHOLD = 0.5
+
+
+class Transcriber:
+    """The recogniser, loaded at its first use and kept for any number of recordings.
+
+    `threshold` says which words are doubtful: a confidence, `sparse`, `eer`, `precision=P`, `recall=R` or `share=S`.
+    `model` is a folder with the model's files, `lock` a file from `earmark train lock`, and `threads` the cores to use.
+    """
+
+    def __init__(
+        self,
+        confidence: Confidence | None = None,
+        threshold: str | float = "sparse",
+        *,
+        model: StrPath | None = None,
+        lock: StrPath | None = None,
+        threads: int | None = None,
+    ) -> None:
+        from earmark.confidence.judge import ConfidenceJudge
+        from earmark.confidence.thresholds import Threshold
+        from earmark.pipeline.engine import Engine
+
+        self._threshold = Threshold.parse(threshold)
+        self._judge = ConfidenceJudge(confidence or Confidence())
+        self._engine = Engine(_path(model), _path(lock), threads)
+
+    def transcribe(self, audio: StrPath, language: str | None = None) -> Transcript:
+        """Transcribe an audio or video file. Its language is detected unless given."""
+        (result,) = self.transcribe_all([audio], language)
+        if isinstance(result, EarmarkError):
+            raise result
+        return result
+
+    def transcribe_all(
+        self,
+        recordings: Iterable[StrPath],
+        language: str | None = None,
+        progress: Callable[[float], None] | None = None,
+    ) -> Iterator[Transcript | EarmarkError]:
+        """Each recording's transcript in turn or, for one that cannot be read, the error. All share the cores.
+
+        `progress` is told what share of the current recording is done.
+        """
+        code = recognised_language(language)
+        return self._run((Path(audio), code, progress) for audio in recordings)
+
+    def _run(
+        self, recordings: Iterable[tuple[Path, str | None, Callable[[float], None] | None]]
+    ) -> Iterator[Transcript | EarmarkError]:
+        for result in self._engine.run(self._job(*recording) for recording in recordings):
+            yield result if isinstance(result, EarmarkError) else self._threshold.mark(result, self._judge.tradeoff)
+
+    def _job(self, path: Path, language: str | None, progress: Callable[[float], None] | None) -> Job:
+        from earmark.audio.decode import AudioFile
+        from earmark.pipeline.engine import Job
+
+        audio = AudioFile(path)
+
+        def report(seconds: float) -> None:
+            if progress and audio.seconds:
+                progress(min(seconds / audio.seconds, 1))
+
+        return Job(audio.blocks(), language, self._judge, report)
+
+    def score(self, manifest: StrPath, language: str | None = None, normalization: Normalization = "auto") -> Score:
+        """Transcribe a manifest's recordings and score them against its texts."""
+        from earmark.console import tracked
+        from earmark.evaluation.manifest import read_manifest
+        from earmark.evaluation.score import score_trials
+        from earmark.evaluation.trials import Trial
+        from earmark.text.normalize import split_words
+
+        require_choice("the normalisation", normalization, Normalization)
+        clips, fixed, trials = read_manifest(Path(manifest)), recognised_language(language), []
+        results = self._run((clip.audio, fixed or clip.language, None) for clip in clips)
+        for result, clip in zip(tracked(results, "Transcribing", len(clips)), clips, strict=True):
+            if isinstance(result, EarmarkError):
+                raise result
+            rules = None if normalization == "literal" else result.language or ""
+            trials.append(Trial(split_words(clip.text, result.language), result.words, rules))
+        return score_trials(trials)
+
+
+@cache
+def _default_transcriber() -> Transcriber:
+    return Transcriber()
+
+
+def transcribe(audio: StrPath, language: str | None = None) -> Transcript:
+    """Transcribe an audio or video file with the default settings; `Transcriber` has the others."""
+    return _default_transcriber().transcribe(audio, language)
+
+
+def convert_all(
+    file: StrPath,
+    language: str | None = None,
+    *,
+    threshold: str | float | None = None,
+    confidence: Confidence | None = None,
+    lattices: Lattices | None = None,
+) -> dict[str, Transcript]:
+    """Read another recogniser's transcript or lattice: a transcript for each recording that the file names.
+
+    Words under 0.5 are doubtful unless `threshold` says otherwise; earmark's own JSON keeps the marks that it has.
+    """
+    from earmark.confidence.estimator import VARIANTS, load_estimator
+    from earmark.confidence.thresholds import Threshold
+    from earmark.formats.read import LOCAL, load, parse_transcripts
+
+    if confidence and confidence.measure in VARIANTS:
+        raise EarmarkError(f"the {confidence.measure} measure needs the audio; a lattice has local, sentence and frame")
+    path, limit = Path(file), Threshold.parse(_IMPORTED_THRESHOLD if threshold is None else threshold)
+    parsed = parse_transcripts(load(path), path, language and language_code(language), confidence or LOCAL, lattices)
+    if parsed.native and threshold is None:
+        return parsed.transcripts
+    tradeoff = load_estimator().tradeoffs["boosted"] if parsed.native else None
+    return {name: limit.mark(transcript, tradeoff) for name, transcript in parsed.transcripts.items()}
+
+
+def convert(file: StrPath, language: str | None = None, *, threshold: str | float | None = None) -> Transcript:
+    """Read a file that holds one recording; `convert_all` takes any number, and the settings for lattices."""
+    found = list(convert_all(file, language, threshold=threshold).values())
+    if len(found) != 1:
+        raise EarmarkError(f"{file}: holds {len(found)} recordings; read it with convert_all")
+    return found[0]
+
+
+def render(
+    transcript: Transcript,
+    format: Format = "text",
+    style: Style | None = None,
+    *,
+    name: str = "transcript",
+    audio: StrPath | None = None,
+) -> str:
+    """The transcript in any output format. `name` is the recording's, and a web page embeds its `audio`."""
+    from earmark.formats.write import write
+
+    return write(transcript, format, style or Style(), name, _path(audio))
+
+
+def mark_errors(transcript: Transcript, reference: StrPath, name: str = "") -> Transcript:
+    """Set each word's `wrong` from a reference. `name` picks the recording where the reference has several."""
+    from earmark.evaluation import trials
+
+    return trials.mark_errors(transcript, trials.read_references(Path(reference), transcript.language), name)
+
+
+def score(
+    reference: StrPath,
+    hypothesis: StrPath | None = None,
+    language: str | None = None,
+    normalization: Normalization = "auto",
+) -> Score:
+    """Score a hypothesis against its reference, files or folders; or, given only a manifest, earmark on its audio.
+
+    `auto` compares what was spoken, unless the reference has sclite's alternatives and so is already normalised.
+    """
+    if hypothesis is None:
+        return _default_transcriber().score(reference, language, normalization)
+    from earmark.evaluation.score import score_trials
+    from earmark.evaluation.trials import pair, read_hypotheses, read_references
+
+    require_choice("the normalisation", normalization, Normalization)
+    code = language and language_code(language)
+    references = read_references(Path(reference), code)
+    literal = normalization == "literal" or (
+        normalization == "auto" and any(r.written_for_sclite for r in references.values())
+    )
+    return score_trials(pair(references, read_hypotheses(Path(hypothesis), code), code, literal=literal))
+
+
+def _path(path: StrPath | None) -> Path | None:
+    return None if path is None else Path(path)

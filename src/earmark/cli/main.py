@@ -1,0 +1,46 @@
+"""The `earmark` command."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from earmark.cli import score, train, transcripts
+from earmark.cli.messages import Warnings, complain
+from earmark.errors import EarmarkError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(transcripts.transcribe)
+app.command()(transcripts.convert)
+app.command()(score.score)
+app.add_typer(train.app, name="train")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("earmark", version("earmark"))
+        raise typer.Exit
+
+
+@app.callback()
+def _earmark(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Speech-to-text that knows where it is wrong."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    logging.getLogger("earmark").addHandler(Warnings())
+    try:
+        app(prog_name="earmark")
+    except EarmarkError as error:
+        complain(error)
+        sys.exit(1)

@@ -1,0 +1,14 @@
+"""Errors and warnings on standard error. They may quote users' files, so nothing in them can control a terminal."""
+
+import logging
+import sys
+
+
+def complain(problem: object, kind: str = "error") -> None:
+    text = "".join(character if character.isprintable() else "\ufffd" for character in str(problem))
+    print(f"earmark: {kind}: {text}", file=sys.stderr)
+
+
+class Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage(), "warning")

@@ -1,0 +1,64 @@
+"""`earmark score`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from earmark import api
+from earmark.cli import flags
+from earmark.cli.output import emit
+from earmark.errors import EarmarkError
+from earmark.options import ETA, NEIGHBOURHOOD, Confidence, Normalization
+
+
+def score(
+    reference: Annotated[
+        Path, typer.Argument(metavar="REFERENCE", help="A manifest of audio, or what was said: a file or a folder.")
+    ],
+    hypothesis: Annotated[
+        Path | None, typer.Argument(metavar="[HYPOTHESIS]", help="What was recognised: a file or a folder.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.html", help="Also write a page with plots.")
+    ] = None,
+    language: flags.Language = None,
+    normalization: Annotated[
+        Normalization,
+        typer.Option(
+            help="As spoken, or word for word like sclite. Auto is literal only for a reference with sclite's markup."
+        ),
+    ] = "auto",
+    threshold: flags.Threshold = None,
+    measure: flags.Measure = "boosted",
+    past: flags.Past = NEIGHBOURHOOD,
+    future: flags.Future = NEIGHBOURHOOD,
+    eta: flags.Eta = ETA,
+    estimator: flags.Estimator = None,
+    lock: flags.Lock = None,
+    model: flags.Model = None,
+    threads: flags.Threads = None,
+) -> None:
+    """Measure the error rate and the quality of the confidences."""
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise EarmarkError(f"{output}: the report is a web page; end its name with .html")
+    confidence = Confidence(measure, past, future, eta, estimator)
+    if hypothesis is None:
+        transcriber = api.Transcriber(confidence, threshold or "sparse", model=model, lock=lock, threads=threads)
+        result = transcriber.score(reference, language, normalization)
+    elif threshold or confidence != Confidence():
+        raise EarmarkError(
+            "a hypothesis brings its own confidences and marks; the measure and threshold are for a manifest of audio"
+        )
+    else:
+        result = api.score(reference, hypothesis, language, normalization)
+    rows = "".join(f"{label:<28}{value:>8}   {interval}\n" for label, value, interval in result.rows())
+    emit(json.dumps(result.as_json()) + "\n" if as_json else f"{result.summary}\n\n{'':<39}95% interval\n{rows}")
+    if output:
+        from earmark.evaluation.report import write_report
+        from earmark.files import write_whole
+
+        title = f"{hypothesis.name if hypothesis else 'earmark'} against {reference.name}"
+        write_whole(output, write_report(result, title).encode(errors="replace"))

@@ -1,0 +1,89 @@
+"""`earmark train`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from earmark.cli import flags
+from earmark.cli.output import check_writable, emit
+from earmark.errors import EarmarkError
+
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Rebuild the shipped models, or adapt them to your audio."
+)
+
+Manifests = Annotated[
+    list[Path], typer.Argument(metavar="MANIFEST...", help="Tables with the columns audio, text and language.")
+]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE.npz", help="Where to write the model.")]
+
+
+@contextmanager
+def _training(output: Path) -> Iterator[None]:
+    if output.suffix != ".npz":
+        raise EarmarkError(f"{output}: end the model's name with .npz")
+    check_writable(output.parent)
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise EarmarkError(
+            f"training needs {error.name}; from earmark's folder, run: pip install '.[train]'"
+        ) from error
+    emit(f"Wrote {output}\n")
+
+
+@app.command()
+def confidence(
+    manifests: Manifests,
+    output: Output = Path("confidence.npz"),
+    adapt: Annotated[
+        bool, typer.Option("--adapt", help="Correct the shipped estimator instead of starting afresh.")
+    ] = False,
+    copies: Annotated[
+        int | None, typer.Option(min=0, max=50, help="Degraded copies of each clip. By default 2 to 11, or 0 to adapt.")
+    ] = None,
+    lock: flags.Lock = None,
+    model: flags.Model = None,
+    threads: flags.Threads = None,
+) -> None:
+    """Train the confidence estimator and fit the thresholds. Use the result with --estimator."""
+    with _training(output):
+        from earmark.evaluation.manifest import read_manifest
+        from earmark.pipeline.engine import Engine
+        from earmark.training.confidence import adapt_estimator, train_estimator
+        from earmark.training.examples import collect_examples
+
+        clips = [clip for manifest in manifests for clip in read_manifest(manifest)]
+        examples = collect_examples(Engine(model, lock, threads), clips, 0 if adapt and copies is None else copies)
+        estimator, validation = (adapt_estimator if adapt else train_estimator)(examples)
+        estimator.save(output)
+        emit(validation)
+
+
+@app.command()
+def lock(manifests: Manifests, output: Output = Path("lock.npz"), model: flags.Model = None) -> None:
+    """Build the language lock and detector. Use the result with --lock."""
+    with _training(output):
+        from earmark.evaluation.manifest import read_manifest
+        from earmark.pipeline.engine import Engine
+        from earmark.training.lock import train_lock
+
+        train_lock(Engine(model), [clip for manifest in manifests for clip in read_manifest(manifest)]).save(output)
+
+
+@app.command()
+def ngrams(
+    texts: Annotated[
+        list[Path], typer.Argument(metavar="TEXT...", help="Running text in one language; may be gzip or xz.")
+    ],
+    output: Output = Path("ngrams.npz"),
+) -> None:
+    """Count the trigram model behind the estimator's linguistic features."""
+    with _training(output):
+        from earmark.files import read_text
+        from earmark.training.ngrams import train_ngrams
+
+        train_ngrams(line for path in texts for line in read_text(path).split("\n")).save(output)

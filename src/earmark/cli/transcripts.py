@@ -1,0 +1,131 @@
+"""`earmark transcribe` and `earmark convert`."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from earmark import api
+from earmark.cli import flags
+from earmark.cli.messages import complain
+from earmark.cli.output import Destination
+from earmark.errors import EarmarkError
+from earmark.options import ETA, NEIGHBOURHOOD, Confidence, Lattices, Style
+
+_STYLE, _LATTICES = Style(), Lattices()
+_UNSAFE = re.compile(r"[^\w-]")
+
+
+def transcribe(
+    recordings: Annotated[list[Path], typer.Argument(metavar="AUDIO...", readable=False, help="Audio or video files.")],
+    language: flags.Language = None,
+    format: flags.Format = None,
+    marks: flags.Marks = None,
+    output: flags.Output = None,
+    threshold: flags.Threshold = None,
+    reference: flags.Reference = None,
+    alphabet: flags.Alphabet = _STYLE.alphabet,
+    beside: flags.Beside = False,
+    line_length: flags.LineLength = _STYLE.line_length,
+    reading_speed: flags.ReadingSpeed = _STYLE.reading_speed,
+    shortest_cue: flags.ShortestCue = _STYLE.shortest_cue,
+    measure: flags.Measure = "boosted",
+    past: flags.Past = NEIGHBOURHOOD,
+    future: flags.Future = NEIGHBOURHOOD,
+    eta: flags.Eta = ETA,
+    estimator: flags.Estimator = None,
+    lock: flags.Lock = None,
+    model: flags.Model = None,
+    threads: flags.Threads = None,
+) -> None:
+    """Transcribe recordings, marking the doubtful words."""
+    from earmark.console import progress_bar
+
+    if marks == "oracle" and reference is None:
+        raise EarmarkError("oracle marks show the words that are really wrong, so they need --reference")
+    style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue)
+    destination = Destination(output, format, style, recordings, reference)
+    confidence = Confidence(measure, past, future, eta, estimator)
+    transcriber = api.Transcriber(confidence, threshold or "sparse", model=model, lock=lock, threads=threads)
+    bar, failures = progress_bar(), 0
+    task = bar.add_task("", total=1)
+
+    def show(share: float) -> None:
+        bar.update(task, completed=share)
+        bar.start()
+
+    results = transcriber.transcribe_all(recordings, language, show)
+    for number, path in enumerate(recordings, 1):
+        bar.reset(
+            task, description=f"Transcribing {number} of {len(recordings)}" if len(recordings) > 1 else "Transcribing"
+        )
+        try:
+            result = next(results)
+        finally:
+            if bar.live.is_started:
+                bar.stop()
+        try:
+            if isinstance(result, EarmarkError):
+                raise result
+            if not result.words:
+                complain(f"{path}: no speech was recognised", "warning")
+            destination.write(result, path.stem, audio=path)
+        except EarmarkError as error:
+            failures += 1
+            complain(error)
+    sys.exit(bool(failures))
+
+
+def convert(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", readable=False, help="Transcripts, subtitles or lattices.")
+    ],
+    language: flags.Language = None,
+    format: flags.Format = None,
+    marks: flags.Marks = None,
+    output: flags.Output = None,
+    threshold: flags.Threshold = None,
+    reference: flags.Reference = None,
+    audio: Annotated[Path | None, typer.Option(help="The recording, for the web page to play.")] = None,
+    alphabet: flags.Alphabet = _STYLE.alphabet,
+    beside: flags.Beside = False,
+    line_length: flags.LineLength = _STYLE.line_length,
+    reading_speed: flags.ReadingSpeed = _STYLE.reading_speed,
+    shortest_cue: flags.ShortestCue = _STYLE.shortest_cue,
+    measure: Annotated[
+        Literal["local", "sentence", "frame"], typer.Option(help="A lattice's confidence measure.")
+    ] = "local",
+    past: flags.Past = NEIGHBOURHOOD,
+    future: flags.Future = NEIGHBOURHOOD,
+    eta: flags.Eta = ETA,
+    acoustic_scale: Annotated[float | None, typer.Option(help="Multiplies a lattice's acoustic scores.")] = None,
+    lm_scale: Annotated[float | None, typer.Option(help="Multiplies a lattice's language-model scores.")] = None,
+    frame_shift: Annotated[float, typer.Option(help="Seconds to a Kaldi or Julius frame.")] = _LATTICES.frame_shift,
+    words: Annotated[
+        Path | None, typer.Option(help="Kaldi's symbol table. By default words.txt, beside the lattice.")
+    ] = None,
+) -> None:
+    """Bring marks and formats to other recognisers' transcripts and lattices."""
+    if audio and len(files) > 1:
+        raise EarmarkError("--audio is one file's recording; convert the files one at a time")
+    style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue)
+    destination = Destination(output, format, style, files, reference)
+    confidence, lattices = (
+        Confidence(measure, past, future, eta),
+        Lattices(acoustic_scale, lm_scale, frame_shift, words),
+    )
+    failures = 0
+    for path in files:
+        stem = Path(path.stem).stem if path.suffix in (".gz", ".xz") else path.stem
+        try:
+            found = api.convert_all(path, language, threshold=threshold, confidence=confidence, lattices=lattices)
+            destination.expect(len(found))
+            for name, transcript in found.items():
+                label = stem if len(found) == 1 else f"{stem}.{_UNSAFE.sub('_', name)[:100]}"
+                destination.write(transcript, label, name, audio)
+        except EarmarkError as error:
+            failures += 1
+            complain(error if str(path) in str(error) else f"{path}: {error}")
+    sys.exit(bool(failures))

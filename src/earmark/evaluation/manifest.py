@@ -1,0 +1,66 @@
+"""Manifests: tables of recordings with what is said in them."""
+
+import csv
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from earmark.errors import EarmarkError
+from earmark.files import read_text
+from earmark.text.languages import recognised_language
+
+_SEPARATORS = "\t;,"
+_LATEST_HEADER = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    audio: Path
+    text: str
+    language: str | None
+    speaker: str
+    corpus: str
+
+
+def read_manifest(path: Path) -> list[Clip]:
+    clips = parse_manifest(read_text(path), path)
+    if clips is None:
+        raise EarmarkError(f"{path}: is not a manifest, a table whose header has the columns 'audio' and 'text'")
+    return clips
+
+
+def parse_manifest(text: str, path: Path) -> list[Clip] | None:
+    """The clips, or None if the text has no manifest's header. Audio paths are relative to the manifest."""
+    lines = text.split("\n")
+    for index, line in enumerate(lines[:_LATEST_HEADER]):
+        for separator in _SEPARATORS:
+            header = [name.strip(' "').lower() for name in line.split(separator)]
+            if {"audio", "text"} <= set(header):
+                return _clips(lines[index + 1 :], index + 1, header, separator, path)
+    return None
+
+
+def _clips(lines: list[str], skipped: int, header: list[str], separator: str, path: Path) -> list[Clip]:
+    csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines)) + len(lines)))
+    # Tab-separated text is not quoted: a sentence may open with a quotation mark.
+    quoting: Literal[0, 3] = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+    rows = csv.reader(io.StringIO("\n".join(lines)), delimiter=separator, quoting=quoting, skipinitialspace=True)
+    clips = []
+    for row in rows:
+        cells = dict(zip(header, (cell.strip().strip('"') for cell in row), strict=False))
+        if not any(cells.values()):
+            continue
+        try:
+            if "text" not in cells or not cells.get("audio") or any(cell.strip() for cell in row[len(header) :]):
+                raise EarmarkError(f"has {len(row)} cells where the header has {len(header)}, or no audio")
+            language = recognised_language(cells.get("language") or None)
+        except EarmarkError as error:
+            raise EarmarkError(f"{path}, line {skipped + rows.line_num}: {error}") from error
+        audio = path.parent / cells["audio"].replace("\\", "/")
+        clips.append(
+            Clip(audio, cells["text"], language, cells.get("speaker") or cells["audio"], cells.get("corpus", ""))
+        )
+    if not clips:
+        raise EarmarkError(f"{path}: lists no recording")
+    return clips

@@ -1,0 +1,74 @@
+"""What the benchmarks share. They read their data from $EARMARK_DATA, laid out as docs/benchmarks.md says."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from earmark import Word
+from earmark.evaluation.manifest import read_manifest
+from earmark.evaluation.score import score_trials
+from earmark.evaluation.trials import Trial
+from earmark.recognizer.cache import cache_root
+from earmark.text.normalize import split_words
+
+DATA = Path(os.environ.get("EARMARK_DATA", "data"))
+EARMARK = [sys.executable, "-m", "earmark"]
+PEER = [sys.executable, str(Path(__file__).with_name("whisper_peer.py"))]
+
+
+def clips(name):
+    return read_manifest(DATA / "speech" / f"{name}.tsv")
+
+
+def scored(said, heard):
+    """The score of each clip's list of words."""
+    pairs = zip(said, heard, strict=True)
+    return score_trials(Trial(split_words(clip.text, clip.language), words, clip.language) for clip, words in pairs)
+
+
+def cell(score, name, *, interval=False):
+    figure = score.figures[name]
+    shape = ".3f" if name in ("nce", "calibration_error") else ".1%"
+    return f"{figure.value:{shape}}" + f" ({figure.low:{shape}}–{figure.high:{shape}})" * interval
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+@dataclass
+class Run:
+    output: str
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def timed(*command):
+    """A whole process: its output, wall time, processor time and peak memory (on Linux)."""
+    began = time.perf_counter()
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, encoding="utf-8") as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{command[:4]} failed")
+    return Run(output, time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def whisper_small():
+    """`openai/whisper-small`, converted once for faster-whisper."""
+    folder = cache_root() / "faster-whisper-small"
+    if not folder.exists():
+        from ctranslate2.converters import TransformersConverter
+
+        converter = TransformersConverter("openai/whisper-small", ["tokenizer.json", "preprocessor_config.json"])
+        converter.convert(str(folder), quantization="int8")
+    return folder
+
+
+def peer_words(line):
+    return [Word(*fields) for fields in json.loads(line)]

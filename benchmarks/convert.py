@@ -1,0 +1,80 @@
+"""`convert` on an hour and on ten, and the local confidence on the AMI lattices, alone and joined end to end."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from common import DATA, EARMARK, row, timed
+
+import earmark
+from earmark.confidence.measures import local_confidence
+from earmark.formats.lattices.slf import read_slf
+from earmark.formats.read import load
+from earmark.lattice.graph import WordGraph
+
+
+def seconds(work, repeats=5):
+    def once():
+        began = time.perf_counter()
+        work()
+        return time.perf_counter() - began
+
+    return statistics.median(once() for _ in range(repeats))
+
+
+def transcripts():
+    """A real recogniser's CTM, with a tenth of its words marked."""
+    words = [earmark.convert(path).words for path in sorted((DATA / "archive/earnings21/test/weak").iterdir())]
+    row("Input", "Words", *(kinds := ("text", "srt", "vtt", "html", "json")))
+    with tempfile.TemporaryDirectory() as folder:
+        for hours in (1, 10):
+            lines, origin = [], 0
+            for call in words:
+                lines += [
+                    f"r A {origin + w.start:.2f} {w.end - w.start:.2f} {w.text} {w.confidence}\n"
+                    for w in call
+                    if origin + w.end < hours * 3600
+                ]
+                origin += call[-1].end + 1
+            path = Path(folder, "hours.ctm")
+            path.write_text("".join(lines), encoding="utf-8")
+            command = [*EARMARK, "convert", path, "--marks", "phonetic", "--threshold", "share=0.1", "--format"]
+            row(f"{hours} h", len(lines), *(f"{seconds(lambda k=k, c=command: timed(*c, k), 3):.2f} s" for k in kinds))
+
+
+def joined(graphs):
+    nodes = np.cumsum([0] + [len(graph.times) - 1 for graph in graphs])
+    clock = np.cumsum([0] + [graph.times[-1] for graph in graphs])
+
+    def shifted(name, shifts):
+        return np.concatenate([getattr(graph, name) + shift for graph, shift in zip(graphs, shifts, strict=False)])
+
+    times = np.concatenate([[0], *(graph.times[1:] + shift for graph, shift in zip(graphs, clock, strict=False))])
+    scores, words = np.concatenate([graph.scores for graph in graphs]), [w for graph in graphs for w in graph.words]
+    return WordGraph(times, shifted("sources", nodes), shifted("targets", nodes), scores, words, shifted("ends", clock))
+
+
+def lattices():
+    files = sorted((DATA / "formats/slf/htk-ami").iterdir())
+    graphs = [read_slf(load(file), earmark.Lattices()).graph for file in files]
+    length = sum(graph.times[-1] for graph in graphs)
+
+    def speed(graphs):
+        paths = [[arc for arc in graph.best_path() if graph.words[arc]] for graph in graphs]
+        spent = seconds(lambda: [local_confidence(*pair) for pair in zip(graphs, paths, strict=True)], 3)
+        return f"{sum(graph.times[-1] for graph in graphs) / spent:.0f} × real time"
+
+    row("Local confidence, each lattice", speed(graphs))
+    for copies in (1, 10, 40):
+        row(f"Local confidence, one lattice of {length * copies:.0f} s", speed([joined(graphs * copies)]))
+    row(
+        "With unpacking, parsing and best path",
+        f"{length / seconds(lambda: [earmark.convert(f) for f in files]):.0f} × real time",
+    )
+
+
+if __name__ == "__main__":
+    transcripts()
+    lattices()

@@ -1,0 +1,85 @@
+"""Transcription's speed and memory, on an otherwise idle machine: `speed.py [peer] [short] [estimator] [memory]`."""
+
+import json
+import statistics
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+from common import EARMARK, PEER, cell, clips, peer_words, row, scored, timed, whisper_small
+
+import earmark
+from earmark.audio.decode import in_blocks, read_audio
+from earmark.audio.encode import encode
+from earmark.confidence.judge import ConfidenceJudge
+from earmark.pipeline.engine import Engine, Job
+
+TRANSCRIBE = [*EARMARK, "transcribe", "--format", "json"]
+
+
+def seconds_of(said):
+    return sum(len(read_audio(clip.audio)) for clip in said) / 16_000
+
+
+def words_of(line):
+    return [earmark.Word(w["text"], w["start"], w["end"]) for s in json.loads(line)["segments"] for w in s["words"]]
+
+
+def peer():
+    said = clips("long-en")
+    audio, length = [clip.audio for clip in said], seconds_of(said)
+    row("long-en, whole process", "Seconds", "× real time", "WER", "Peak MB")
+    for name, command, parse in (
+        ("earmark", TRANSCRIBE, words_of),
+        ("faster-whisper small", [*PEER, whisper_small(), "en"], peer_words),
+    ):
+        run = timed(*command, *audio)
+        wer = cell(scored(said, map(parse, run.output.splitlines())), "wer")
+        row(name, f"{run.seconds:.1f}", f"{length / run.seconds:.1f}", wer, f"{run.megabytes:.0f}")
+
+
+def short():
+    said = clips("test-en")[::4]
+    five = min(said, key=lambda clip: abs(seconds_of([clip]) - 5))
+    for name, command in (("earmark", TRANSCRIBE), ("faster-whisper small", [*PEER, whisper_small(), "en"])):
+        row(f"{name}, a 5 s clip", f"{statistics.median(timed(*command, five.audio).seconds for _ in range(5)):.2f} s")
+    row("earmark --help", f"{statistics.median(timed(*EARMARK, '--help').seconds for _ in range(5)):.2f} s")
+    run = timed(*TRANSCRIBE, *(clip.audio for clip in said))
+    row(f"earmark, {len(said)} short clips", f"{seconds_of(said) / run.seconds:.1f} × real time")
+
+
+def estimator():
+    """Processor time inside the judge, as a share of all the transcription's, through the Python API."""
+    engine, samples = Engine(), read_audio(clips("long-en")[0].audio)
+    assert engine.model
+    for measure in ("local", "boosted"):
+        judge, spent = ConfidenceJudge(earmark.Confidence(measure)), []
+
+        def clocked(*arguments, judge=judge, spent=spent):
+            began = time.thread_time()
+            words = judge(*arguments)
+            spent.append(time.thread_time() - began)
+            return words
+
+        began = time.process_time()
+        list(engine.run([Job(in_blocks(samples), "en", clocked)]))
+        row(measure, f"{sum(spent) / (time.process_time() - began - sum(spent)):.1%} more than recognition alone")
+
+
+def memory():
+    speech = np.concatenate([read_audio(clip.audio) for clip in clips("long-en")])
+    with tempfile.TemporaryDirectory() as folder:
+        for minutes in (3, 180):
+            path = Path(folder, "long.flac")
+            path.write_bytes(encode(islice(cycle(in_blocks(speech)), minutes * 15), "flac", "flac", 0))
+            run = timed(*TRANSCRIBE, path)
+            row(f"{minutes} minutes", f"{run.megabytes:.0f} MB", f"{minutes * 60 / run.seconds:.1f} × real time")
+
+
+if __name__ == "__main__":
+    for part in (peer, short, estimator, memory):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

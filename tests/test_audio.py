@@ -1,0 +1,155 @@
+import subprocess
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from earmark import EarmarkError, Word
+from earmark.audio.decode import read_audio
+from earmark.audio.pieces import cut_pieces
+from earmark.audio.speech import STEP
+from earmark.pipeline.assemble import seam
+from earmark.transcript import ordered
+
+RATE = 16_000
+
+
+@pytest.fixture
+def ffmpeg(program, tmp_path, examples):
+    def make(name, *options, source=None):
+        source = source or ["-i", examples / "talk.mp3"]
+        subprocess.run([program("ffmpeg"), "-v", "error", "-y", *source, *options, tmp_path / name], check=True)
+        return tmp_path / name
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def talk(examples):
+    return read_audio(examples / "talk.mp3")
+
+
+def likeness(found, expected):
+    """How alike their loudness is over time, whatever the level and the codec."""
+    length = min(len(found), len(expected)) // 800 * 800
+    return np.corrcoef([samples[:length].reshape(-1, 800).std(axis=1) for samples in (found, expected)])[0, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("phone.wav", "-ar 8000 -c:a pcm_mulaw"),
+        ("bytes.wav", "-ar 11025 -c:a pcm_u8"),
+        ("studio.flac", "-ar 96000 -ac 2"),
+        ("surround.ac3", "-ar 48000 -ac 6"),
+        ("eight.wav", "-ac 8"),
+        ("opposed.wav", "-af pan=stereo|c0=c0|c1=-1*c0"),
+        ("right.ogg", "-af pan=stereo|c0=0*c0|c1=c0"),
+        ("café: n°1.m4a", "-ar 44100"),
+        ("video.mkv", "-f lavfi -i color=s=32x32:r=5 -shortest"),
+        ("broadcast.ts", "-ar 48000"),
+    ],
+)
+def test_any_container_rate_and_layout(ffmpeg, talk, caplog, name, options):
+    found = read_audio(ffmpeg(name, *options.split()))
+    assert len(found) == pytest.approx(len(talk), abs=0.1 * RATE)
+    assert likeness(found, talk) > 0.9
+    assert found.std() > talk.std() / 10
+    assert not caplog.text
+
+
+def test_audio_that_starts_late_keeps_the_videos_clock(ffmpeg, examples, talk):
+    source = ["-f", "lavfi", "-i", "color=s=32x32:r=5:d=20", "-itsoffset", "3", "-i", examples / "talk.mp3"]
+    assert likeness(read_audio(ffmpeg("late.mkv", "-c:a", "flac", source=source))[3 * RATE :], talk) > 0.9
+
+
+def test_a_change_of_rate_and_layout_midway(ffmpeg, save, talk):
+    parts = [
+        ffmpeg(f"{n}.mp2", *options.split()).read_bytes() for n, options in enumerate(["-ar 32000", "-ar 48000 -ac 2"])
+    ]
+    assert len(read_audio(save("joined.mp2", b"".join(parts)))) == pytest.approx(2 * len(talk), abs=0.2 * RATE)
+
+
+@pytest.mark.parametrize("ending", ["mp3", "flac", "wav", "mkv"])
+def test_a_file_cut_short_gives_its_good_part_and_a_warning(ffmpeg, talk, caplog, ending):
+    path = ffmpeg(f"cut.{ending}")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+    found = read_audio(path)
+    assert 0.4 < len(found) / len(talk) < 0.7
+    assert likeness(found, talk) > 0.9
+    assert "damaged or cut short" in caplog.text
+
+
+@pytest.mark.parametrize("ending", ["flac", "opus", "m4a"])
+def test_damage_in_the_middle_does_not_shift_what_follows(ffmpeg, talk, caplog, ending):
+    path = ffmpeg(f"holed.{ending}")
+    content = bytearray(path.read_bytes())
+    third, length = len(content) // 3, len(content) // 10
+    content[third : third + length] = np.random.default_rng(0).bytes(length)
+    path.write_bytes(content)
+    assert likeness(read_audio(path)[9 * RATE :], talk[9 * RATE :]) > 0.9
+    assert "damaged" in caplog.text
+
+
+def test_files_without_audio_are_named(ffmpeg, save, tmp_path):
+    for path, cause in [
+        (ffmpeg("mute.mp4", source=["-f", "lavfi", "-i", "color=s=32x32:d=1"]), "no audio track"),
+        (ffmpeg("zero.wav", "-t", "0"), "empty"),
+        (save("notes.mp3", "not a recording"), "not audio or video"),
+        (save("empty.wav", ""), "not audio or video"),
+        (tmp_path / "absent.mp3", "no such file"),
+        (tmp_path, "is a folder"),
+    ]:
+        with pytest.raises(EarmarkError, match=f"{path.name}: .*{cause}"):
+            read_audio(path)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_pieces_cover_all_speech_within_30_seconds_however_it_arrives(seed):
+    rng = np.random.default_rng(seed)
+    lengths = np.column_stack([rng.choice([8, 60, 300, 2500], 12), rng.choice([1, 4, 12, 50, 400], 12)]).ravel()
+    speech = np.repeat(np.tile([0.9, 0.0], 12), lengths)[: -rng.integers(1, 400)]
+    samples = np.arange(len(speech) * STEP, dtype=np.float32)
+
+    def cut(size):
+        return list(
+            cut_pieces(
+                (samples[n * STEP : (n + size) * STEP], speech[n : n + size]) for n in range(0, len(speech), size)
+            )
+        )
+
+    pieces, heard = cut(125), np.zeros(len(speech), int)
+    assert [(p.start, len(p.samples)) for p in pieces] == [(p.start, len(p.samples)) for p in cut(len(speech))]
+    for piece in pieces:
+        assert len(piece.samples) == len(piece.speech) * STEP <= 30 * RATE
+        assert piece.samples[0] == piece.start
+        heard[piece.start // STEP :][: len(piece.speech)] += 1
+    assert heard[speech > 0.5].min() >= 1
+    for piece, following in pairwise(pieces):
+        overlap = piece.start + len(piece.samples) - following.start
+        assert overlap > 3.1 * RATE or (overlap <= 0 and piece.speech[-1] == 0)
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_a_seam_neither_loses_nor_doubles_words_whose_times_moved(seed):
+    rng = np.random.default_rng(seed)
+    said = [Word(f"w{n}", n * 0.3, n * 0.3 + 0.3) for n in range(40)]
+
+    def heard(words):
+        return [
+            Word(w.text, w.start + shift, w.end + shift)
+            for w, shift in zip(words, rng.uniform(-0.2, 0.2, len(words)), strict=True)
+        ]
+
+    before, after = [*heard(said[:26]), Word("invented.", 7.8, 8)], [Word("ment", 4, 4.2), *heard(said[14:])]
+    kept, skipped = seam(before, after, 6)
+    assert [word.text for word in before[:kept] + after[skipped:]] == [word.text for word in said]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_times_come_out_ordered_and_never_empty(seed):
+    rng = np.random.default_rng(seed)
+    starts = np.sort(rng.integers(0, 26, 30)) * 0.08
+    words = list(ordered([Word("w", start, start + rng.choice([0, 0.08, 0.5])) for start in starts], 0.1, 2.0))
+    assert all(0.1 <= word.start < word.end <= 2.0 for word in words)
+    assert all(word.end <= following.start for word, following in pairwise(words))

@@ -1,0 +1,127 @@
+import html
+import random
+import re
+import subprocess
+from itertools import pairwise
+
+import pytest
+from helpers import spoken
+
+import earmark
+from earmark import Segment, Style, Transcript, Word
+
+AWKWARD = "1 < 2 &amp; <b>bold</b> --> {\\an8} *<i> c:\\Notes 00:00:01.000 --> end"
+
+
+def cues(transcript, kind="srt", **style):
+    found = []
+    for block in earmark.render(transcript, kind, Style(**style)).strip().split("\n\n"):
+        _, timing, *lines = block.split("\n")
+        start, end = (
+            int(h) * 3600 + int(m) * 60 + int(s) + int(ms) / 1000
+            for h, m, s, ms in re.findall(r"(\d+):(\d+):(\d+),(\d+)", timing)
+        )
+        found.append((start, end, [re.sub("</?u>", "", line) for line in lines]))
+    return found
+
+
+def talk(seed, characters_a_second):
+    rng, clock, segments = random.Random(seed), 0.0, []
+    vocabulary = [
+        "le",
+        "de",
+        "rivière",
+        "aujourd'hui",
+        "pourquoi\u00a0?",
+        "oui.",
+        "montagne,",
+        "et",
+        "extraordinairement",
+        "eau",
+    ]
+    for _ in range(25):
+        words = []
+        for text in rng.choices(vocabulary, k=rng.randint(3, 40)):
+            words.append(Word(text, clock, clock + (len(text) + 1) / characters_a_second, 0.5, rng.random() < 0.2))
+            clock = words[-1].end + rng.choice([0] * 20 + [0.4, 3])
+        segments.append(Segment(words[0].start, words[-1].end, tuple(words), rng.choice(["Zoé", "Zoé", "Luc"])))
+    return Transcript("fr", tuple(segments))
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(("marks", "length", "pace"), [("none", 42, 16), ("underline", 32, 30), ("phonetic", 37, 12)])
+def test_a_broadcasters_rules(seed, marks, length, pace):
+    transcript = talk(seed, pace)
+    found = cues(transcript, marks=marks, line_length=length)
+    for start, end, lines in found:
+        assert 1 <= len(lines) <= 2
+        assert all(0 < len(line) <= length and line[0] not in "?!:" for line in lines)
+        assert 1 <= end - start <= 7.01
+        assert pace > 16 or len(" ".join(lines)) / (end - start) <= 20
+    assert all(one[1] < following[0] for one, following in pairwise(found))
+    if marks != "phonetic":
+        words = [
+            (word, start, end) for start, end, lines in found for word in " ".join(lines).split(" ") if word[-1] != ":"
+        ]
+        assert [word for word, _, _ in words] == [word.text for word in transcript.words]
+        assert all(
+            start - (2.1 if pace <= 16 else 4) < said.start < end + 0.6
+            for (_, start, end), said in zip(words, transcript.words, strict=True)
+        )
+
+
+def test_breaks_fall_at_punctuation_and_not_after_an_article():
+    text = "We walked down to the river before sunrise, and nobody said a word. Then the teacher opened the old wooden box of instruments."
+    assert [lines for _, _, lines in cues(spoken(text), line_length=44)] == [
+        ["We walked down to the river before sunrise,", "and nobody said a word."],
+        ["Then the teacher opened", "the old wooden box of instruments."],
+    ]
+
+
+def test_speech_too_fast_to_read_is_kept_and_reported(caplog):
+    cues(talk(0, 40))
+    assert "exceed 20 characters a second" in caplog.text
+
+
+def test_nobody_speaking_gives_valid_empty_files(save):
+    for kind in ("srt", "vtt"):
+        assert earmark.convert(save(f"x.{kind}", earmark.render(Transcript(None, ()), kind))).words == ()
+
+
+@pytest.mark.parametrize("kind", ["srt", "vtt"])
+def test_awkward_text_reads_back(save, kind):
+    transcript = spoken(AWKWARD)
+    assert earmark.convert(save("x", earmark.render(transcript, kind))).text == transcript.text
+
+
+@pytest.mark.parametrize("kind", ["srt", "vtt"])
+def test_ffmpeg_sees_every_cue_and_no_markup_but_ours(program, save, kind):
+    content = earmark.render(spoken(f"{AWKWARD} of *doubt"), kind, Style(line_length=30))
+    command = [program("ffmpeg"), "-v", "warning", "-i", save(f"x.{kind}", content), "-f", "ass", "-"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    events = re.findall(r"^Dialogue:(?:[^,]*,){9}(.*)", done.stdout, re.MULTILINE)
+    assert (len(events), done.stderr) == (len(re.findall(r"^[\d:.,]+ --> [\d:.,]+$", content, re.MULTILINE)), "")
+    text = " ".join(events).replace("\\N", " ")
+    assert set(re.findall(r"(?<!\\)\{.*?\}", text)) == {"{\\u1}", "{\\u0}"}
+    plain = re.sub(r"\{\\u[01]\}|\u2060|\\(?=[{}])", "", text).replace("｛", "{").replace("｝", "}")
+    assert plain == f"{AWKWARD} of doubt".replace("*", "")
+
+
+def test_chromiums_track_parser_sees_the_same_text_marks_and_voice(page):
+    transcript = spoken(f"{AWKWARD} of *doubt", speaker="A <b> & B")
+    content = earmark.render(transcript, "vtt")
+    page.set_content("<video><track default></video>")
+    found = page.evaluate(
+        """async (content) => {
+            const track = document.querySelector("track");
+            track.src = URL.createObjectURL(new Blob([content], {type: "text/vtt"}));
+            await new Promise((loaded, failed) => Object.assign(track, {onload: loaded, onerror: failed}));
+            return [...track.track.cues].map((cue) => cue.getCueAsHTML()).map((cue) => ({
+                text: cue.textContent, voice: cue.firstChild.title,
+                marked: [...cue.querySelectorAll("u, b, i")].map((mark) => mark.textContent)}));
+        }""",
+        content,
+    )
+    assert " ".join(cue["text"] for cue in found).replace("\u2060", "").split() == transcript.text.split()
+    assert [word for cue in found for word in cue["marked"]] == ["i", "doubt"]
+    assert {html.unescape(cue["voice"]) for cue in found} == {"A <b> & B"}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -11,9 +12,10 @@ from typing import TYPE_CHECKING
 from earmark.errors import EarmarkError
 from earmark.options import Confidence, Format, Lattices, Normalization, Style, require_choice
 from earmark.text.languages import language_code, recognised_language
-from earmark.transcript import Transcript
+from earmark.transcript import Event, Transcript, Word
 
 if TYPE_CHECKING:
+    from earmark.audio.sources import Source
     from earmark.evaluation.score import Score
     from earmark.pipeline.engine import Job
 
@@ -84,6 +86,34 @@ class Transcriber:
 
         return Job(audio.blocks(), language, self._judge, report)
 
+    def live(self, source: StrPath | Source | None = None, language: str | None = None) -> Iterator[Event]:
+        """Caption the microphone, a file at its own pace, a stream's URL, or `-` for standard input.
+
+        Your own audio is an iterator of connections, each an iterator of float32 mono blocks at 16 kHz.
+        """
+        from earmark.audio.sources import open_source
+        from earmark.captions.live import caption
+        from earmark.pipeline.window import SlidingWindow
+
+        code, limit = recognised_language(language), self._threshold.for_stream(self._judge.tradeoff)
+        if source is None or isinstance(source, str | PathLike):
+            source = open_source(source if isinstance(source, str) else _path(source))
+        window = SlidingWindow(self._engine.model_for_one_stream(), self._engine.lock, self._judge, code)
+        return (
+            replace(e, doubtful=(e.confidence or 0) < limit) if isinstance(e, Word) else e
+            for e in caption(source, window)
+        )
+
+    def mark_levels(self) -> list[float]:
+        """The confidences under which to mark words for a reader who wants few marks, the usual ones, or many."""
+        from earmark.confidence.thresholds import Threshold
+
+        few, usual, many = (
+            t.for_stream(self._judge.tradeoff)
+            for t in (Threshold("precision", 0.85), self._threshold, Threshold("eer"))
+        )
+        return [min(few, usual), usual, max(many, usual)]
+
     def score(self, manifest: StrPath, language: str | None = None, normalization: Normalization = "auto") -> Score:
         """Transcribe a manifest's recordings and score them against its texts."""
         from earmark.console import tracked
@@ -111,6 +141,11 @@ def _default_transcriber() -> Transcriber:
 def transcribe(audio: StrPath, language: str | None = None) -> Transcript:
     """Transcribe an audio or video file with the default settings; `Transcriber` has the others."""
     return _default_transcriber().transcribe(audio, language)
+
+
+def live(source: StrPath | None = None, language: str | None = None) -> Iterator[Event]:
+    """Caption speech as it is spoken, with the default settings: final words, and what else `Event` lists."""
+    return Transcriber(Confidence("live")).live(source, language)
 
 
 def convert_all(

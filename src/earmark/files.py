@@ -37,7 +37,7 @@ def decode_text(content: bytes) -> str:
 
 def text_of(content: bytes, path: Path) -> str:
     text = decode_text(content)
-    if "\0" in text[:100]:
+    if text[:1000].count("\0") > 3:
         raise EarmarkError(f"{path}: is not a text file; save it as UTF-8 or, if it is a recording, transcribe it")
     return text
 

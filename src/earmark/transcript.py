@@ -1,7 +1,9 @@
 """What every part of earmark exchanges. Times are seconds from the start of the recording."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 Seconds = float
 
@@ -68,6 +70,38 @@ class Transcript:
     def map_words(self, change: Callable[[Word], Word]) -> "Transcript":
         """A copy with `change` applied to each word, in order."""
         return replace(self, segments=tuple(replace(s, words=tuple(map(change, s.words))) for s in self.segments))
+
+
+@dataclass(frozen=True, slots=True)
+class Partial:
+    """In a live stream, the provisional words that follow the last final one. It replaces the one before."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    state: Literal["listening", "silent", "behind", "disconnected", "ended"]
+
+
+@dataclass(frozen=True, slots=True)
+class Language:
+    """In a live stream, the language of the words that follow."""
+
+    code: str
+
+
+Event = Word | Partial | Gap | Status | Language
+"""What a live stream yields. A word in it is final."""
+
+
+def in_main_language(segments: Sequence[Segment], gaps: Sequence[Gap], language: str | None = None) -> Transcript:
+    """The transcript of segments that each state their language. Unless given, its own is that of most words."""
+    spoken = Counter(segment.language for segment in segments for _ in segment.words)
+    main = language or max(spoken, key=spoken.__getitem__, default=None)
+    return Transcript(
+        main, tuple(replace(s, language=None) if s.language == main else s for s in segments), tuple(gaps)
+    )
 
 
 def ordered(words: Sequence[Word], earliest: Seconds, latest: Seconds) -> Iterator[Word]:

@@ -18,23 +18,27 @@ _log = logging.getLogger(__name__)
 _BLOCK_SECONDS = 4.0
 _CLOCK_TOLERANCE = 0.1
 _LONGEST_HOLE = 3600.0  # a longer jump in the timestamps is a new clock, not missing audio
+_PROMPTLY = {"analyzeduration": "200000", "max_probe_packets": "2"}
+_NETWORK = {"protocol_whitelist": "http,https,tcp,tls,crypto,rtmp,rtmps,rtsp,rtp,udp,srt", "reconnect": "1"}
+_TIMEOUT = 10.0
 _GUESSED_LENGTH = {"aac", "ac3", "eac3", "amr", "mpeg", "mpegts"}
 
 
 class AudioFile:
     """A recording, read once from start to end. Sample n of its blocks is at n / 16,000 s on a player's clock."""
 
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
+    def __init__(self, source: Path | str) -> None:
+        """A path is always a file; text is a stream's URL, or `-` for standard input."""
+        self.name = "standard input" if source == "-" else str(source)
         self.seconds: float | None = None
         """Its length if it states one, once reading has begun."""
-        self._path = path
+        self._source = source
         self._damaged_at: float | None = None
         self._position = 0.0
 
     def blocks(self, seconds: float = _BLOCK_SECONDS) -> Iterator[Floats]:
         downmix = Downmix()
-        with _open(self._path) as container:
+        with _open(self._source, self.name) as container:
             stream = container.streams.best("audio")
             if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
                 raise EarmarkError(f"{self.name}: has no audio track that FFmpeg can decode")
@@ -63,7 +67,7 @@ class AudioFile:
                 origin += hole
             self._position += frame.samples / frame.sample_rate
             yield frame
-        if self._position < self._promised_seconds(container, stream) - 1:
+        if isinstance(self._source, Path) and self._position < self._promised_seconds(container, stream) - 1:
             self._damage()
 
     def _decoded(self, container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
@@ -121,15 +125,19 @@ def resample(frames: Iterable[av.AudioFrame], seconds: float) -> Iterator[Floats
     yield from convert(None)
 
 
-def _open(path: Path) -> InputContainer:
-    if path.is_dir():
-        raise EarmarkError(f"{path}: is a folder; name the recordings in it")
+def _open(source: Path | str, name: str) -> InputContainer:
+    if isinstance(source, Path) and source.is_dir():
+        raise EarmarkError(f"{name}: is a folder; name the recordings in it")
     try:
-        return av.open(f"file:{path}", metadata_errors="replace")
-    except (FileNotFoundError, PermissionError) as error:
-        raise EarmarkError(f"{path}: {str(error.strerror).lower()}") from error
+        if isinstance(source, Path):
+            return av.open(f"file:{source}", metadata_errors="replace")
+        if source == "-":
+            return av.open("pipe:0", metadata_errors="replace", container_options=_PROMPTLY)
+        return av.open(source, metadata_errors="replace", container_options=_PROMPTLY | _NETWORK, timeout=_TIMEOUT)
+    except (FileNotFoundError, PermissionError, ConnectionError) as error:
+        raise EarmarkError(f"{name}: {str(error.strerror).lower()}") from error
     except av.FFmpegError as error:
-        raise EarmarkError(f"{path}: is not audio or video that FFmpeg can read ({error.strerror})") from error
+        raise EarmarkError(f"{name}: is not audio or video that FFmpeg can read ({error.strerror})") from error
 
 
 def _silence(like: av.AudioFrame, seconds: float) -> Iterator[av.AudioFrame]:

@@ -12,6 +12,7 @@ from earmark.units import SAMPLE_RATE, Floats
 
 STEP = 512
 """Samples to one speech probability."""
+STEP_SECONDS = STEP / SAMPLE_RATE
 
 _CONTEXT = 64
 _PATIENCE, _WARM_UP = 120, 10  # in steps

@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from earmark.cli import score, train, transcripts
+from earmark.cli import live, score, train, transcripts
 from earmark.cli.messages import Warnings, complain
 from earmark.errors import EarmarkError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(transcripts.transcribe)
 app.command()(transcripts.convert)
+app.command()(live.live)
 app.command()(score.score)
 app.add_typer(train.app, name="train")
 

@@ -9,6 +9,10 @@ def complain(problem: object, kind: str = "error") -> None:
     print(f"earmark: {kind}: {text}", file=sys.stderr)
 
 
+def tell(news: str) -> None:
+    print(news, file=sys.stderr, flush=True)
+
+
 class Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         complain(record.getMessage(), "warning")

@@ -20,7 +20,7 @@ _ENDINGS: dict[Format, str] = {
     "ctm": ".ctm",
     "html": ".html",
 }
-_FORMATS = {ending: kind for kind, ending in _ENDINGS.items()} | {".htm": "html"}
+_FORMATS: dict[str, Format] = {ending: kind for kind, ending in _ENDINGS.items()} | {".htm": "html"}
 _ONE_TO_A_STREAM = ("vtt", "srt", "html")
 
 
@@ -35,11 +35,7 @@ class Destination:
             self._path.is_dir() or str(output).endswith(("/", os.sep)) or not (self._path.suffix or self._path.exists())
         )
         if kind is None and self._path and not self._folder and self._path.suffix:
-            kind = _FORMATS.get(self._path.suffix.lower())  # type: ignore[assignment]
-            if kind is None:
-                raise EarmarkError(
-                    f"{self._path}: end its name with one of {', '.join(_ENDINGS.values())}, or give --format"
-                )
+            kind = format_from_ending(self._path)
         self._format: Format = kind or "text"
         self._style = replace(style, marks="oracle") if reference and not style.marks else style
         self._reference = reference
@@ -81,7 +77,7 @@ class Destination:
         from earmark.formats.imported import printable
         from earmark.formats.text import write_terminal
 
-        if self._format == "text" and sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
+        if self._format == "text" and is_terminal():
             style = replace(self._style, marks=self._style.marks or "underline")
             text = write_terminal(
                 transcript, style, shutil.get_terminal_size().columns, colour=not os.environ.get("NO_COLOR")
@@ -93,6 +89,16 @@ class Destination:
     def _refuse_input(self, target: Path) -> None:
         if _identity(target) in self._inputs:
             raise EarmarkError(f"{target}: is an input, and would be overwritten; choose another --output")
+
+
+def format_from_ending(path: Path) -> Format:
+    if (kind := _FORMATS.get(path.suffix.lower())) is None:
+        raise EarmarkError(f"{path}: its ending names no format; use one of {', '.join(_ENDINGS.values())}")
+    return kind
+
+
+def is_terminal() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def emit(text: str) -> None:

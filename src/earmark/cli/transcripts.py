@@ -124,6 +124,8 @@ def convert(
             destination.expect(len(found))
             for name, transcript in found.items():
                 label = stem if len(found) == 1 else f"{stem}.{_UNSAFE.sub('_', name)[:100]}"
+                if not transcript.words:
+                    complain(f"{path}: has no words", "warning")
                 destination.write(transcript, label, name, audio)
         except EarmarkError as error:
             failures += 1

@@ -78,6 +78,13 @@ class Threshold:
             place = np.minimum(tradeoff.precision - _SPARSE_PRECISION, tradeoff.recall - _SPARSE_RECALL).argmax()
         return float(tradeoff.thresholds[place])
 
+    def for_stream(self, tradeoff: Tradeoff) -> float:
+        if self.kind == "share":
+            raise EarmarkError(
+                "a share of the words is known only at the end; for live captions choose another threshold"
+            )
+        return self.resolve([], tradeoff)
+
     def mark(self, transcript: Transcript, tradeoff: Tradeoff | None) -> Transcript:
         """A word that has no confidence is never doubtful."""
         limit = self.resolve([w.confidence for w in transcript.words if w.confidence is not None], tradeoff)

@@ -52,8 +52,10 @@ def _clips(lines: list[str], skipped: int, header: list[str], separator: str, pa
         if not any(cells.values()):
             continue
         try:
-            if "text" not in cells or not cells.get("audio") or any(cell.strip() for cell in row[len(header) :]):
-                raise EarmarkError(f"has {len(row)} cells where the header has {len(header)}, or no audio")
+            if "text" not in cells or any(cell.strip() for cell in row[len(header) :]):
+                raise EarmarkError(f"has {len(row)} cells where the header has {len(header)}")
+            if not cells.get("audio"):
+                raise EarmarkError("names no audio")
             language = recognised_language(cells.get("language") or None)
         except EarmarkError as error:
             raise EarmarkError(f"{path}, line {skipped + rows.line_num}: {error}") from error

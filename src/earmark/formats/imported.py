@@ -30,6 +30,7 @@ _ENCLITIC = re.compile(
 )
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u2060]")
 _SPACES = re.compile(r"[^\S\u00a0\u202f]+")
+_BETWEEN_WORDS = re.compile(r"(?!(?<=\d)[\u00a0\u202f]\d)\s+")
 
 
 class FormatError(EarmarkError):
@@ -59,7 +60,7 @@ class Run:
 
 
 def tokens_of(text: str, speaker: str | None = None) -> list[Token]:
-    return [Token(part, speaker=speaker) for part in _SPACES.split(text) if part.strip()]
+    return [Token(part, speaker=speaker) for part in _BETWEEN_WORDS.split(text) if part.strip()]
 
 
 def number(value: object, place: str, what: str) -> float:
@@ -103,7 +104,7 @@ def build_transcript(runs: Iterable[Run], language: str | None = None) -> Transc
         words = _timed(run, clock)
         clock = words[-1].end
         for speaker, pairs in groupby(zip(run.tokens, words, strict=True), lambda pair: pair[0].speaker):
-            for part in _cut_on_silences(list(ordered([word for _, word in pairs], 0, math.inf))):
+            for part in cut_on_silences(list(ordered([word for _, word in pairs], 0, math.inf))):
                 segments.append(Segment(part[0].start, part[-1].end, tuple(part), printable(speaker or "") or None))
     return Transcript(language, tuple(sorted(segments, key=lambda segment: segment.start)))
 
@@ -196,7 +197,7 @@ def _timed(run: Run, clock: Seconds) -> list[Word]:
     return words
 
 
-def _cut_on_silences(words: list[Word]) -> Iterator[list[Word]]:
+def cut_on_silences(words: list[Word]) -> Iterator[list[Word]]:
     """Segments of 30 s at most: cut at every long pause, and otherwise at the longest one, or a sentence's end."""
     first = 0
     for index in range(1, len(words)):

@@ -62,16 +62,16 @@ def _transcript(document: Node, language: str | None) -> Transcript:
         raise FormatError("it has no 'segments'")
     segments = []
     for node in document.each("segments"):
-        words = tuple(word for item in node.each("words") if (word := _word(item)).text)
+        words = tuple(word for item in node.each("words") if (word := read_word(item)).text)
         written = "".join(printable(node.text("text") or "").split())
         if written and written != "".join(part for word in words for part in word.text.split()):
             raise FormatError(f"{node.place}: its 'text' differs from its 'words'; edit the words, and remove the text")
-        segments.append(Segment(*_span(node), words, _label(node, "speaker"), _label(node, "language")))
-    gaps = tuple(Gap(*_span(node)) for node in document.each("gaps"))
+        segments.append(Segment(*read_span(node), words, _label(node, "speaker"), _label(node, "language")))
+    gaps = tuple(Gap(*read_span(node)) for node in document.each("gaps"))
     return Transcript(language or _label(document, "language"), tuple(segments), gaps)
 
 
-def _word(node: Node) -> Word:
+def read_word(node: Node) -> Word:
     if (text := node.text("text")) is None:
         raise FormatError(f"{node.place}: has no 'text'")
     confidence = None if node.get("confidence") is None else _probability(node, "confidence")
@@ -80,14 +80,14 @@ def _word(node: Node) -> Word:
         for other in node.each("alternatives")
     )
     wrong = None if node.get("wrong") is None else node.get("wrong") is True
-    return Word(printable(text), *_span(node), confidence, node.get("doubtful") is True, others, wrong)
+    return Word(printable(text), *read_span(node), confidence, node.get("doubtful") is True, others, wrong)
 
 
 def _label(node: Node, key: str) -> str | None:
     return printable(node.text(key) or "") or None
 
 
-def _span(node: Node) -> tuple[Seconds, Seconds]:
+def read_span(node: Node) -> tuple[Seconds, Seconds]:
     start, end = (seconds(node.get(key), node.place, f"'{key}'") for key in ("start", "end"))
     if end < start:
         raise FormatError(f"{node.place}: ends before it starts")

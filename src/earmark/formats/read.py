@@ -8,7 +8,7 @@ from pathlib import Path
 
 from earmark.errors import EarmarkError
 from earmark.files import read_bytes, text_of
-from earmark.formats import native, nist, subtitles
+from earmark.formats import events, native, nist, subtitles
 from earmark.formats.imported import FormatError
 from earmark.formats.json_tree import parse_json
 from earmark.formats.lattices import julius, kaldi, slf
@@ -62,6 +62,8 @@ def parse_transcripts(
             document = parse_json(text)
             if native.is_native(document):
                 return Parsed(native.read_native(document, language), native=True)
+            if events.is_events(document):
+                return Parsed({"": events.read_events(document, language)}, native=True)
             return Parsed({"": read_recognizer_json(document, language)})
         if kind in ("subtitles", "trs"):
             return Parsed({"": (read_trs if kind == "trs" else subtitles.read_subtitles)(text, language)})

@@ -7,7 +7,7 @@ from earmark.options import Style
 from earmark.transcript import Transcript
 
 # A terminal that lacks the dotted underline (4:4) keeps the solid one before it.
-_MARKED, _SOUNDS, _FAINT, _BOLD, _PLAIN = "\x1b[4m\x1b[4:4m", "\x1b[3m", "\x1b[2m", "\x1b[1m", "\x1b[0m"
+_MARKED, _SOUNDS, FAINT, _BOLD, PLAIN = "\x1b[4m\x1b[4:4m", "\x1b[3m", "\x1b[2m", "\x1b[1m", "\x1b[0m"
 _BLUE = "\x1b[38;5;33m"
 _WIDEST = 100
 
@@ -26,7 +26,7 @@ def write_terminal(transcript: Transcript, style: Style, width: int, *, colour: 
     ended = True
     for speaker, spans in _turns(transcript, style):
         if ended or speaker or len(paragraphs[-1]) > 100:
-            paragraphs.append([(f"{_BOLD}{speaker}:{_PLAIN}", len(speaker) + 1)] if speaker else [])
+            paragraphs.append([(f"{_BOLD}{speaker}:{PLAIN}", len(speaker) + 1)] if speaker else [])
         paragraphs[-1] += [(styled(span, colour=colour), len(span.text)) for span in spans]
         ended = spans[-1].text[-1] in ".?!…"
     return "\n".join("".join(_wrapped(paragraph, min(width, _WIDEST))) for paragraph in paragraphs)
@@ -39,8 +39,8 @@ def plain(span: Span) -> str:
 def styled(span: Span, *, colour: bool) -> str:
     if span.kind == "plain":
         return span.text
-    effect = _FAINT if span.kind == "gap" else (_MARKED if span.kind == "marked" else _SOUNDS) + _BLUE * colour
-    return f"{span.opening}{effect}{span.body}{_PLAIN}{span.closing}"
+    effect = FAINT if span.kind == "gap" else (_MARKED if span.kind == "marked" else _SOUNDS) + _BLUE * colour
+    return f"{span.opening}{effect}{span.body}{PLAIN}{span.closing}"
 
 
 def _turns(transcript: Transcript, style: Style) -> Iterator[tuple[str | None, list[Span]]]:

@@ -1,13 +1,12 @@
 """Putting a recording's pieces together into its transcript."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from earmark.audio.pieces import Piece
 from earmark.pipeline.hearing import Heard
 from earmark.text.words import word_key
-from earmark.transcript import Gap, Seconds, Segment, Transcript, Word, ordered
+from earmark.transcript import Gap, Seconds, Segment, Transcript, Word, in_main_language, ordered
 from earmark.units import SAMPLE_RATE
 
 _SAME_TIME = 0.4
@@ -44,15 +43,12 @@ class Assembly:
 
     def transcript(self, language: str | None, seconds: Seconds) -> Transcript:
         """The transcript of `seconds` of audio. Unless given, its language is that of most of its words."""
-        spoken = Counter(part.language for part in self._parts for _ in part.words)
-        language = language or max(spoken, key=spoken.__getitem__, default=None)
         segments: list[Segment] = []
         for part in self._parts:
             earliest = max(part.start, segments[-1].end if segments else 0)
             if words := tuple(ordered(part.words, earliest, min(part.end, seconds))):
-                own = None if part.language == language else part.language
-                segments.append(Segment(words[0].start, words[-1].end, words, language=own))
-        return Transcript(language, tuple(segments), tuple(self._gaps))
+                segments.append(Segment(words[0].start, words[-1].end, words, language=part.language))
+        return in_main_language(segments, self._gaps, language)
 
 
 def seam(before: Sequence[Word], after: Sequence[Word], middle: Seconds) -> tuple[int, int]:

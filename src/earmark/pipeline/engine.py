@@ -22,6 +22,7 @@ from earmark.recognizer.prepare import prepared_model
 from earmark.transcript import Seconds, Transcript
 from earmark.units import SAMPLE_RATE, Floats
 
+_MOST_THREADS = 4
 _MOST_WORKERS = 8  # each takes memory, and past this the one thread that decodes audio is the limit
 
 
@@ -50,6 +51,10 @@ class Engine:
     @cached_property
     def model(self) -> Model:
         return Model(prepared_model(self._source))
+
+    def model_for_one_stream(self) -> Model:
+        """A stream has one window to hear at a time, so each of its passes uses several cores."""
+        return Model(prepared_model(self._source), min(self.workers, _MOST_THREADS))
 
     def run(self, jobs: Iterable[Job]) -> Iterator[Transcript | EarmarkError]:
         """Each job's transcript or, where its audio cannot be read, the reason."""

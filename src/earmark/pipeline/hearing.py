@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from earmark.audio.pieces import SURELY_SPEECH, Piece
-from earmark.audio.speech import STEP
+from earmark.audio.speech import STEP, STEP_SECONDS
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.recognition import Recognition, recognize
@@ -17,7 +17,6 @@ from earmark.units import SAMPLE_RATE, Floats
 Judge = Callable[[Model, Recognition, Seconds], list[Word]]
 """Gives a recognition's words their confidence. The last argument is the time at which its audio starts."""
 
-_STEP_SECONDS = STEP / SAMPLE_RATE
 _WORD_REACH = 0.2  # a word's times are approximate, so it accounts for speech this near
 _SHORTEST_GAP = 0.6
 _RETRIES = 3
@@ -53,7 +52,7 @@ def _smaller_pieces(piece: Piece, first: int, last: int) -> Iterator[Piece]:
     bounds = [first, last]
     if last - first == len(piece.speech):
         third = last // 3
-        bounds = [0, third + int(piece.speech[third : 2 * third].argmin()), last] if third * _STEP_SECONDS >= 1 else []
+        bounds = [0, third + int(piece.speech[third : 2 * third].argmin()), last] if third * STEP_SECONDS >= 1 else []
     for low, high in pairwise(bounds):
         yield Piece(piece.start + low * STEP, piece.samples[low * STEP : high * STEP], piece.speech[low:high])
 
@@ -61,12 +60,12 @@ def _smaller_pieces(piece: Piece, first: int, last: int) -> Iterator[Piece]:
 def wordless_speech(piece: Piece, words: Sequence[Word]) -> Iterator[tuple[int, int, Gap]]:
     """Each space between words that holds speech: its first and last step, and when the speech is."""
     origin = piece.start / SAMPLE_RATE
-    reach = round(_WORD_REACH / _STEP_SECONDS)
-    openings = [0] + [round((word.end - origin) / _STEP_SECONDS) for word in words]
-    closings = [round((word.start - origin) / _STEP_SECONDS) for word in words] + [len(piece.speech)]
+    reach = round(_WORD_REACH / STEP_SECONDS)
+    openings = [0] + [round((word.end - origin) / STEP_SECONDS) for word in words]
+    closings = [round((word.start - origin) / STEP_SECONDS) for word in words] + [len(piece.speech)]
     for first, last in zip(openings, closings, strict=True):
         low, high = first + reach * (first > 0), max(0, last - reach * (last < len(piece.speech)))
         voiced = low + np.flatnonzero(piece.speech[low:high] >= SURELY_SPEECH)
-        if len(voiced) * _STEP_SECONDS >= _SHORTEST_GAP:
-            start, end = (round(origin + int(step) * _STEP_SECONDS, 3) for step in (voiced[0], voiced[-1] + 1))
+        if len(voiced) * STEP_SECONDS >= _SHORTEST_GAP:
+            start, end = (round(origin + int(step) * STEP_SECONDS, 3) for step in (voiced[0], voiced[-1] + 1))
             yield first, last, Gap(start, end)

@@ -66,9 +66,12 @@ def encode_lower(model: Model, samples: Floats, speech: Floats) -> tuple[Floats,
 
 
 def recognize(
-    model: Model, lock: Lock, samples: Floats, speech: Floats, decide: Callable[[Floats], str]
+    model: Model, lock: Lock, samples: Floats, speech: Floats, decide: Callable[[Floats], str], *, once: bool = False
 ) -> Recognition:
-    """Recognise up to 30 s. `speech` has a probability a step; `decide` turns the votes into a language."""
+    """Recognise up to 30 s. `speech` has a probability a step; `decide` turns the votes into a language.
+
+    With `once`, the window is never decoded a second time, so that it takes a steady time.
+    """
     hidden, speech = encode_lower(model, samples, speech)
     votes = lock.votes(hidden, speech)
     language = decide(votes)
@@ -79,7 +82,7 @@ def recognize(
         return Recognition(language, graph, spellings, best_words(graph, spellings, language), hidden, frames, speech)
 
     # Steering costs a little accuracy, and short windows seldom drift: they are steered only once they have.
-    if language == "fr" and len(hidden) < _SHORT_FRAMES and not _drifted(free := decode(hidden)):
+    if language == "fr" and not once and len(hidden) < _SHORT_FRAMES and not _drifted(free := decode(hidden)):
         return free
     return decode(lock.steer(hidden, votes, language))
 

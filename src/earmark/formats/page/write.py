@@ -21,6 +21,7 @@ _WORDING = {
         "unscored": "{:,} words, without confidences", "play": "Play from", "audio": "Recording",
         "choose": "Choose the recording to hear the words", "gap": "speech not recognised", "sure": "{:.0%} sure",
         "or": "or", "nothing": "no word", "doubtful": "doubtful", "wrong": "wrong", "options": "Options",
+        "speaker": "Speaker",
         "keys": "Keys: <kbd>M</kbd> changes what is shown, <kbd>N</kbd> plays the next mark, "
         "<kbd>K</kbd> plays or pauses",
         "hint": "Click a word to hear it.",
@@ -31,7 +32,7 @@ _WORDING = {
         "unscored": "{} mots, sans indice de confiance", "play": "Écouter à partir de", "audio": "Enregistrement",
         "choose": "Choisissez l’enregistrement pour entendre les mots", "gap": "parole non reconnue",
         "sure": "sûr à {:.0%}", "or": "ou", "nothing": "aucun mot", "doubtful": "douteux", "wrong": "faux",
-        "options": "Options", "hint": "Cliquez sur un mot pour l’entendre.",
+        "options": "Options", "speaker": "Voix", "hint": "Cliquez sur un mot pour l’entendre.",
         "keys": "Touches\u00a0: <kbd>M</kbd> change l’affichage, <kbd>N</kbd> joue la marque suivante, "
         "<kbd>K</kbd> lance ou arrête",
     },
@@ -92,11 +93,10 @@ def _passages(transcript: Transcript, style: Style, say: dict[str, str]) -> Iter
         items.sort(key=lambda item: item[0])
         start = items[0][0]
         clock = f"{start // 3600:.0f}:{start // 60 % 60:02.0f}:{start % 60 // 1:02.0f}".removeprefix("0:")
-        name = (
-            f'<b class="speaker">{escape(segment.speaker)}</b> '
-            if segment.speaker and segment.speaker != speaker
-            else ""
-        )
+        name = ""
+        if segment.speaker and segment.speaker != speaker:
+            bare = len(segment.speaker) == 1 or segment.speaker.isdigit()
+            name = f'<b class="speaker">{(say["speaker"] + " ") * bare}{escape(segment.speaker)}</b> '
         speaker = segment.speaker
         language = f' lang="{escape(segment.language)}"' if segment.language else ""
         yield (

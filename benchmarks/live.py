@@ -1,0 +1,181 @@
+"""Live captions by the wall clock, on an otherwise idle Linux machine: `live.py [pace] [hours] [readers] [peer]`.
+
+Audio goes to standard input at the pace of speech. A word's delay runs from its end, as `transcribe` times it, to
+the line that carries it; words that the two hear differently are left out of the delays.
+"""
+
+import asyncio
+import json
+import os
+import struct
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+from common import EARMARK, cell, clips, row, scored, whisper_small
+from rapidfuzz.distance import Levenshtein
+
+import earmark
+from earmark.audio.decode import read_audio
+from earmark.text.words import word_key
+
+RATE, BLOCK = 16_000, 512
+STREAM_HEADER = b".snd" + struct.pack(">5I", 24, 0xFFFFFFFF, 3, RATE, 1)  # Sun audio of unknown length
+
+
+def usage(process):
+    """Processor seconds so far, and resident megabytes."""
+    fields = Path(f"/proc/{process.pid}/stat").read_text().split()
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK"), int(fields[23]) * os.sysconf(
+        "SC_PAGESIZE"
+    ) / 2**20
+
+
+def stream(command, samples, pace=1.0):
+    """Each line printed, with its time on the audio's clock; and the process's usage at each tenth of the audio."""
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        while not process.stderr.readline().startswith(b"Listening"):
+            assert process.poll() is None
+        began, used = time.monotonic(), []
+
+        def feed():
+            process.stdin.write(STREAM_HEADER)
+            for start in range(0, len(samples), BLOCK):
+                time.sleep(max(0, began + (start + BLOCK) / RATE / pace - time.monotonic()))
+                process.stdin.write((np.clip(samples[start : start + BLOCK], -1, 1) * 32767).astype(">i2").tobytes())
+                process.stdin.flush()
+                if start >= len(used) * (len(samples) - BLOCK) / 10:
+                    used.append(usage(process))
+            process.stdin.close()
+
+        threading.Thread(target=feed).start()
+        return [(time.monotonic() - began, json.loads(line)) for line in process.stdout], np.array(used)
+
+
+def finals(lines):
+    """The final words, when each became final, and when a word first showed in its place."""
+    words, final, first = [], [], []
+    for when, line in lines:
+        if line["type"] == "word":
+            words.append(earmark.Word(line["text"], line["start"], line["end"], line["confidence"]))
+            final.append(when)
+        shown = len(words) + (len(line["text"].split(" ")) if line["type"] == "partial" and line["text"] else 0)
+        first = (
+            first[:shown] + [when] * (shown - len(first))
+            if line["type"] == "partial"
+            else first + [when] * (shown - len(first))
+        )
+    return words, final, first
+
+
+def delays(words, times, reference):
+    same = Levenshtein.opcodes(
+        *([word_key(word.text) for word in text] for text in (words, reference))
+    ).as_matching_blocks()
+    return [times[block.a + n] - reference[block.b + n].end for block in same for n in range(block.size)]
+
+
+def measure(name, said, command):
+    heard, files, final, first, load = [], [], [], [], []
+    for clip in said:
+        samples, whole = read_audio(clip.audio), earmark.transcribe(clip.audio, clip.language).words
+        lines, used = stream([*command, clip.language], samples)
+        words, finished, shown = finals(lines)
+        heard.append(words)
+        files.append(whole)
+        final += delays(words, finished, whole)
+        first += delays(words, shown, whole)
+        load.append((used[-1, 0] - used[0, 0]) / (len(samples) / RATE) / 2)
+    live, file = scored(said, heard), scored(said, files)
+    quality = [f"{cell(live, n) if n in live.figures else '–'} ({cell(file, n)})" for n in ("wer", "nce", "eer")]
+    times = (np.median(final), np.percentile(final, 95), np.median(first))
+    row(name, *(f"{seconds:.2f} s" for seconds in times), *quality, f"{np.mean(load):.0%}")
+
+
+OURS = [*EARMARK, "live", "-", "--format", "jsonl", "--language"]
+HEADINGS = (
+    "Final, median",
+    "95th percentile",
+    "Provisional, median",
+    "WER (file)",
+    "NCE (file)",
+    "EER (file)",
+    "Of two cores",
+)
+
+
+def pace():
+    """$EARMARK_CLIPS limits how many recordings of each set are played."""
+    row("Set", *HEADINGS)
+    for name in ("long-en", "long-fr"):
+        measure(name, clips(name)[: int(os.environ.get("EARMARK_CLIPS", 99))], OURS)
+    _, used = stream([*OURS, "en"], np.random.default_rng(0).normal(0, 0.002, 20 * RATE))
+    row("Room noise alone", f"{(used[-1, 0] - used[1, 0]) / 18 / 2:.1%} of two cores")
+
+
+def peer():
+    said = clips("long-en")[:1]
+    row("Recogniser", *HEADINGS)
+    measure(
+        "WhisperLiveKit", said, [sys.executable, str(Path(__file__).with_name("live_peer.py")), str(whisper_small())]
+    )
+
+
+def hours():
+    """A simulation, faster than speech: the same 20 s every five minutes for two hours, over faint noise."""
+    period = np.random.default_rng(0).normal(0, 0.0005, 300 * RATE).astype(np.float32)
+    period[: 20 * RATE] += read_audio(clips("long-en")[0].audio)[: 20 * RATE]
+    lines, used = stream([*OURS, "en"], np.tile(period, 24), pace=np.inf)
+    words = finals(lines)[0]
+    turns = [[word for word in words if (word.start + 1) // 300 == turn] for turn in range(24)]
+    row("Words a turn", f"{min(map(len, turns))} to {max(map(len, turns))}")
+    row("Drift of the last turn", f"{turns[-1][1].start - 23 * 300 - turns[0][1].start:+.2f} s")
+    row("Megabytes, at each tenth", " ".join(f"{megabytes:.0f}" for megabytes in used[1:, 1]))
+
+
+def readers():
+    """How long after one reader alone the last of 200 has each word, while the recogniser runs on the same cores."""
+    from websockets.asyncio.client import connect
+
+    async def watch(count):
+        command = [*EARMARK, "live", "-", "-l", "en", "-f", "jsonl", "--serve", "--port", "0"]
+        process = await asyncio.create_subprocess_exec(*command, stdin=-1, stdout=-1, stderr=-1)
+        port = (await process.stderr.readline()).split(b":")[3].split(b"/")[0].decode()
+        arrivals = [[] for _ in range(count)]
+
+        async def read(times):
+            async with connect(f"ws://127.0.0.1:{port}/captions") as socket:
+                async for message in socket:
+                    times += [time.monotonic()] * len(json.loads(message)["entries"])
+
+        tasks = [asyncio.create_task(read(times)) for times in arrivals]
+        await asyncio.sleep(2)
+        samples, began = read_audio(clips("long-en")[0].audio)[: 30 * RATE], time.monotonic()
+        process.stdin.write(STREAM_HEADER)
+        for start in range(0, len(samples), BLOCK):
+            await asyncio.sleep(began + (start + BLOCK) / RATE - time.monotonic())
+            process.stdin.write((samples[start : start + BLOCK] * 32767).astype(">i2").tobytes())
+        for task in tasks:
+            task.cancel()
+        process.terminate()
+        ends = [
+            line["end"]
+            for line in map(json.loads, (await process.stdout.read()).splitlines())
+            if line["type"] == "word"
+        ]
+        return np.median([max(times) - began - end for end, *times in zip(ends, *arrivals, strict=False)])
+
+    for count in (1, 200):
+        row(
+            f"{count} readers",
+            f"{asyncio.run(watch(count)) * 1000:.0f} ms from a word's end to the last reader, median",
+        )
+
+
+if __name__ == "__main__":
+    for part in (pace, hours, readers, peer):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

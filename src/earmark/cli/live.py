@@ -1,0 +1,125 @@
+"""`earmark live`."""
+
+import os
+import shutil
+import signal
+import time
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from earmark import api
+from earmark.cli import flags
+from earmark.cli.messages import complain, tell
+from earmark.cli.output import check_writable, emit, format_from_ending, is_terminal
+from earmark.errors import EarmarkError
+from earmark.options import Confidence, Style
+from earmark.transcript import Event, Status
+
+Listener = Callable[[Event], None]
+
+_WARN_EVERY = 30.0
+
+
+def live(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[SOURCE]", help="A file, a stream's URL, or - for standard input. By default the microphone."
+        ),
+    ] = None,
+    language: flags.Language = None,
+    format: Annotated[Literal["text", "jsonl"], typer.Option("--format", "-f", help="What to print.")] = "text",
+    marks: Annotated[
+        Literal["none", "underline", "phonetic"] | None, typer.Option("--marks", "-m", help="How to show doubt.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Save as it goes, in the format of its ending."),
+    ] = None,
+    serve: Annotated[
+        bool,
+        typer.Option("--serve", help="Open the captions page. Without SOURCE, the speaker's page sends the audio."),
+    ] = False,
+    host: Annotated[str, typer.Option(help="0.0.0.0 opens the page to the room.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
+    threshold: flags.Threshold = None,
+    alphabet: flags.Alphabet = "simple",
+    beside: flags.Beside = False,
+    estimator: flags.Estimator = None,
+    lock: flags.Lock = None,
+    model: flags.Model = None,
+    threads: flags.Threads = None,
+) -> None:
+    """Caption speech as it is spoken. Ctrl-C stops."""
+    style = Style(marks, alphabet, beside)
+    transcriber = api.Transcriber(
+        Confidence("live", estimator=estimator), threshold or "sparse", model=model, lock=lock, threads=threads
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        listeners = [_saver(stack, output, style)] if output else []
+        if serve:
+            from earmark.audio.pushed import PushedAudio
+            from earmark.web.captions import CaptionsSite
+            from earmark.web.room import Room
+            from earmark.web.server import Address, serving
+
+            address, audio, room = (
+                Address(host, port),
+                None if source else PushedAudio(),
+                Room(style, transcriber.mark_levels()),
+            )
+            events = transcriber.live(audio.source() if audio else source, language)
+            site = CaptionsSite(address, room, audio)
+            stack.enter_context(serving(site.app, address))
+            tell(f"Speaker: {site.speaker_link}\nReaders: {site.reader_link}\nOverlay: {site.overlay_link}")
+            listeners.append(room.publish)
+        else:
+            events = transcriber.live(source, language)
+            tell("Listening. Ctrl-C stops.")
+        _relay(events, [*listeners, _printer(stack, format, style)])
+        if serve:
+            tell("The audio has ended. The page stays open until Ctrl-C.")
+            while True:
+                time.sleep(60)
+
+
+def _relay(events: Iterable[Event], listeners: list[Listener]) -> None:
+    warned = -_WARN_EVERY
+    for event in events:
+        for listener in listeners:
+            listener(event)
+        if event == Status("behind") and time.monotonic() - warned >= _WARN_EVERY:
+            warned = time.monotonic()
+            complain(
+                "this machine is falling behind: captions will be later and rougher, and […] shows any skip", "warning"
+            )
+
+
+def _saver(stack: ExitStack, output: Path, style: Style) -> Listener:
+    from earmark.formats.saving import LiveFile
+
+    if output.is_dir():
+        raise EarmarkError(f"{output}: is a folder; name a file")
+    check_writable(output.parent)
+    render = None
+    if output.suffix != ".jsonl":
+        render = partial(api.render, format=format_from_ending(output), style=style, name=output.stem)
+    return stack.enter_context(LiveFile(output, render)).add
+
+
+def _printer(stack: ExitStack, kind: str, style: Style) -> Listener:
+    from earmark.formats.events import EventLines
+    from earmark.formats.rolling import RollingText
+
+    text: Callable[[Event], str] = EventLines()
+    if kind == "text":
+        width = min(shutil.get_terminal_size().columns, 100) if is_terminal() else None
+        text = rolling = RollingText(style, width, colour=not os.environ.get("NO_COLOR"))
+        stack.callback(lambda: emit(rolling.close()))
+    return lambda event: emit(text(event))

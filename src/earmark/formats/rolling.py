@@ -1,0 +1,74 @@
+"""Live captions as text: rolling in a terminal, or final words only in a pipe."""
+
+from dataclasses import replace
+
+from earmark.captions.marks import GAP, Span, spans
+from earmark.formats.text import FAINT, PLAIN, plain, styled
+from earmark.options import Style
+from earmark.transcript import Event, Gap, Language, Partial, Word
+
+PARAGRAPH_PAUSE = 2.0
+
+
+class RollingText:
+    """Turns each event into what to write next. Nothing final is ever written over.
+
+    With a `width` it is for a terminal: lines wrap, and provisional words follow the cursor, faint.
+    """
+
+    def __init__(self, style: Style, width: int | None = None, *, colour: bool = False) -> None:
+        self._style = replace(style, marks=style.marks or ("underline" if width else "none"))
+        self._width, self._colour = width, colour
+        self._language: str | None = None
+        self._column = 0
+        self._last: Span | None = None
+        self._open_run = False
+
+    def __call__(self, event: Event) -> str:
+        match event:
+            case Language(code):
+                self._language = code
+            case Word():
+                return self._final(list(spans([event], self._style, self._language)))
+            case Gap(start, end):
+                return self._final([Span("gap", start, end, GAP)])
+            case Partial(text) if self._width:
+                return self._provisional(text, self._width)
+        return ""
+
+    def close(self) -> str:
+        return "\x1b[J" * bool(self._width) + "/" * self._open_run + "\n" * bool(self._column)
+
+    def _final(self, found: list[Span]) -> str:
+        return "\x1b[J" * bool(self._width) + "".join(map(self._append, found))
+
+    def _append(self, span: Span) -> str:
+        """A run of sounds stays open until a sure word comes, so that the next doubtful one can join it."""
+        paused = self._last is not None and span.start - self._last.end >= PARAGRAPH_PAUSE
+        sounds = span.kind == "sounds" and not self._style.beside
+        joins = sounds and self._open_run and not paused and not span.opening
+        lead = "/" * (self._open_run and not joins)
+        if joins:
+            span = replace(span, body="_" * (self._style.alphabet == "simple") + span.body[1:])
+        self._open_run = sounds and not span.closing
+        if self._open_run:
+            span = replace(span, body=span.body[:-1])
+        self._column += len(lead)
+        ended = self._last is not None and self._last.text[-1] in ".?!"
+        full = self._column + len(span.text) + 2 >= self._width if self._width else ended
+        if self._column and (paused or full):
+            lead, self._column = lead + "\n", 0
+        elif self._column and not joins:
+            lead, self._column = lead + " ", self._column + 1
+        self._column, self._last = self._column + len(span.text), span
+        return lead + (styled(span, colour=self._colour) if self._width else plain(span))
+
+    def _provisional(self, text: str, width: int) -> str:
+        """Write after the final words, on as many lines as it takes, then put the cursor back."""
+        written, column, rows = "", self._column, 0
+        for word in text.split(" ") if text else []:
+            if column + len(word) + 2 >= width:
+                written, column, rows = written + "\n", 0, rows + 1
+            shown = " " * bool(column) + word[: width - 2]
+            written, column = written + shown, column + len(shown)
+        return f"\x1b[J{FAINT}{written}{PLAIN}" + f"\x1b[{rows}A" * bool(rows) + f"\x1b[{self._column + 1}G"

@@ -1,0 +1,81 @@
+"""The captions pages: the speaker's, the readers' and the overlay."""
+
+from contextlib import closing, suppress
+
+import segno
+from fastapi import HTTPException, Request, Response, WebSocket, WebSocketDisconnect
+from fastapi.responses import FileResponse
+
+from earmark.audio.pushed import PushedAudio
+from earmark.errors import EarmarkError
+from earmark.formats.write import write
+from earmark.options import Format, Style
+from earmark.web.room import Room
+from earmark.web.server import STATIC, Address, holds, new_app, new_token
+
+_REFUSED, _REPLACED, _BAD_AUDIO = 4401, 4409, 4400
+
+
+class CaptionsSite:
+    """Sending audio always needs the speaker's token. Reading needs the room's once the server is open to others."""
+
+    def __init__(self, address: Address, room: Room, audio: PushedAudio | None) -> None:
+        self._room, self._audio = room, audio
+        self._speaker_token, self._reader_token = new_token(), new_token() if address.public else ""
+        self._public = address.public
+        # Tokens ride in the fragment, which a browser sends to no server and no log.
+        fragment = f"#{self._reader_token}" if address.public else ""
+        self.speaker_link = f"{address.local}/speaker#{self._speaker_token}"
+        self.reader_link = f"{address.shared}/{fragment}"
+        self.overlay_link = f"{address.shared}/overlay{fragment}"
+        self.app = app = new_app(address)
+        for path in ("/", "/speaker", "/overlay"):
+            app.get(path)(lambda: FileResponse(STATIC / "captions.html"))
+        app.get("/room")(self._describe)
+        app.get("/transcript")(self._download)
+        app.websocket("/captions")(self._follow)
+        app.websocket("/audio")(self._listen)
+
+    def _describe(self, request: Request) -> dict[str, object]:
+        if not holds(request, self._speaker_token):
+            raise HTTPException(403)
+        code = segno.make(self.reader_link, micro=False).svg_data_uri(border=3, light="#fff", omitsize=True)
+        links = {"link": self.reader_link, "overlay": self.overlay_link, "code": code}
+        return links | {"public": self._public, "needsAudio": self._audio is not None}
+
+    def _download(self, request: Request, format: Format = "text") -> Response:
+        if not holds(request, self._speaker_token, self._reader_token):
+            raise HTTPException(403)
+        content = write(self._room.transcript(), format, Style(), "captions")
+        name = f"captions.{'txt' if format == 'text' else format}"
+        return Response(
+            content, media_type="text/plain", headers={"Content-Disposition": f'attachment; filename="{name}"'}
+        )
+
+    async def _follow(self, socket: WebSocket, room: str = "", seen: int = 0) -> None:
+        await socket.accept()
+        if not holds(socket, self._speaker_token, self._reader_token):
+            return await socket.close(_REFUSED)
+        reader = not holds(socket, self._speaker_token)
+        self._room.readers += reader
+        try:
+            with suppress(WebSocketDisconnect, RuntimeError):
+                async for message in self._room.follow(room, seen):
+                    await socket.send_text(message)
+        finally:
+            self._room.readers -= reader
+        return None
+
+    async def _listen(self, socket: WebSocket, rate: int) -> None:
+        await socket.accept()
+        if self._audio is None or not holds(socket, self._speaker_token):
+            return await socket.close(_REFUSED)
+        try:
+            with closing(self._audio.connect(rate)) as connection:
+                async for samples in socket.iter_bytes():
+                    if not connection.open:
+                        return await socket.close(_REPLACED)
+                    connection.push(samples)
+        except (EarmarkError, KeyError) as error:  # Starlette raises KeyError for a text message
+            await socket.close(_BAD_AUDIO, str(error))
+        return None

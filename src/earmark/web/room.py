@@ -1,0 +1,99 @@
+"""One recognition, any number of readers: each follows the same log at its own pace."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from earmark.captions.marks import sound_runs
+from earmark.formats.events import transcript_of
+from earmark.formats.rolling import PARAGRAPH_PAUSE
+from earmark.options import Style
+from earmark.text.words import split_punctuation
+from earmark.transcript import Event, Gap, Language, Partial, Status, Transcript, Word
+from earmark.web.server import new_token
+
+_HEARTBEAT = 3.0
+_BATCH = 1000
+_LONGEST_PARAGRAPH = 60
+
+
+class Room:
+    """`limits` are the confidences under which a word is marked for a reader who wants few, some or many marks."""
+
+    def __init__(self, style: Style, limits: Sequence[float]) -> None:
+        self.name = new_token()
+        """Tells a reader who reconnects whether this is still the same event."""
+        self.readers = 0
+        self._style, self._limits = style, limits
+        self._kept: list[Event] = []
+        self._log: list[str] = []
+        self._partial, self._state, self._language = "", "disconnected", "en"
+        self._last: Word | None = None
+        self._paragraph = 0
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._news = asyncio.Event()
+
+    def publish(self, event: Event) -> None:
+        """From the recogniser's thread. It never waits for a reader."""
+        match event:
+            case Partial(text):
+                self._partial = text
+            case Status(state):
+                self._state = state
+            case Language(code):
+                self._language = code
+            case Gap():
+                self._log.append('{"gap": true}')
+            case Word():
+                self._partial = self._partial.partition(" ")[2]
+                self._log.append(json.dumps(self._entry(event)))
+        if isinstance(event, Word | Gap | Language):
+            self._kept.append(event)
+        if self._loop and not isinstance(event, Word | Language):  # a Partial closes every batch of words
+            with suppress(RuntimeError):  # the server has stopped
+                self._loop.call_soon_threadsafe(self._wake)
+
+    def _entry(self, word: Word) -> dict[str, object]:
+        last, self._last = self._last, word
+        opens = (
+            last is None
+            or word.start - last.end >= PARAGRAPH_PAUSE
+            or (self._paragraph > _LONGEST_PARAGRAPH and last.text[-1] in ".?!")
+        )
+        self._paragraph = 1 if opens else self._paragraph + 1
+        doubt = sum((word.confidence or 0) < limit for limit in self._limits)
+        entry: dict[str, object] = {"text": word.text, "doubt": doubt, "opens": opens, "language": self._language}
+        if doubt:
+            opening, body, closing = split_punctuation(word.text)
+            runs = sound_runs([replace(word, doubtful=True)], self._style, self._language)
+            entry |= {"parts": [opening, body, closing], "sounds": next((run.body[1:-1] for _, _, run in runs), body)}
+        return entry
+
+    def _wake(self) -> None:
+        news, self._news = self._news, asyncio.Event()
+        news.set()
+
+    def transcript(self) -> Transcript:
+        return transcript_of(list(self._kept))
+
+    async def follow(self, name: str, seen: int) -> AsyncIterator[str]:
+        """Messages for a reader who has `seen` entries of the room of that `name`. A slow one gets fewer."""
+        self._loop = asyncio.get_running_loop()
+        seen = min(max(seen, 0), len(self._log)) if name == self.name else 0
+        while True:
+            news, entries = self._news, self._log[seen : seen + _BATCH]
+            seen += len(entries)
+            now = {
+                "room": self.name,
+                "seen": seen,
+                "partial": self._partial,
+                "state": self._state,
+                "readers": self.readers,
+            }
+            yield f'{{"entries": [{",".join(entries)}], {json.dumps(now)[1:]}'
+            if len(entries) < _BATCH:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_HEARTBEAT):
+                        await news.wait()

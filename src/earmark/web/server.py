@@ -1,0 +1,120 @@
+"""What every earmark page server shares: where it listens, and who may talk to it."""
+
+import ipaddress
+import os
+import secrets
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import ifaddr
+import uvicorn
+from fastapi import FastAPI
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from earmark.errors import EarmarkError
+
+STATIC = Path(__file__).with_name("static")
+
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_LARGEST_MESSAGE = 1 << 16
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+class Address:
+    """The sockets for a host and port. Loopback is always one: browsers lend the microphone only to it, or to TLS."""
+
+    def __init__(self, host: str, port: int) -> None:
+        self.public = host not in _LOOPBACK_NAMES
+        try:
+            self.sockets = [socket.create_server((host if self.public else "127.0.0.1", port), backlog=512)]
+            bound, self.port = self.sockets[0].getsockname()
+            if bound not in ("0.0.0.0", "127.0.0.1"):
+                self.sockets.append(socket.create_server(("127.0.0.1", self.port)))
+        except OSError as error:
+            cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no such host"
+            raise EarmarkError(f"cannot listen on {host}:{port} ({cause}); choose another --host or --port") from error
+        self.local = f"http://127.0.0.1:{self.port}"
+        self.shared = f"http://{_room_address() if bound == '0.0.0.0' else bound}:{self.port}"
+
+
+def _room_address() -> str:
+    """This machine's likeliest address on the room's network: containers and tunnels seldom use 192.168."""
+    found = [
+        ipaddress.ip_address(ip.ip) for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)
+    ]
+    usable = [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)]
+    return min(usable, key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")), default="127.0.0.1")
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(12)
+
+
+def holds(connection: HTTPConnection, *tokens: str) -> bool:
+    given = connection.query_params.get("token", "").encode()
+    return any(secrets.compare_digest(given, token.encode()) for token in tokens)
+
+
+class _Guard:
+    """Refuses other web sites: by their origin and, where no token protects reading, by a rebound host name."""
+
+    def __init__(self, app: ASGIApp, public: bool) -> None:
+        self._app, self._public = app, public
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        headers = HTTPConnection(scope).headers
+        host = headers.get("host", "")
+        own = headers.get("origin") in (None, f"http://{host}", f"https://{host}")
+        if own and (self._public or host.partition(":")[0] in _LOOPBACK_NAMES):
+            await self._app(scope, receive, with_headers)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close"})
+        else:
+            await PlainTextResponse("This server answers its own pages only.", 403)(scope, receive, send)
+
+
+def new_app(address: Address) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(_Guard, public=address.public)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    return app
+
+
+@contextmanager
+def serving(app: FastAPI, address: Address) -> Iterator[None]:
+    """Serve on a thread of its own for as long as the block lasts."""
+    settings = uvicorn.Config(
+        app,
+        log_level="critical",
+        lifespan="off",
+        ws="websockets-sansio",
+        ws_max_size=_LARGEST_MESSAGE,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=1,
+    )
+    server = uvicorn.Server(settings)
+    thread = threading.Thread(target=server.run, args=(address.sockets,), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join(3)

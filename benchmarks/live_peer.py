@@ -14,7 +14,12 @@ from whisperlivekit.local_agreement.online_asr import OnlineASRProcessor
 
 folder, language = sys.argv[1:]
 model = FasterWhisperASR(language, model_dir=folder)
-model.tokenizer, model.confidence_validation, model.buffer_trimming, model.buffer_trimming_sec = None, False, "segment", 15
+model.tokenizer, model.confidence_validation, model.buffer_trimming, model.buffer_trimming_sec = (
+    None,
+    False,
+    "segment",
+    15,
+)
 online, arrived = OnlineASRProcessor(model), queue.SimpleQueue()
 
 

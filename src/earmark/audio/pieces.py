@@ -37,6 +37,11 @@ class Piece:
     samples: Floats
     speech: Floats
 
+    def padded(self, seconds: float) -> "Piece":
+        """With silence at both ends. The model often gives nothing for speech that starts and stops abruptly."""
+        steps = _steps(seconds)
+        return Piece(self.start - steps * STEP, np.pad(self.samples, steps * STEP), np.pad(self.speech, steps))
+
 
 def runs(flags: Booleans) -> Integers:
     """The start and end of each run of true values, a row each."""

@@ -1,4 +1,4 @@
-"""The trained estimator: Senay's boosted classifier, averaged with a probe on the recogniser's hidden state."""
+"""The trained estimator: Senay's boosted classifier, joined by a probe on the recogniser's hidden state."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields

@@ -20,6 +20,7 @@ Judge = Callable[[Model, Recognition, Seconds], list[Word]]
 _WORD_REACH = 0.2  # a word's times are approximate, so it accounts for speech this near
 _SHORTEST_GAP = 0.6
 _RETRIES = 3
+_PADDING = 0.17
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +34,9 @@ def hear(
     model: Model, lock: Lock, judge: Judge, piece: Piece, decide: Callable[[Floats], str], retries: int = _RETRIES
 ) -> Heard:
     """The model sometimes skips a sentence, often at a change of voice, and gets it right when it hears it alone."""
-    recognition = recognize(model, lock, piece.samples, piece.speech, decide)
-    words = judge(model, recognition, piece.start / SAMPLE_RATE)
+    framed = piece.padded(_PADDING * (_RETRIES - retries))
+    recognition = recognize(model, lock, framed.samples, framed.speech, decide)
+    words = judge(model, recognition, framed.start / SAMPLE_RATE)
     gaps = []
     for first, last, gap in list(wordless_speech(piece, words)):
         retried = list(_smaller_pieces(piece, first, last)) if retries else []
@@ -64,6 +66,7 @@ def wordless_speech(piece: Piece, words: Sequence[Word]) -> Iterator[tuple[int, 
     openings = [0] + [round((word.end - origin) / STEP_SECONDS) for word in words]
     closings = [round((word.start - origin) / STEP_SECONDS) for word in words] + [len(piece.speech)]
     for first, last in zip(openings, closings, strict=True):
+        first, last = max(first, 0), min(last, len(piece.speech))
         low, high = first + reach * (first > 0), max(0, last - reach * (last < len(piece.speech)))
         voiced = low + np.flatnonzero(piece.speech[low:high] >= SURELY_SPEECH)
         if len(voiced) * STEP_SECONDS >= _SHORTEST_GAP:

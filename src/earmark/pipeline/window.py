@@ -1,5 +1,6 @@
 """Live recognition: the model hears a sliding window again and again, and words become final as they settle."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -25,9 +26,10 @@ _SETTLED = 0.56  # a younger word is too near the cut edge, where the model inve
 _SETTLED_ALONE = 0.9  # the next word tells whether a sentence has ended, so the last one waits longer for it
 _OVERDUE = 1.4
 _PAUSE, _LONG_PAUSE, _MARGIN = 0.9, 3.0, 0.4
-_SKIPPING = 1.6
+_SKIPPING, _INVENTED = 0.9, 0.1
+_PADDINGS = (0.17, 0.5)
 _DRIFT = 0.5
-_COMPARED_LETTERS = 24
+_COMPARED_LETTERS, _LETTERS_A_SECOND = 14, 7
 
 
 class SlidingWindow:
@@ -41,6 +43,7 @@ class SlidingWindow:
         self._accounted: Seconds = 0.0
         """Up to here, all speech has become final words or gaps."""
         self._opens_sentence = True
+        self._paddings = deque(_PADDINGS)
 
     @property
     def speaking(self) -> bool:
@@ -80,12 +83,11 @@ class SlidingWindow:
         return float((len(self._audio.speech) - 1 - voiced[-1]) * STEP_SECONDS) if len(voiced) else np.inf
 
     def _pass(self, *, last: bool) -> Iterator[Event]:
-        language, heard = self._recognize(self._audio)
-        fresh = heard[resume(self._final, heard) :]
-        unheard = self._since(self._accounted)
-        if not fresh and self._final and (unheard.speech >= SURELY_SPEECH).sum() * STEP_SECONDS >= _SKIPPING:
-            self._slide_to(self._accounted)  # the model skips a new voice or sentence, unless it hears it alone
-            language, fresh = self._recognize(self._audio)
+        language, fresh = self._recognize()
+        if self._skips(fresh):
+            self._reframe()
+            language, again = self._recognize()
+            fresh = max(again, fresh, self._provisional, key=len) if self._skips(again) else again
         count = len(fresh) if last else settled(fresh, self._provisional, self._now)
         if count and language != self._language:
             self._language = language
@@ -103,13 +105,30 @@ class SlidingWindow:
         if count or [word.text for word in before] != [word.text for word in self._provisional]:
             yield Partial(" ".join(word.text for word in self._provisional).rstrip("."))
 
-    def _recognize(self, audio: Piece) -> tuple[str, list[Word]]:
+    def _recognize(self) -> tuple[str, list[Word]]:
+        """The language, and the words that follow the final ones."""
         choice, self._choice = self._choice, self._choice.following()
-        if len(audio.speech) * STEP_SECONDS < 0.1:
-            choice.abandon()
-            return self._language or "en", []
+        audio = self._audio.padded(self._paddings[0])
         recognition = recognize(self._model, self._lock, audio.samples, audio.speech, choice.decide, once=True)
-        return recognition.language, self._judge(self._model, recognition, self._start)
+        heard = self._judge(self._model, recognition, audio.start / SAMPLE_RATE)
+        if len(heard) == 1 and (heard[0].confidence or 0) < _INVENTED:  # the "Yeah." of a model that is skipping
+            heard = []
+        return recognition.language, heard[resume(self._final, heard) :]
+
+    def _skips(self, fresh: Sequence[Word]) -> bool:
+        """Whether speech goes on well past the last word. About one window in ten does this to the model."""
+        after = self._since(max(self._accounted, fresh[-1].end if fresh else 0))
+        return bool((after.speech >= SURELY_SPEECH).sum() * STEP_SECONDS >= _SKIPPING)
+
+    def _reframe(self) -> None:
+        """The same speech usually comes out once the window starts elsewhere, or has other silence around it."""
+        self._paddings.rotate(-1)
+        unfinished = self._now - self._accounted > 2 * _SKIPPING
+        if len(self._final) > 2:
+            before, word = self._final[-3:-1]
+            self._slide_to(self._accounted if unfinished else (before.end + word.start) / 2)
+        elif unfinished:
+            self._slide_to(self._accounted)
 
     def _account_until(self, time: Seconds) -> Iterator[Event]:
         """Show as a gap any speech before `time` that gave no word."""
@@ -141,7 +160,7 @@ class SlidingWindow:
 
     def _slide_to(self, time: Seconds) -> None:
         self._audio = self._since(time)
-        self._final = [word for word in self._final if word.end > self._start + STEP_SECONDS]
+        self._final = [word for word in self._final if word.end > self._start - 2 * _DRIFT]
 
 
 def resume(final: Sequence[Word], heard: Sequence[Word]) -> int:
@@ -158,14 +177,14 @@ def resume(final: Sequence[Word], heard: Sequence[Word]) -> int:
     )
 
     def letters(words: Sequence[Word]) -> str:
-        return "".join(word_key(word.text) for word in words[-_COMPARED_LETTERS:])[-_COMPARED_LETTERS:]
+        return "".join(word_key(word.text) for word in words[-_COMPARED_LETTERS:])
 
     def cost(count: int) -> float:
         earliest = heard[count - 1].end if count else -np.inf
         latest = heard[count].start if count < len(heard) else np.inf
-        return Levenshtein.distance(letters(final), letters(heard[:count])) + 12 * max(
-            earliest - edge, edge - latest, 0
-        )
+        ending, repeated = letters(final)[-_COMPARED_LETTERS:], letters(heard[:count])
+        changes = min(Levenshtein.distance(ending, repeated[-length:]) for length in range(1, 2 * _COMPARED_LETTERS))
+        return changes + _LETTERS_A_SECOND * max(earliest - edge, edge - latest, 0)
 
     return min(range(first, max(first, last) + 1), key=cost)
 

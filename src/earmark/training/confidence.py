@@ -51,6 +51,8 @@ _AFRESH = _BOOSTING | {
 _CORRECTING = _BOOSTING | {"learning_rate": 0.1, "num_leaves": 4, "min_data_in_leaf": 40, "feature_fraction": 0.5}
 _ROUNDS, _CORRECTING_ROUNDS = 260, (1, 5, 15, 40, 100)
 _VECTOR_SCALE = 0.08  # thousands of inputs must not drown the few dozen columns
+# Fitted on corpora left out whole. Equal shares do better on new voices alone, and worse on new kinds of speech.
+_TREES_SHARE, _PROBE_SHARE = 0.72, 0.2
 _FEWEST_ERRORS, _FEWEST_TO_ADAPT = 500, 30
 _POINTS = 400
 _PAPER_MEASURES: dict[Measure, str] = {"local": "local", "sentence": f"{LATER}sentence", "frame": "frame_synchronous"}
@@ -64,7 +66,9 @@ def train_estimator(examples: Examples) -> tuple[Estimator, str]:
 
     def fit(rows: Booleans) -> Estimator:
         right = examples.right[rows]
-        trees = {v: _trees(table[rows], right, _usable(names, v), _AFRESH, _ROUNDS, share=0.5) for v in VARIANTS}
+        trees = {
+            v: _trees(table[rows], right, _usable(names, v), _AFRESH, _ROUNDS, share=_TREES_SHARE) for v in VARIANTS
+        }
         return Estimator(names, _probe(table[rows], examples.vectors[rows], right, _usable(names, "live")), trees, {})
 
     held_out = {variant: np.zeros(len(table)) for variant in VARIANTS}
@@ -139,7 +143,7 @@ def _line(name: str, confidences: Floats, right: Booleans) -> str:
 
 
 def _probe(table: Floats, vectors: Floats, right: Booleans, columns: list[int]) -> Probe:
-    """Half of a small network's log-odds, with the scaling of its inputs folded into its weights."""
+    """Its share of a small network's log-odds, with the scaling of its inputs folded into its weights."""
     quantiles = np.quantile(table[:, columns], ndtr(NORMAL_SCORES), axis=0).T
     mean, spread = vectors.mean(axis=0), vectors.std(axis=0)
     gain = _VECTOR_SCALE / (spread + 0.05 * spread.mean())
@@ -150,7 +154,9 @@ def _probe(table: Floats, vectors: Floats, right: Booleans, columns: list[int]) 
     weights[len(columns) :] *= gain[:, None]
     biases = network.intercepts_[0] - mean @ weights[len(columns) :]
     weights[np.abs(weights) < 1e-12] = 0  # subnormal numbers are slow
-    return Probe(np.array(columns), quantiles, weights, biases, np.append(network.intercepts_[1], output) / 2)
+    return Probe(
+        np.array(columns), quantiles, weights, biases, np.append(network.intercepts_[1], output) * _PROBE_SHARE
+    )
 
 
 def _trees(

@@ -68,11 +68,8 @@ def wer():
     detected = [transcript.words for transcript in transcriber.transcribe_all(clip.audio for clip in said)]
     row("long-fr, language detected", cell(scored(said, detected), "wer", interval=True))
     engine, judge = Engine(), ConfidenceJudge(earmark.Confidence())
-    directions = engine.lock.directions
-    synthetic = directions[[engine.lock.languages.index("de")] * len(directions)]
-    for label, replaced in (("unlocked", 0 * directions), ("with the other languages' lock", synthetic)):
-        engine.lock = replace(engine.lock, directions=replaced)
-        row(f"long-fr, {label}", cell(scored(said, recognise(engine, said, judge)), "wer", interval=True))
+    engine.lock = replace(engine.lock, directions=0 * engine.lock.directions)
+    row("long-fr, unlocked", cell(scored(said, recognise(engine, said, judge)), "wer", interval=True))
 
 
 def measures():

@@ -1,5 +1,6 @@
 """`earmark live`."""
 
+import logging
 import os
 import shutil
 import signal
@@ -60,6 +61,7 @@ def live(
     transcriber = api.Transcriber(
         Confidence("live", estimator=estimator), threshold or "sparse", model=model, lock=lock, threads=threads
     )
+    logging.getLogger("earmark.captions.cues").disabled = True  # it would warn again at every save
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listeners = [_saver(stack, output, style)] if output else []

@@ -7,6 +7,7 @@ goes on. That keeps the beam for real alternatives.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import exp, log, log1p
 from typing import NamedTuple, Protocol
@@ -65,6 +66,20 @@ class Hypothesis:
     """The word's tokens in their likeliest alignment."""
     score: float
     """The log-probability since `origin`, summed over alignments."""
+
+    def plus(self, score: float) -> "Hypothesis":
+        return Hypothesis(self.origin, self.prefix, self.emissions, self.score + score)
+
+
+class _Step(NamedTuple):
+    """A hypothesis's choices at one frame, each with its log-probability."""
+
+    hypothesis: Hypothesis
+    state: Floats
+    tokens: list[tuple[int, float]]
+    durations: list[tuple[int, float]]
+    opening: float
+    """The log-probability that the next token opens a word, whichever it is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,55 +140,61 @@ class _Search:
         active = [h for h in ranked[:_MAX_HYPOTHESES] if self._total(h) >= floor]
         if not active:
             return False
+        leaders: dict[int, tuple[float, _Step]] = {}
+        for step in self._steps(active, frame, floor, may_stay=may_stay):
+            if self._continue_word(time, step):
+                node, total = (
+                    self._close(time, step.hypothesis, step.opening),
+                    self._total(step.hypothesis) + step.opening,
+                )
+                if node not in self._opened and total >= leaders.get(node, (total,))[0]:
+                    leaders[node] = total, step
+        for node, (_, step) in leaders.items():
+            self._opened.add(node)
+            for token, score in step.tokens:
+                if self._vocabulary.opens_word[token]:
+                    self._emit(
+                        time, step, Hypothesis(node, step.hypothesis.prefix, (), 0.0), token, score - step.opening
+                    )
+        return True
+
+    def _steps(self, active: list[Hypothesis], frame: Floats, floor: float, *, may_stay: bool) -> Iterator[_Step]:
+        """What each hypothesis may do within the beam. The first, which is the best, always has a way on."""
         states = self._states(active)
         tokens, durations = self._transducer.join(frame, np.array(states))
         opening = (tokens @ self._vocabulary.opens_word).tolist()
-        leaders: dict[int, tuple[float, int]] = {}
-        candidates: list[list[tuple[int, float]]] = [[] for _ in active]
-        likely = tokens >= np.minimum(tokens.max(axis=1, keepdims=True), _RAREST_TOKEN)
-        for place in np.flatnonzero(likely).tolist():
+        likely: list[list[tuple[int, float]]] = [[] for _ in active]
+        for place in np.flatnonzero(tokens >= np.minimum(tokens.max(axis=1, keepdims=True), _RAREST_TOKEN)).tolist():
             row, token = divmod(place, tokens.shape[1])
-            candidates[row].append(
-                (token, log(tokens[row, token]) - _BLANK_PENALTY * (token == self._vocabulary.blank))
+            likely[row].append((token, log(tokens[row, token]) - _BLANK_PENALTY * (token == self._vocabulary.blank)))
+        for row, (hypothesis, lengths) in enumerate(zip(active, durations.tolist(), strict=True)):
+            cutoff = min(
+                floor - self._total(hypothesis), max(score for _, score in likely[row]) if row == 0 else np.inf
             )
-        moves = [_likely_durations(row) for row in durations.tolist()]
-        if not may_stay:
-            moves = [[(max(1, duration), score) for duration, score in row] for row in moves]
+            kept = [(token, score) for token, score in likely[row] if score >= cutoff]
+            moves = [
+                (duration if may_stay else max(1, duration), score) for duration, score in _likely_durations(lengths)
+            ]
+            yield _Step(hypothesis, states[row], kept, moves, log(opening[row] or 1e-30))
 
-        def emit(row: int, base: Hypothesis, token: int, score: float) -> None:
-            prefix = self._extend(base.prefix, token, states[row])
-            for duration, cost in moves[row]:
-                emissions = (*base.emissions, Emission(token, time, duration, states[row]))
-                self._wait(time + duration, Hypothesis(base.origin, prefix, emissions, base.score + score + cost))
+    def _continue_word(self, time: int, step: _Step) -> bool:
+        """Follow the blank and the tokens that lengthen the word. True if others would open a new one."""
+        hypothesis, closes = step.hypothesis, False
+        for token, score in step.tokens:
+            if token == self._vocabulary.blank:
+                for duration, cost in step.durations:
+                    self._wait(time + max(1, duration), hypothesis.plus(score + cost))
+            elif self._vocabulary.opens_word[token]:
+                closes = True
+            else:
+                self._emit(time, step, hypothesis, token, score)
+        return closes
 
-        for row, hypothesis in enumerate(active):
-            total = self._total(hypothesis)
-            best = max(score for _, score in candidates[row])
-            cutoff = min(floor - total, best) if row == 0 else floor - total
-            candidates[row] = [(token, score) for token, score in candidates[row] if score >= cutoff]
-            closes = False
-            for token, score in candidates[row]:
-                if token == self._vocabulary.blank:
-                    for duration, cost in moves[row]:
-                        moved = Hypothesis(
-                            hypothesis.origin, hypothesis.prefix, hypothesis.emissions, hypothesis.score + score + cost
-                        )
-                        self._wait(time + max(1, duration), moved)
-                elif self._vocabulary.opens_word[token]:
-                    closes = True
-                else:
-                    emit(row, hypothesis, token, score)
-            if closes:
-                node = self._close(time, hypothesis, log(opening[row]))
-                leaders[node] = max(leaders.get(node, (-np.inf, 0)), (total + log(opening[row]), row))
-        for node, (_, row) in leaders.items():
-            if node in self._opened:
-                continue
-            self._opened.add(node)
-            for token, score in candidates[row]:
-                if self._vocabulary.opens_word[token]:
-                    emit(row, Hypothesis(node, active[row].prefix, (), 0.0), token, score - log(opening[row]))
-        return True
+    def _emit(self, time: int, step: _Step, base: Hypothesis, token: int, score: float) -> None:
+        prefix = self._extend(base.prefix, token, step.state)
+        for duration, cost in step.durations:
+            emissions = (*base.emissions, Emission(token, time, duration, step.state))
+            self._wait(time + duration, Hypothesis(base.origin, prefix, emissions, base.score + score + cost))
 
     def _states(self, active: list[Hypothesis]) -> list[Floats]:
         if new := list(dict.fromkeys(h.prefix for h in active if h.prefix.state is None)):
@@ -200,11 +221,7 @@ class _Search:
             self._forward.append(total)
         else:
             self._forward[node] = _log_add(self._forward[node], total)
-        self._add_arc(
-            node,
-            word,
-            Hypothesis(hypothesis.origin, hypothesis.prefix, hypothesis.emissions, hypothesis.score + closing),
-        )
+        self._add_arc(node, word, hypothesis.plus(closing))
         return node
 
     def _add_arc(self, node: int, word: str, arc: Hypothesis) -> None:

@@ -1,4 +1,4 @@
-"""Building the language lock from real speech where there is some, and from synthetic speech for all 25 languages."""
+"""Building the language lock from real speech, and its detector from synthetic speech in all 25 languages."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +23,7 @@ Encoded = Mapping[str, Sequence[tuple[Floats, Floats]]]
 """For each language, its clips' frames and their probabilities of speech."""
 
 _REAL_CLIPS, _FEWEST_CLIPS, _SYNTHETIC_CLIPS = 240, 40, 32
-_REAL_STRENGTH, _SYNTHETIC_STRENGTH = 2.0, 1.25
+_STRENGTH = 2.0
 _CONDITIONS = 20
 _SHRINKAGE = 0.03
 _ENGLISH_ACCENTS = ("en-us", "en-us", "en", "en-gb-scotland", "en-029", "en-gb-x-rp")
@@ -59,7 +59,7 @@ def train_lock(engine: Engine, clips: Sequence[Clip]) -> Lock:
         for language in tracked(LANGUAGES, "Encoding synthetic speech"):
             voices = _ENGLISH_ACCENTS * 16 if language == "en" else (language,) * _SYNTHETIC_CLIPS
             synthetic[language] = list(pool.map(encode, [synthetic_clip(language, voice, rng) for voice in voices]))
-    return Lock(LANGUAGES, *fit_detector(real, synthetic), fit_directions(real, synthetic))
+    return Lock(LANGUAGES, *fit_detector(real, synthetic), fit_directions(real))
 
 
 def _balanced(clips: Sequence[Clip], rng: np.random.Generator) -> list[Clip]:
@@ -103,22 +103,15 @@ def fit_detector(real: Encoded, synthetic: Encoded) -> tuple[Floats, Floats]:
     return weights, _ENGLISH_BIAS * np.equal(LANGUAGES, "en") - ((means / 2 + centre) * weights.T).sum(axis=1)
 
 
-def fit_directions(real: Encoded, synthetic: Encoded) -> Floats:
-    """Each language's mean frame less English's.
+def fit_directions(real: Encoded) -> Floats:
+    """Each language's mean frame less English's, or nothing for a language without real speech.
 
-    Real corpora also differ in voices, rooms and microphones, so the main axes along which clips of one language
-    differ are taken out of a direction from real speech.
+    Corpora also differ in voices, rooms and microphones, so the main axes along which clips of one language differ
+    are taken out. Synthetic speech is no substitute here: a direction made from it does not help real French.
     """
-    recorded, made = (
-        {k: np.array([frames.mean(axis=0) for frames, _ in v]) for k, v in kind.items()} for kind in (real, synthetic)
-    )
-    spread = np.concatenate([clips - clips.mean(axis=0) for clips in recorded.values()])
+    means = {language: np.array([frames.mean(axis=0) for frames, _ in clips]) for language, clips in real.items()}
+    spread = np.concatenate([clips - clips.mean(axis=0) for clips in means.values()])
     conditions = np.linalg.svd(spread, full_matrices=False)[2][:_CONDITIONS]
-
-    # Neighbouring languages are easily confused, so those without real speech share one push away from English.
-    foreign = np.mean([clips.mean(axis=0) for language, clips in made.items() if language != "en"], axis=0)
-    directions = dict.fromkeys(LANGUAGES, _SYNTHETIC_STRENGTH * (foreign - made["en"].mean(axis=0)))
-    for language, clips in recorded.items():
-        difference = clips.mean(axis=0) - recorded["en"].mean(axis=0)
-        directions[language] = _REAL_STRENGTH * (difference - difference @ conditions.T @ conditions)
-    return np.array(list(directions.values()))
+    english = means["en"]
+    differences = np.array([means.get(language, english).mean(axis=0) - english.mean(axis=0) for language in LANGUAGES])
+    return np.asarray(_STRENGTH * (differences - differences @ conditions.T @ conditions))

@@ -4,11 +4,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from earmark import EarmarkError, Word
+from earmark import EarmarkError, Gap, Word
 from earmark.audio.decode import read_audio
-from earmark.audio.pieces import cut_pieces
+from earmark.audio.pieces import Piece, cut_pieces
 from earmark.audio.speech import STEP
-from earmark.pipeline.assemble import seam
+from earmark.pipeline.assemble import Assembly, seam
+from earmark.pipeline.hearing import Heard
 from earmark.transcript import ordered
 
 RATE = 16_000
@@ -153,3 +154,14 @@ def test_times_come_out_ordered_and_never_empty(seed):
     words = list(ordered([Word("w", start, start + rng.choice([0, 0.08, 0.5])) for start in starts], 0.1, 2.0))
     assert all(0.1 <= word.start < word.end <= 2.0 for word in words)
     assert all(word.end <= following.start for word, following in pairwise(words))
+
+
+def test_a_gap_that_the_other_side_of_an_overlap_heard_is_no_gap():
+    def piece(start):
+        return Piece(start * RATE, np.zeros(10 * RATE), np.zeros(1))
+
+    assembly = Assembly()
+    assembly.add(piece(0), Heard("en", [Word("one", 6, 7)], [Gap(1, 3), Gap(8.5, 10)]))
+    assembly.add(piece(7), Heard("en", [Word("two", 9, 9.5)], []))
+    transcript = assembly.transcript(None, 17)
+    assert (transcript.text, transcript.gaps) == ("one two", (Gap(1, 3),))

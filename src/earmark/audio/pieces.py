@@ -37,6 +37,11 @@ class Piece:
     samples: Floats
     speech: Floats
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """When it starts and ends, in seconds."""
+        return self.start / SAMPLE_RATE, (self.start + len(self.samples)) / SAMPLE_RATE
+
     def padded(self, seconds: float) -> "Piece":
         """With silence at both ends. The model often gives nothing for speech that starts and stops abruptly."""
         steps = _steps(seconds)

@@ -135,4 +135,4 @@ def _joined(chunks: list[_Chunk]) -> Piece:
 
 def _skipped(chunks: list[_Chunk]) -> Iterator[Gap]:
     if chunks and (lost := _joined(chunks)).speech.max() >= SURELY_SPEECH:
-        yield Gap(lost.start / SAMPLE_RATE, (lost.start + len(lost.samples)) / SAMPLE_RATE)
+        yield Gap(*lost.span)

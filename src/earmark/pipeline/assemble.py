@@ -7,7 +7,6 @@ from earmark.audio.pieces import Piece
 from earmark.pipeline.hearing import Heard
 from earmark.text.words import word_key
 from earmark.transcript import Gap, Seconds, Segment, Transcript, Word, in_main_language, ordered
-from earmark.units import SAMPLE_RATE
 
 _SAME_TIME = 0.4
 
@@ -28,14 +27,15 @@ class Assembly:
         self._gaps: list[Gap] = []
 
     def add(self, piece: Piece, heard: Heard) -> None:
-        part = _Part(
-            heard.language, heard.words, piece.start / SAMPLE_RATE, (piece.start + len(piece.samples)) / SAMPLE_RATE
-        )
+        part, gaps = _Part(heard.language, heard.words, *piece.span), heard.gaps
         if self._parts and (before := self._parts[-1]).end > part.start:
             kept, skipped = seam(before.words, part.words, (part.start + before.end) / 2)
             before.words, part.words = before.words[:kept], part.words[skipped:]
+            if self._gaps and _filled(self._gaps[-1], part.words):
+                self._gaps.pop()
+            gaps = [gap for gap in gaps if not _filled(gap, before.words)]
         self._parts.append(part)
-        for gap in heard.gaps:
+        for gap in gaps:
             if self._gaps and self._gaps[-1].end >= gap.start:
                 self._gaps[-1] = replace(self._gaps[-1], end=max(gap.end, self._gaps[-1].end))
             else:
@@ -49,6 +49,11 @@ class Assembly:
             if words := tuple(ordered(part.words, earliest, min(part.end, seconds))):
                 segments.append(Segment(words[0].start, words[-1].end, words, language=part.language))
         return in_main_language(segments, self._gaps, language)
+
+
+def _filled(gap: Gap, words: Sequence[Word]) -> bool:
+    """Whether the other side of an overlap heard words through the middle of the gap."""
+    return any(abs(word.start + word.end - gap.start - gap.end) / 2 < _SAME_TIME for word in words)
 
 
 def seam(before: Sequence[Word], after: Sequence[Word], middle: Seconds) -> tuple[int, int]:

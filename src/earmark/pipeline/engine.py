@@ -89,7 +89,7 @@ class Engine:
         def collect(piece: Piece, heard: Future[Heard]) -> None:
             assembly.add(piece, heard.result())
             if job.progress:
-                job.progress((piece.start + len(piece.samples)) / SAMPLE_RATE)
+                job.progress(piece.span[1])
 
         choice, pieces = LanguageChoice(self.lock.languages, job.language), cut_pieces(detect_speech(counted()))
         while isinstance(piece := _next_or_error(pieces), Piece):

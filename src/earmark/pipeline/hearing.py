@@ -11,7 +11,7 @@ from earmark.audio.speech import STEP, STEP_SECONDS
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.recognition import Recognition, recognize
-from earmark.transcript import Gap, Seconds, Word
+from earmark.transcript import Gap, Seconds, Word, ordered
 from earmark.units import SAMPLE_RATE, Floats
 
 Judge = Callable[[Model, Recognition, Seconds], list[Word]]
@@ -42,7 +42,7 @@ def hear(
         retried = list(_smaller_pieces(piece, first, last)) if retries else []
         for alone in retried:
             again = hear(model, lock, judge, alone, decide, retries - 1)
-            words = sorted(words + again.words, key=lambda word: word.start)
+            words = sorted([*words, *ordered(again.words, *alone.span)], key=lambda word: word.start)
             gaps += again.gaps
         if not retried:
             gaps.append(gap)

@@ -55,7 +55,7 @@ class SlidingWindow:
 
     @property
     def _now(self) -> Seconds:
-        return self._start + len(self._audio.samples) / SAMPLE_RATE
+        return self._audio.span[1]
 
     def hear(self, new: Piece, context: Seconds = CONTEXT) -> Iterator[Event]:
         """Take more audio, which goes on from the last unless `finish` came between."""

@@ -65,7 +65,9 @@ def whisper_small():
     if not folder.exists():
         from ctranslate2.converters import TransformersConverter
 
-        converter = TransformersConverter("openai/whisper-small", ["tokenizer.json", "preprocessor_config.json"])
+        converter = TransformersConverter(
+            "openai/whisper-small", copy_files=["tokenizer.json", "preprocessor_config.json"]
+        )
         converter.convert(str(folder), quantization="int8")
     return folder
 

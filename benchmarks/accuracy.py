@@ -4,7 +4,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-from common import DATA, PEER, cell, clips, peer_words, row, scored, timed, whisper_small
+from common import DATA, PEER, cell, clips, peer_words, row, scored, timed, whisper_model
 
 import earmark
 from earmark.audio.decode import in_blocks, read_audio
@@ -112,7 +112,7 @@ def whisper():
     engine, judge = Engine(), ConfidenceJudge(earmark.Confidence())
     row("Set", "Recogniser", "WER", "EER", "NCE", "Calibration error", "Average precision")
     for name, said in (("a sixth of test-en", clips("test-en")[::6]), ("test-fr", clips("test-fr"))):
-        lines = timed(*PEER, whisper_small(), said[0].language, *(clip.audio for clip in said)).output.splitlines()
+        lines = timed(*PEER, whisper_model(), said[0].language, *(clip.audio for clip in said)).output.splitlines()
         for label, heard in (
             ("faster-whisper small", map(peer_words, lines)),
             ("earmark", recognise(engine, said, judge)),

@@ -59,14 +59,14 @@ def timed(*command):
     return Run(output, time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def whisper_small():
-    """`openai/whisper-small`, converted once for faster-whisper."""
-    folder = cache_root() / "faster-whisper-small"
+def whisper_model(size="small"):
+    """One of OpenAI's Whisper models, converted once for faster-whisper."""
+    folder = cache_root() / f"faster-whisper-{size}"
     if not folder.exists():
         from ctranslate2.converters import TransformersConverter
 
         converter = TransformersConverter(
-            "openai/whisper-small", copy_files=["tokenizer.json", "preprocessor_config.json"]
+            f"openai/whisper-{size}", copy_files=["tokenizer.json", "preprocessor_config.json"]
         )
         converter.convert(str(folder), quantization="int8")
     return folder

@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import EARMARK, cell, clips, row, scored, whisper_small
+from common import EARMARK, cell, clips, row, scored, whisper_model
 from rapidfuzz.distance import Levenshtein
 
 import earmark
@@ -117,11 +117,12 @@ def pace():
 
 
 def peer():
+    """With Whisper base: on two cores, small falls minutes behind."""
     said = clips("long-en")[:1]
     row("Recogniser", *HEADINGS)
-    measure(
-        "WhisperLiveKit", said, [sys.executable, str(Path(__file__).with_name("live_peer.py")), str(whisper_small())]
-    )
+    os.environ["OMP_NUM_THREADS"] = str(os.cpu_count())
+    script = str(Path(__file__).with_name("live_peer.py"))
+    measure("WhisperLiveKit, base", said, [sys.executable, script, str(whisper_model("base"))])
 
 
 def hours():

@@ -9,7 +9,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
-from common import EARMARK, PEER, cell, clips, peer_words, row, scored, timed, whisper_small
+from common import EARMARK, PEER, cell, clips, peer_words, row, scored, timed, whisper_model
 
 import earmark
 from earmark.audio.decode import in_blocks, read_audio
@@ -34,7 +34,7 @@ def peer():
     row("long-en, whole process", "Seconds", "× real time", "WER", "Peak MB")
     for name, command, parse in (
         ("earmark", TRANSCRIBE, words_of),
-        ("faster-whisper small", [*PEER, whisper_small(), "en"], peer_words),
+        ("faster-whisper small", [*PEER, whisper_model(), "en"], peer_words),
     ):
         run = timed(*command, *audio)
         wer = cell(scored(said, map(parse, run.output.splitlines())), "wer")
@@ -44,7 +44,7 @@ def peer():
 def short():
     said = clips("test-en")[::4]
     five = min(said, key=lambda clip: abs(seconds_of([clip]) - 5))
-    for name, command in (("earmark", TRANSCRIBE), ("faster-whisper small", [*PEER, whisper_small(), "en"])):
+    for name, command in (("earmark", TRANSCRIBE), ("faster-whisper small", [*PEER, whisper_model(), "en"])):
         row(f"{name}, a 5 s clip", f"{statistics.median(timed(*command, five.audio).seconds for _ in range(5)):.2f} s")
     row("earmark --help", f"{statistics.median(timed(*EARMARK, '--help').seconds for _ in range(5)):.2f} s")
     run = timed(*TRANSCRIBE, *(clip.audio for clip in said))

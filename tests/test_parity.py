@@ -50,7 +50,9 @@ def variant(request, model, tmp_path_factory):
 
 
 def test_spectrogram():
-    assert log_mel(SAMPLES)[::10] == pytest.approx(EXPECTED["mel"][:52].astype(float), abs=0.005)
+    assert log_mel(SAMPLES)[::10] == pytest.approx(
+        EXPECTED["mel"][:52].astype(float), abs=0.005, rel=0.001
+    )  # 16-bit floats
 
 
 @pytest.mark.model

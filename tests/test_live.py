@@ -134,7 +134,7 @@ def test_words_come_at_a_pause_with_true_times_and_silence_costs_no_pass(transcr
         error_rate((examples / "cours.txt").read_text(encoding="utf-8") + "The river is cold today", transcript) < 0.2
     )
     assert [event.code for event in events if isinstance(event, Language)] == ["fr", "en"]
-    assert transcript.segments[-1].start == pytest.approx(600, abs=0.3)
+    assert (transcript.words[-2].text, transcript.words[-2].start) == ("cold", pytest.approx(600.7, abs=0.3))
     assert all(word.start < word.end <= following.start for word, following in pairwise(transcript.words))
     assert len(passes) < 25 and max(passes) < 12 * RATE
     assert Status("silent") in events

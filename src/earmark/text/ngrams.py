@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +27,11 @@ def tokenize(text: str) -> list[str]:
 
 def fingerprint(tokens: Sequence[str]) -> int:
     return zlib.crc32(" ".join(tokens).encode())
+
+
+@lru_cache(maxsize=1 << 16)
+def _parts(token: str) -> tuple[int, bytes]:
+    return fingerprint([token]), f" {token}".encode()
 
 
 @dataclass(frozen=True)
@@ -52,11 +57,12 @@ class Ngrams:
 
     def score(self, trigrams: Sequence[Sequence[str]]) -> tuple[Floats, Floats, Integers]:
         """Each trigram's last token: its log-probability in context and alone, and the longest order found."""
-        wanted = (
-            np.array([[fingerprint(g) for g in (t[2:], t[1:], t, t[1:2], t[:2])] for t in trigrams], np.int64)
-            .reshape(-1, 5)
-            .T
-        )
+        keys: list[int] = []
+        for first, second, third in trigrams:  # a fingerprint goes on from that of its beginning
+            (a, _), (b, then_b), (c, then_c) = _parts(first), _parts(second), _parts(third)
+            ab = zlib.crc32(then_b, a)
+            keys += c, zlib.crc32(then_c, b), zlib.crc32(then_c, ab), b, ab
+        wanted = np.array(keys, np.int64).reshape(-1, 5).T
         places = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
         found = self.keys[places] == wanted
         stored = self.costs[places] / -STEPS_A_NAT

@@ -63,21 +63,25 @@ def normalize(words: Sequence[str], language: str, other: Sequence[str] = ()) ->
 
 @lru_cache(maxsize=65_536)
 def _choices(word: str, language: str) -> tuple[Tokens, ...]:
-    if _NOT_SPEECH.fullmatch(word):
-        return ((),)
-    if language == "fr" and word == "M.":
-        word = "monsieur"
-    word = unicodedata.normalize("NFC", word).lower().translate(_LETTERS)
-    if amount := _CURRENCY_FIRST.match(word):
-        word = f"{amount[2]} {amount[1]}"
+    word = as_said(word, language)
     if not any(character.isdigit() for character in word):
-        return (_tokens(word, language),)
+        return (spoken_tokens(word, language),)
     # The repeat marks a number as one even where it has a single reading.
-    spoken = tuple(_tokens(reading, language) for reading in readings(word, language))
+    spoken = tuple(spoken_tokens(reading, language) for reading in readings(word, language))
     return spoken + spoken[:1]
 
 
-def _tokens(word: str, language: str) -> Tokens:
+def as_said(word: str, language: str) -> str:
+    """In lower case, with a currency after its amount. A tag such as `[music]` was not said at all."""
+    if _NOT_SPEECH.fullmatch(word):
+        return ""
+    if language == "fr" and word == "M.":
+        return "monsieur"
+    word = unicodedata.normalize("NFC", word).lower().translate(_LETTERS)
+    return f"{amount[2]} {amount[1]}" if (amount := _CURRENCY_FIRST.match(word)) else word
+
+
+def spoken_tokens(word: str, language: str) -> Tokens:
     tokens = []
     filler, spoken = _FILLERS.get(language), _SPOKEN.get(language, {})
     for token in _TOKEN.findall(word):

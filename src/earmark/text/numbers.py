@@ -1,6 +1,7 @@
 """The ways in which a written number can be read aloud."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, product
 
@@ -19,11 +20,16 @@ def readings(word: str, language: str) -> list[str]:
     """The word with its digits spelled out, the commonest reading first."""
     if language not in CONVERTER_CLASSES:
         return [word]
-    parts = _NUMBER.get(language, _PLAIN_NUMBER).split(word)
-    choices: list[tuple[str, ...]] = [(parts[0],)]
-    for whole, fraction, ending, between in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
-        choices += [_number(whole, fraction or "", ending or "", language), (between,)]
+    choices = [(part,) if isinstance(part, str) else _number(*part, language) for part in split_numbers(word, language)]
     return [" ".join(choice) for choice in islice(product(*choices), _MOST_READINGS)]
+
+
+def split_numbers(word: str, language: str) -> Iterator[str | tuple[str, str, str]]:
+    """The word's stretches of text and, between them, each number's whole part, fraction and ending."""
+    parts = _NUMBER.get(language, _PLAIN_NUMBER).split(word)
+    yield parts[0]
+    for whole, fraction, ending, between in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
+        yield from ((whole, fraction or "", ending or ""), between)
 
 
 @lru_cache(maxsize=4096)

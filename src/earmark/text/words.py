@@ -4,6 +4,15 @@ import re
 import unicodedata
 
 _WORD = re.compile(r"[\w%$€£](?:.*[\w%$€£\u0300-\u036f])?", re.DOTALL)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d"})
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_LIGATURES)
 
 
 def word_key(text: str) -> str:

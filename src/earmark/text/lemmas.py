@@ -1,0 +1,26 @@
+"""The lemma of a word that has lost its case and accents, from the tables that `earmark train lemmas` writes."""
+
+import re
+from bisect import bisect_left
+from functools import cache
+
+from earmark.arrays import SHIPPED
+from earmark.files import read_bytes
+
+_PLURAL = re.compile(r"(?!news$)[a-z]{2,}[^ius\d]s")  # the table lacks new words, and takes "sales" for a lemma
+
+
+@cache
+def _table(language: str) -> list[bytes]:
+    """Sorted lines of a form, how many letters to take off its end, and what to add. One lookup needs no parsing."""
+    path = SHIPPED / f"lemmas-{language}.xz"
+    return read_bytes(path).split(b"\n") if language in ("en", "fr") else []
+
+
+def lemma(form: str, language: str) -> str:
+    table, key = _table(language), form.encode(errors="replace") + b" "
+    place = bisect_left(table, key)
+    if place < len(table) and table[place].startswith(key):
+        _, cut, ending = table[place].decode().split(" ")
+        return form[: len(form) - int(cut)] + ending
+    return lemma(form[:-1], language) if language == "en" and _PLURAL.fullmatch(form) else form

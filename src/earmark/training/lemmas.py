@@ -1,0 +1,34 @@
+"""Folding simplemma's dictionaries into tables that ignore case and accents and load in a few milliseconds."""
+
+import lzma
+from collections import defaultdict
+
+from rapidfuzz.distance import Prefix
+from simplemma.strategies import DefaultDictionaryFactory
+
+from earmark.text.stopwords import STOP_WORDS
+from earmark.text.words import fold
+
+
+def lemma_table(language: str) -> bytes:
+    """Forms that fold alike, such as "élève" and "élevé", must share a lemma, so each follows its lemma's lemma."""
+    stop = STOP_WORDS[language]
+    offered: defaultdict[str, set[str]] = defaultdict(set)
+    for written, base in DefaultDictionaryFactory().get_dictionary(language).items():
+        form, lemma = fold(written), fold(base)
+        related = written.islower() or form[:3] == lemma[:3]  # the dictionaries expand some acronyms
+        if form != lemma and form.isalpha() and lemma.isalpha() and len(form) > 2 and related and lemma not in stop:
+            offered[form].add(lemma)
+    nearest = {
+        form: min(lemmas, key=lambda lemma: (-Prefix.similarity(form, lemma), len(lemma), lemma))
+        for form, lemmas in offered.items()
+    }
+    lines = []
+    for form in nearest:
+        chain = [form]
+        while chain[-1] in nearest and nearest[chain[-1]] not in chain:
+            chain.append(nearest[chain[-1]])
+        lemma = min(chain[chain.index(nearest[chain[-1]]) :]) if chain[-1] in nearest else chain[-1]
+        shared = Prefix.similarity(form, lemma)
+        lines.append(f"{form} {len(form) - shared} {lemma[shared:]}".encode())
+    return lzma.compress(b"\n".join(sorted(lines)))

@@ -20,7 +20,7 @@ from earmark.audio.decode import in_blocks, read_audio
 from earmark.confidence.measures import frame_synchronous_confidence, local_confidence
 from earmark.evaluation.compare import compare
 from earmark.evaluation.metrics import confidence_metrics
-from earmark.evaluation.report import BLUE, GREY, new_axes, svg
+from earmark.evaluation.page import BLUE, GREY, new_axes, svg
 from earmark.formats.lattices.reading import Arcs, is_word
 from earmark.options import ETA, NEIGHBOURHOOD
 from earmark.pipeline.engine import Engine, Job

@@ -1,3 +1,10 @@
+import json
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
+
 import numpy as np
 
 from earmark import Segment, Transcript, Word
@@ -45,3 +52,55 @@ def all_paths(graph, node=0, stops=None):
         return
     for arc in np.flatnonzero(graph.sources == node):
         yield from ([arc, *rest] for rest in all_paths(graph, graph.targets[arc], stops))
+
+
+def ctm(name, text, start=0.0):
+    """A word every 0.4 s. `word?` is doubtful, and `|` is a pause that ends a segment."""
+    lines = []
+    for word in text.split():
+        if word != "|":
+            lines.append(f"{name} A {start:.2f} 0.35 {word.rstrip('?')} {0.2 if word.endswith('?') else 0.98}\n")
+        start += 2.4 if word == "|" else 0.4
+    return "".join(lines)
+
+
+def made_up_speech(rng, segments, vocabulary=300):
+    """Lists of pronounceable nonsense words, some far commoner than others."""
+    syllables = [c + v for c in "bdkmprtz" for v in "aiou"]
+    words = list(dict.fromkeys("".join(rng.choice(syllables, 3)) + "x" for _ in range(vocabulary)))
+    chances = 1 / np.arange(1, len(words) + 1)
+    return [rng.choice(words, rng.integers(1, 60), p=chances / chances.sum()).tolist() for _ in range(segments)]
+
+
+def misheard(rng, words, rate, pool):
+    """With errors, which `?` mostly marks."""
+    heard = []
+    for word in words:
+        wrong = rng.random() < rate
+        heard.append((rng.choice(pool) if wrong else word) + "?" * (rng.random() < (0.8 if wrong else 0.03)))
+    return heard
+
+
+@contextmanager
+def served(*arguments, port=0):
+    """The real command's server, on loopback. Yields its process, with the `link` that it printed."""
+    command = [sys.executable, "-m", "earmark", *map(str, arguments), "--port", str(port)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            process.link = process.stderr.readline().split()[-1]
+            assert process.link.startswith("http://127.0.0.1:"), process.link + process.stderr.read()
+            yield process
+        finally:
+            process.terminate()
+        assert "Traceback" not in process.stderr.read()
+
+
+def fetch(url, body=None, **headers):
+    """The status and content of an answer."""
+    headers = {"Content-Type": "application/json"} | {name.replace("_", "-"): value for name, value in headers.items()}
+    request = urllib.request.Request(url, None if body is None else json.dumps(body).encode(), headers)
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
+            return answer.status, answer.read()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read()

@@ -86,7 +86,7 @@ def test_no_word_is_lost_or_doubled_where_speech_never_pauses(transcriber, wav):
 
 def test_times_do_not_drift_over_an_hour(model):
     sentence, engine = speak(ENGLISH, "en-us"), Engine()
-    engine.model = model
+    engine._model = model
     padded = np.pad(sentence, (RATE, 3599 * RATE - len(sentence)))
     blocks = [*in_blocks(padded), *in_blocks(padded[: 10 * RATE])]
     (transcript,) = engine.run([Job(blocks, "en", ConfidenceJudge(earmark.Confidence()))])
@@ -97,7 +97,7 @@ def test_times_do_not_drift_over_an_hour(model):
 
 def test_speech_that_gives_no_word_is_tried_again_then_kept_as_a_gap(model):
     judge, engine, heard = ConfidenceJudge(earmark.Confidence()), Engine(), []
-    engine.model = model
+    engine._model = model
 
     def deaf(tries):
         def judged(*arguments):
@@ -145,7 +145,7 @@ def test_other_languages_are_detected_and_get_confidences(transcriber, wav, lang
 @pytest.mark.parametrize("measure", ["boosted", "live", "local", "sentence", "frame"])
 def test_every_measure_doubts_noise_more_than_clean_speech(model, examples, measure):
     engine, judge, clean = Engine(), ConfidenceJudge(earmark.Confidence(measure)), read_audio(examples / "talk.mp3")
-    engine.model = model
+    engine._model = model
     noisy = mix(clean, np.random.default_rng(0).standard_normal(len(clean)), -2)
     sure, unsure = (
         [word.confidence for word in t.words] for t in engine.run(Job([x], "en", judge) for x in (clean, noisy))

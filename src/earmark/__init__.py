@@ -1,13 +1,27 @@
 """Speech-to-text that knows where it is wrong."""
 
-from earmark.api import Transcriber, convert, convert_all, live, mark_errors, render, score, transcribe
-from earmark.errors import EarmarkError
+from earmark.api import (
+    Archive,
+    Transcriber,
+    convert,
+    convert_all,
+    live,
+    mark_errors,
+    prepare_study,
+    render,
+    report_study,
+    score,
+    transcribe,
+)
+from earmark.errors import ConflictError, EarmarkError
 from earmark.options import Confidence, Lattices, Style
 from earmark.transcript import Alternative, Gap, Language, Partial, Segment, Status, Transcript, Word
 
 __all__ = [
     "Alternative",
+    "Archive",
     "Confidence",
+    "ConflictError",
     "EarmarkError",
     "Gap",
     "Language",
@@ -23,7 +37,9 @@ __all__ = [
     "convert_all",
     "live",
     "mark_errors",
+    "prepare_study",
     "render",
+    "report_study",
     "score",
     "transcribe",
 ]

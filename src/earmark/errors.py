@@ -1,5 +1,9 @@
-"""The one exception that earmark raises on purpose."""
+"""The exceptions that earmark raises on purpose."""
 
 
 class EarmarkError(Exception):
     """Something that the user can put right. The message names the cause and, where there is one, the remedy."""
+
+
+class ConflictError(EarmarkError):
+    """What was to be changed has changed since it was read. Nothing was written."""

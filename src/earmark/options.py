@@ -11,6 +11,7 @@ Marks = Literal["none", "underline", "phonetic", "oracle"]
 Alphabet = Literal["simple", "ipa"]
 Measure = Literal["boosted", "live", "local", "sentence", "frame"]
 Normalization = Literal["auto", "spoken", "literal"]
+Method = Literal["ours", "mc", "ics", "mc+ics"]
 
 NEIGHBOURHOOD = 0.84
 ETA = 0.5

@@ -1,11 +1,16 @@
-"""Opening ONNX Runtime sessions the same way everywhere."""
+"""The processor: how many cores there are, and opening ONNX Runtime sessions the same way everywhere."""
 
+import os
 from pathlib import Path
 from typing import TypeAlias
 
 import onnxruntime
 
 Session: TypeAlias = onnxruntime.InferenceSession
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def open_session(model: Path, threads: int = 1) -> Session:

@@ -30,6 +30,10 @@ class Word:
     wrong: bool | None = None
     """Known only once the transcript has been compared with a reference."""
 
+    @property
+    def middle(self) -> Seconds:
+        return (self.start + self.end) / 2
+
 
 @dataclass(frozen=True, slots=True)
 class Gap:
@@ -47,6 +51,8 @@ class Segment:
     speaker: str | None = None
     language: str | None = None
     """Set only where it differs from the transcript's."""
+    indexability: float | None = None
+    """In an archive: how well a search is predicted to find it, from 0 to 1."""
 
     @property
     def text(self) -> str:
@@ -104,11 +110,15 @@ def in_main_language(segments: Sequence[Segment], gaps: Sequence[Gap], language:
     )
 
 
+def to_millisecond(time: Seconds) -> Seconds:
+    return round(time * 1000) / 1000  # several times as fast as rounding to three digits
+
+
 def ordered(words: Sequence[Word], earliest: Seconds, latest: Seconds) -> Iterator[Word]:
     """The words moved as little as needed for each to last and to follow the one before, to the millisecond."""
     for index, word in enumerate(words):
         room = latest - (len(words) - index - 1) * _SHORTEST_WORD
         following = words[index + 1].start if index + 1 < len(words) else latest
-        start = round(max(earliest, min(word.start, room - _SHORTEST_WORD)), 3)
-        earliest = round(max(start + _SHORTEST_WORD, min(word.end, following, room)), 3)
+        start = to_millisecond(max(earliest, min(word.start, room - _SHORTEST_WORD)))
+        earliest = to_millisecond(max(start + _SHORTEST_WORD, min(word.end, following, room)))
         yield word if (start, earliest) == (word.start, word.end) else replace(word, start=start, end=earliest)

@@ -38,14 +38,10 @@ class AudioFile:
 
     def blocks(self, seconds: float = _BLOCK_SECONDS) -> Iterator[Floats]:
         downmix = Downmix()
-        with _open(self._source, self.name) as container:
-            stream = container.streams.best("audio")
-            if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
-                raise EarmarkError(f"{self.name}: has no audio track that FFmpeg can decode")
+        with open_container(self._source, self.name) as container:
+            stream = audio_track(container, self.name)
             self.seconds = container.duration / av.time_base if container.duration else None
-            for _, frames in groupby(
-                self._frames(container, stream), lambda f: (f.format.name, f.layout.name, f.sample_rate)
-            ):
+            for _, frames in groupby(self._frames(container, stream), frame_shape):
                 for channels in resample(frames, seconds):
                     yield downmix(channels)
         if not self._position:
@@ -125,7 +121,7 @@ def resample(frames: Iterable[av.AudioFrame], seconds: float) -> Iterator[Floats
     yield from convert(None)
 
 
-def _open(source: Path | str, name: str) -> InputContainer:
+def open_container(source: Path | str, name: str) -> InputContainer:
     if isinstance(source, Path) and source.is_dir():
         raise EarmarkError(f"{name}: is a folder; name the recordings in it")
     try:
@@ -138,6 +134,18 @@ def _open(source: Path | str, name: str) -> InputContainer:
         raise EarmarkError(f"{name}: {str(error.strerror).lower()}") from error
     except av.FFmpegError as error:
         raise EarmarkError(f"{name}: is not audio or video that FFmpeg can read ({error.strerror})") from error
+
+
+def audio_track(container: InputContainer, name: str) -> av.AudioStream:
+    stream = container.streams.best("audio")
+    if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
+        raise EarmarkError(f"{name}: has no audio track that FFmpeg can decode")
+    return stream
+
+
+def frame_shape(frame: av.AudioFrame) -> tuple[str, str, int]:
+    """What must stay the same through one resampling."""
+    return frame.format.name, frame.layout.name, frame.sample_rate
 
 
 def _silence(like: av.AudioFrame, seconds: float) -> Iterator[av.AudioFrame]:

@@ -3,10 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from earmark import options
 
+Archive = Annotated[Path, Argument(metavar="ARCHIVE", readable=False, help="The archive's file.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Host = Annotated[str, Option(help="0.0.0.0 opens the page to other machines, behind a token.")]
+Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")]
 Language = Annotated[
     str | None, Option("--language", "-l", metavar="CODE", help="Such as fr or en. Detected if not given.")
 ]

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from earmark.cli import live, score, train, transcripts
+from earmark.cli import archive, live, review, score, study, train, transcripts
 from earmark.cli.messages import Warnings, complain
 from earmark.errors import EarmarkError
 
@@ -16,6 +16,9 @@ app.command()(transcripts.transcribe)
 app.command()(transcripts.convert)
 app.command()(live.live)
 app.command()(score.score)
+app.add_typer(archive.app, name="archive")
+app.command()(review.review)
+app.add_typer(study.app, name="study")
 app.add_typer(train.app, name="train")
 
 

@@ -116,6 +116,12 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_dev, path.stat().st_ino) if os.path.isfile(path) else None  # noqa: PTH113 - never raises
 
 
+def check_page(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise EarmarkError(f"{path}: the report is a web page; end its name with .html")
+    check_writable(path.parent)
+
+
 def check_writable(folder: Path) -> None:
     """Fail before an hour of work rather than after it."""
     existing = next(parent for parent in (folder.absolute(), *folder.absolute().parents) if os.path.exists(parent))  # noqa: PTH110

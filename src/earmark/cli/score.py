@@ -8,7 +8,7 @@ import typer
 
 from earmark import api
 from earmark.cli import flags
-from earmark.cli.output import emit
+from earmark.cli.output import check_page, emit
 from earmark.errors import EarmarkError
 from earmark.options import ETA, NEIGHBOURHOOD, Confidence, Normalization
 
@@ -20,7 +20,7 @@ def score(
     hypothesis: Annotated[
         Path | None, typer.Argument(metavar="[HYPOTHESIS]", help="What was recognised: a file or a folder.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    as_json: flags.Json = False,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE.html", help="Also write a page with plots.")
     ] = None,
@@ -42,8 +42,8 @@ def score(
     threads: flags.Threads = None,
 ) -> None:
     """Measure the error rate and the quality of the confidences."""
-    if output and output.suffix.lower() not in (".html", ".htm"):
-        raise EarmarkError(f"{output}: the report is a web page; end its name with .html")
+    if output:
+        check_page(output)
     confidence = Confidence(measure, past, future, eta, estimator)
     if hypothesis is None:
         transcriber = api.Transcriber(confidence, threshold or "sparse", model=model, lock=lock, threads=threads)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from earmark import api
 from earmark.cli import flags
 from earmark.cli.output import check_writable, emit
 from earmark.errors import EarmarkError
@@ -18,13 +19,16 @@ app = typer.Typer(
 Manifests = Annotated[
     list[Path], typer.Argument(metavar="MANIFEST...", help="Tables with the columns audio, text and language.")
 ]
+Texts = Annotated[
+    list[Path], typer.Argument(metavar="TEXT...", help="Running text in one language; may be gzip or xz.")
+]
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE.npz", help="Where to write the model.")]
 
 
 @contextmanager
-def _training(output: Path) -> Iterator[None]:
-    if output.suffix != ".npz":
-        raise EarmarkError(f"{output}: end the model's name with .npz")
+def _training(output: Path, ending: str = ".npz") -> Iterator[None]:
+    if output.suffix != ending:
+        raise EarmarkError(f"{output}: end the model's name with {ending}")
     check_writable(output.parent)
     try:
         yield
@@ -75,15 +79,60 @@ def lock(manifests: Manifests, output: Output = Path("lock.npz"), model: flags.M
 
 
 @app.command()
-def ngrams(
-    texts: Annotated[
-        list[Path], typer.Argument(metavar="TEXT...", help="Running text in one language; may be gzip or xz.")
-    ],
-    output: Output = Path("ngrams.npz"),
-) -> None:
+def ngrams(texts: Texts, output: Output = Path("ngrams.npz")) -> None:
     """Count the trigram model behind the estimator's linguistic features."""
     with _training(output):
         from earmark.files import read_text
         from earmark.training.ngrams import train_ngrams
 
         train_ngrams(line for path in texts for line in read_text(path).split("\n")).save(output)
+
+
+@app.command()
+def background(texts: Texts, output: Output = Path("background.npz"), language: flags.Language = None) -> None:
+    """Count which lemmas keep company in a text of any size. Use the result with `archive predict --background`."""
+    with _training(output):
+        from earmark.files import read_lines, read_start
+        from earmark.text.languages import guess_language, recognised_language
+        from earmark.training.background import train_background
+
+        if (code := recognised_language(language) or guess_language(read_start(texts[0]).split())) is None:
+            raise EarmarkError(f"{texts[0]}: is in neither English nor French, it seems; give --language")
+        train_background(lambda: (line for path in texts for line in read_lines(path)), code).save(output)
+
+
+@app.command()
+def indexability(
+    pairs: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="ARCHIVE REFERENCES...", help="An archive, then its references; as many pairs as you have."
+        ),
+    ],
+    output: Output = Path("indexability.npz"),
+) -> None:
+    """Train the indexability predictor and the paper's perceptrons. Use the result with `archive predict --model`."""
+    if len(pairs) % 2:
+        raise EarmarkError("give each archive with its references: ARCHIVE REFERENCES [ARCHIVE REFERENCES ...]")
+    with _training(output):
+        from earmark.archive.settings import Settings
+        from earmark.evaluation.archive import with_references
+        from earmark.training.indexability import train_indexability
+
+        checked = []
+        for path, references in zip(pairs[::2], pairs[1::2], strict=True):
+            with api.Archive(path) as archive:
+                checked.append((with_references(archive.store, references), Settings.of(archive.store)))
+        predictor, validation = train_indexability(checked)
+        predictor.save(output)
+        emit(validation)
+
+
+@app.command(hidden=True)
+def lemmas(language: Literal["en", "fr"], output: Annotated[Path, typer.Option("--output", "-o")]) -> None:
+    """Rebuild a shipped table of lemmas from simplemma's dictionary."""
+    with _training(output, ".xz"):
+        from earmark.files import write_whole
+        from earmark.training.lemmas import lemma_table
+
+        write_whole(output, lemma_table(language))

@@ -12,6 +12,7 @@ from earmark.cli import flags
 from earmark.cli.messages import complain
 from earmark.cli.output import Destination
 from earmark.errors import EarmarkError
+from earmark.files import stem_of
 from earmark.options import ETA, NEIGHBOURHOOD, Confidence, Lattices, Style
 
 _STYLE, _LATTICES = Style(), Lattices()
@@ -118,7 +119,7 @@ def convert(
     )
     failures = 0
     for path in files:
-        stem = Path(path.stem).stem if path.suffix in (".gz", ".xz") else path.stem
+        stem = stem_of(path)
         try:
             found = api.convert_all(path, language, threshold=threshold, confidence=confidence, lattices=lattices)
             destination.expect(len(found))

@@ -1,21 +1,19 @@
 """The trained estimator: Senay's boosted classifier, joined by a probe on the recogniser's hidden state."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import numpy as np
 
-from earmark.arrays import SHIPPED, load_arrays, save_arrays
+from earmark.arrays import SHIPPED, flattened, load_arrays, part_of, save_arrays
 from earmark.confidence.thresholds import Tradeoff
 from earmark.confidence.trees import Trees
 from earmark.errors import EarmarkError
 from earmark.options import Measure
 from earmark.units import Floats, Integers
-
-T = TypeVar("T")
 
 _FORMAT = "earmark-confidence/1"
 VARIANTS: tuple[Measure, ...] = ("boosted", "live")
@@ -64,8 +62,7 @@ class Estimator:
         parts: dict[str, Any] = {"probe": self.probe}
         parts |= {f"trees.{name}": trees for name, trees in self.trees.items()}
         parts |= {f"tradeoff.{name}": tradeoff for name, tradeoff in self.tradeoffs.items()}
-        arrays = {f"{prefix}.{name}": array for prefix, part in parts.items() for name, array in asdict(part).items()}
-        save_arrays(path, _FORMAT, arrays | {"columns": np.array(self.columns)})
+        save_arrays(path, _FORMAT, flattened(parts) | {"columns": np.array(self.columns)})
 
 
 @lru_cache(maxsize=1)
@@ -78,13 +75,10 @@ def load_estimator(path: Path | None = None) -> Estimator:
         return _shipped()
     arrays = load_arrays(path, _FORMAT)
 
-    def part(kind: type[T], prefix: str) -> T:
-        return kind(*(arrays[f"{prefix}.{field.name}"] for field in fields(kind)))  # type: ignore[arg-type]
-
     try:
-        trees = {name: part(Trees, f"trees.{name}") for name in VARIANTS}
-        tradeoffs = {name: part(Tradeoff, f"tradeoff.{name}") for name in get_args(Measure)}
-        return Estimator(tuple(arrays["columns"].tolist()), part(Probe, "probe"), trees, tradeoffs)
+        trees = {name: part_of(arrays, Trees, f"trees.{name}") for name in VARIANTS}
+        tradeoffs = {name: part_of(arrays, Tradeoff, f"tradeoff.{name}") for name in get_args(Measure)}
+        return Estimator(tuple(arrays["columns"].tolist()), part_of(arrays, Probe, "probe"), trees, tradeoffs)
     except KeyError as error:
         raise EarmarkError(f"{path}: lacks {error}; train it again") from error
 

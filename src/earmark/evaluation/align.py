@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-import numba
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from earmark.compiled import compiled
 from earmark.errors import EarmarkError
 from earmark.units import Integers
 
@@ -69,7 +69,7 @@ def _network(slots: Sequence[Slot], numbers: dict[str, int]) -> tuple[Integers, 
     return np.array([*tokens, -1], np.int64), np.array([*bounds, len(before)], np.int64), np.array(before, np.int64)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _cheapest(
     ref: Integers, ref_bounds: Integers, ref_before: Integers, hyp: Integers, hyp_bounds: Integers, hyp_before: Integers
 ) -> Integers:

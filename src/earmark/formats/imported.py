@@ -10,16 +10,18 @@ from itertools import accumulate, groupby, pairwise
 
 from earmark.errors import EarmarkError
 from earmark.text.languages import guess_language, language_code
-from earmark.transcript import Alternative, Seconds, Segment, Transcript, Word, ordered
+from earmark.transcript import Alternative, Seconds, Segment, Transcript, Word, ordered, to_millisecond
 
 _log = logging.getLogger(__name__)
 
 NOMINAL_WORD = 0.3
 """Seconds given to a word when nothing says how long it took."""
 
+LONGEST_SEGMENT = 30.0
+
 _LATEST_TIME = 3_600_000.0
 _LONGEST_WORD = 1000
-_LONGEST_SEGMENT, _LONG_PAUSE = 30.0, 2.0
+_LONG_PAUSE = 2.0
 _CLOSING = re.compile(r"[.,;:!?…»”)\]%。、，？！]+")
 _OPENING = re.compile(r"[«“(\[¿¡]+")
 _ELIDED = r"(?:^|[\W_])(?:[cdjlmnst]|qu|aujourd|jusqu|lorsqu|puisqu|quoiqu|quelqu)"
@@ -187,13 +189,14 @@ def _timed(run: Run, clock: Seconds) -> list[Word]:
                     if following and len(tokens) < len(run.tokens)
                     else clock
                 )
-            span = NOMINAL_WORD * len(tokens) if following is None else max(following - opens, 0)
+            room = NOMINAL_WORD * len(tokens) if following is None else max(following - opens, 0)
             edges = [0, *accumulate(len(token.text) + 1 for token in tokens)]
-            times = list(pairwise(opens + span * edge / edges[-1] for edge in edges))
+            times = list(pairwise(opens + room * edge / edges[-1] for edge in edges))
         else:
             times = [(t.start or 0.0, (t.start or 0.0) + NOMINAL_WORD if t.end is None else t.end) for t in tokens]
         for token, (start, end) in zip(tokens, times, strict=True):
-            words.append(Word(token.text, start, end, token.confidence, alternatives=token.alternatives))
+            span = to_millisecond(start), to_millisecond(end)
+            words.append(Word(token.text, *span, token.confidence, False, token.alternatives))
     return words
 
 
@@ -204,7 +207,7 @@ def cut_on_silences(words: list[Word]) -> Iterator[list[Word]]:
         if words[index].start - words[index - 1].end >= _LONG_PAUSE:
             yield words[first:index]
             first = index
-        while first < index and words[index].end - words[first].start > _LONGEST_SEGMENT:
+        while first < index and words[index].end - words[first].start > LONGEST_SEGMENT:
             late = [i for i in range(first + 1, index + 1) if i == index or words[i].start - words[first].start >= 10]
             cut = max((words[i].start - words[i - 1].end + 0.5 * (words[i - 1].text[-1] in ".?!"), i) for i in late)[1]
             yield words[first:cut]

@@ -18,7 +18,7 @@ def write_json(transcript: Transcript, name: str) -> str:
         "language": transcript.language,
         "segments": [
             {"start": s.start, "end": s.end, "text": s.text}
-            | _if_known(speaker=s.speaker, language=s.language)
+            | _if_known(speaker=s.speaker, language=s.language, indexability=s.indexability)
             | {"words": [word_fields(word) for word in s.words]}
             for s in transcript.segments
         ],

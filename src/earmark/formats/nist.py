@@ -119,7 +119,9 @@ def parse_ctm(text: str) -> dict[Channel, list[Token | Alternatives[Token]]]:
         if not 5 <= len(fields) <= 8:
             raise FormatError(f"{place}: a CTM line needs a recording, a channel, a start, a duration and one word")
         found, word = words[fields[0], fields[1].upper()], fields[4]
-        if word.upper() == "<ALT_BEGIN>" and options is None:
+        if word[0] not in "<@" and options is None and (plain := _plain_token(fields)):
+            found.append(plain)
+        elif word.upper() == "<ALT_BEGIN>" and options is None:
             options = [[]]
         elif word.upper() == "<ALT>" and options is not None:
             options.append([])
@@ -136,6 +138,16 @@ def parse_ctm(text: str) -> dict[Channel, list[Token | Alternatives[Token]]]:
     if options is not None:
         raise FormatError("an <ALT_BEGIN> is never closed")
     return words
+
+
+def _plain_token(fields: list[str]) -> Token | None:
+    """The usual line, which an archive reads millions of times; None for one that needs a closer look."""
+    try:
+        start, length, score = float(fields[2]), float(fields[3]), float(fields[5]) if len(fields) == 6 else None
+    except ValueError:
+        return None
+    usual = len(fields) <= 6 and 0 <= start <= start + length < 1e6 and 0 <= (score or 0) <= 1
+    return Token(_untagged(fields[4]), start, start + length, score) if usual else None
 
 
 def first_choice(items: Sequence[T | Alternatives[T]]) -> list[T]:

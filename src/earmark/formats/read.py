@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from earmark.confidence.thresholds import Threshold
 from earmark.errors import EarmarkError
 from earmark.files import read_bytes, text_of
 from earmark.formats import events, native, nist, subtitles
@@ -20,6 +21,7 @@ from earmark.transcript import Transcript
 
 LOCAL = Confidence("local")
 
+_IMPORTED_THRESHOLD = 0.5
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])')
 _EMPTY_ENDINGS = (".srt", ".ctm")
 
@@ -51,6 +53,27 @@ class Parsed:
     transcripts: dict[str, Transcript]
     """By their recording's name, which is empty where the file gives none."""
     native: bool = False
+    segmented: bool = False
+    """Whether its segments were made to be documents, where others are cues or sentences."""
+
+
+def read_transcripts(
+    path: Path,
+    language: str | None = None,
+    threshold: str | float | None = None,
+    confidence: Confidence = LOCAL,
+    options: Lattices | None = None,
+) -> Parsed:
+    """Words under 0.5 are doubtful unless `threshold` says otherwise; earmark's own JSON keeps its marks."""
+    limit = Threshold.parse(_IMPORTED_THRESHOLD if threshold is None else threshold)
+    parsed, tradeoff = parse_transcripts(load(path), path, language, confidence, options), None
+    if parsed.native and threshold is None:
+        return parsed
+    if parsed.native:
+        from earmark.confidence.estimator import load_estimator
+
+        tradeoff = load_estimator().tradeoffs["boosted"]
+    return replace(parsed, transcripts={name: limit.mark(t, tradeoff) for name, t in parsed.transcripts.items()})
 
 
 def parse_transcripts(
@@ -61,14 +84,14 @@ def parse_transcripts(
         if kind == "json":
             document = parse_json(text)
             if native.is_native(document):
-                return Parsed(native.read_native(document, language), native=True)
+                return Parsed(native.read_native(document, language), native=True, segmented=True)
             if events.is_events(document):
                 return Parsed({"": events.read_events(document, language)}, native=True)
             return Parsed({"": read_recognizer_json(document, language)})
         if kind in ("subtitles", "trs"):
             return Parsed({"": (read_trs if kind == "trs" else subtitles.read_subtitles)(text, language)})
         if kind in ("ctm", "stm"):
-            return Parsed((nist.read_ctm if kind == "ctm" else nist.read_stm)(text, language))
+            return Parsed((nist.read_ctm if kind == "ctm" else nist.read_stm)(text, language), segmented=True)
         if kind in ("slf", "kaldi", "julius"):
             check_size(text)
             if kind == "slf":

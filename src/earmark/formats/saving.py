@@ -6,7 +6,7 @@ from pathlib import Path
 from types import TracebackType
 
 from earmark.errors import EarmarkError
-from earmark.files import write_whole
+from earmark.files import explaining, write_whole
 from earmark.formats.events import EventLines, transcript_of
 from earmark.transcript import Event, Gap, Language, Transcript, Word
 
@@ -40,12 +40,10 @@ class LiveFile:
         if not isinstance(event, Word | Gap | Language):
             return
         self._events.append(event)
-        try:
+        with explaining(f"cannot write {self._journal}"):
             self._journal.parent.mkdir(parents=True, exist_ok=True)
             with self._journal.open("ab") as file:
                 file.write(self._lines(event).encode())
-        except OSError as error:
-            raise EarmarkError(f"cannot write {self._journal}: {str(error.strerror).lower()}") from error
         if (began := time.monotonic()) >= self._next_write:
             self._write()
             spent = time.monotonic() - began

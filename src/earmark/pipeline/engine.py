@@ -1,11 +1,11 @@
 """Recognising recordings on all cores, a piece to a core, with results in order."""
 
-import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -19,11 +19,12 @@ from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.prepare import prepared_model
+from earmark.runtime import usable_cores
 from earmark.transcript import Seconds, Transcript
 from earmark.units import SAMPLE_RATE, Floats
 
 _MOST_THREADS = 4
-_MOST_WORKERS = 8  # each takes memory, and past this the one thread that decodes audio is the limit
+MOST_WORKERS = 8  # each takes memory, and past this the one thread that decodes audio is the limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,21 +37,21 @@ class Job:
     progress: Callable[[Seconds], None] | None = None
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Engine:
     """The model loads when the first speech is found, so a wrong file name never starts a download."""
 
     def __init__(self, source: Path | None = None, lock: Path | None = None, workers: int | None = None) -> None:
         self._source = source
         self.lock = Lock.load(lock)
-        self.workers = workers or min(usable_cores(), _MOST_WORKERS)
+        self.workers = workers or min(usable_cores(), MOST_WORKERS)
+        self._model: Model | None = None
+        self._loading = threading.Lock()
 
-    @cached_property
+    @property
     def model(self) -> Model:
-        return Model(prepared_model(self._source))
+        with self._loading:
+            self._model = self._model or Model(prepared_model(self._source))
+            return self._model
 
     def model_for_one_stream(self) -> Model:
         """A stream has one window to hear at a time, so each of its passes uses several cores."""

@@ -11,19 +11,20 @@ from pathlib import Path
 
 import ifaddr
 import uvicorn
-from fastapi import FastAPI
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from earmark.errors import EarmarkError
+from earmark.errors import ConflictError, EarmarkError
 
 STATIC = Path(__file__).with_name("static")
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
-_LARGEST_MESSAGE = 1 << 16
+_LARGEST_MESSAGE, _LARGEST_BODY = 1 << 16, 1 << 18
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -83,7 +84,12 @@ class _Guard:
         headers = HTTPConnection(scope).headers
         host = headers.get("host", "")
         own = headers.get("origin") in (None, f"http://{host}", f"https://{host}")
-        if own and (self._public or host.partition(":")[0] in _LOOPBACK_NAMES):
+        if scope["path"].startswith("/api/"):  # another site could still time what it cannot read
+            own &= headers.get("sec-fetch-site", "none") in ("none", "same-origin")
+        length = headers.get("content-length", "0")
+        if "transfer-encoding" in headers or len(length) > 9 or int(length) > _LARGEST_BODY:
+            await PlainTextResponse("The request is too large, or does not state its size.", 413)(scope, receive, send)
+        elif own and (self._public or host.partition(":")[0] in _LOOPBACK_NAMES):
             await self._app(scope, receive, with_headers)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})
@@ -91,11 +97,32 @@ class _Guard:
             await PlainTextResponse("This server answers its own pages only.", 403)(scope, receive, send)
 
 
+def _explain(_: HTTPConnection, error: Exception) -> JSONResponse:
+    message = str(error).encode(errors="replace").decode()
+    return JSONResponse({"error": message}, 409 if isinstance(error, ConflictError) else 400)
+
+
 def new_app(address: Address) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.add_middleware(_Guard, public=address.public)
+    app.add_exception_handler(EarmarkError, _explain)
+    app.add_exception_handler(RequestValidationError, lambda *_: JSONResponse({"error": "malformed request"}, 422))
     app.mount("/static", StaticFiles(directory=STATIC))
     return app
+
+
+class Site:
+    """A page, and its `routes` under /api. Once other machines can connect, those need the token in its `link`."""
+
+    def __init__(self, address: Address, page: str, routes: APIRouter, token: str) -> None:
+        def admit(request: Request) -> None:
+            if address.public and not holds(request, token):
+                raise HTTPException(403)
+
+        self.address, self.app = address, new_app(address)
+        self.link = f"{address.shared}/" + f"#{token}" * address.public
+        self.app.include_router(routes, prefix="/api", dependencies=[Depends(admit)])
+        self.app.get("/")(lambda: FileResponse(STATIC / page))
 
 
 @contextmanager

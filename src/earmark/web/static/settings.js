@@ -1,25 +1,19 @@
 // A reader's choices: kept in the browser, shown as data attributes on the page, which the style sheet reads.
-import { translate } from "./wording.js";
+import "./captions-words.js";
+import { recall, remember } from "./page.js";
+import { browserLanguage, translate } from "./wording.js";
 
 const STORE = "earmark-captions";
 const DEFAULTS = {
   marks: "underline", amount: "some", size: "m", contrast: "dark", lines: "all", beside: "false", keys: "true",
-  language: navigator.language.startsWith("fr") ? "fr" : "en",
+  language: browserLanguage(),
 };
 const groups = Object.fromEntries([...document.querySelectorAll("[data-setting]")].map((node) => [node.dataset.setting, node]));
 const valuesOf = (name) => groups[name].dataset.values?.split(" ") ?? ["false", "true"];
 
-function stored() {
-  try {
-    return JSON.parse(localStorage.getItem(STORE)) ?? {};
-  } catch {
-    return {}; // storage may be forbidden, and captions must still show
-  }
-}
-
 export function setUpSettings({ overlay, changed }) {
   const chosen = { ...DEFAULTS };
-  const wanted = { ...(overlay ? { lines: "2" } : stored()), ...Object.fromEntries(new URLSearchParams(location.search)) };
+  const wanted = { ...(overlay ? { lines: "2" } : recall(STORE)), ...Object.fromEntries(new URLSearchParams(location.search)) };
   for (const name in chosen) if (valuesOf(name).includes(wanted[name])) chosen[name] = wanted[name];
 
   function apply() {
@@ -35,9 +29,7 @@ export function setUpSettings({ overlay, changed }) {
   function set(name, value) {
     chosen[name] = value;
     apply();
-    try {
-      localStorage.setItem(STORE, JSON.stringify(chosen));
-    } catch {} // as above
+    remember(STORE, chosen);
   }
 
   function step(name, by, { wrap = false } = {}) {

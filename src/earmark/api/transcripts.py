@@ -1,4 +1,4 @@
-"""The Python API. Heavy libraries load at the first call that needs them."""
+"""Transcribing, converting and scoring."""
 
 from __future__ import annotations
 
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from earmark.pipeline.engine import Job
 
 StrPath = str | PathLike[str]
-
-_IMPORTED_THRESHOLD = 0.5
 
 
 class Transcriber:
@@ -160,18 +158,12 @@ def convert_all(
 
     Words under 0.5 are doubtful unless `threshold` says otherwise; earmark's own JSON keeps the marks that it has.
     """
-    from earmark.confidence.estimator import VARIANTS, load_estimator
-    from earmark.confidence.thresholds import Threshold
-    from earmark.formats.read import LOCAL, load, parse_transcripts
+    from earmark.formats.read import LOCAL, read_transcripts
 
-    if confidence and confidence.measure in VARIANTS:
+    if confidence and confidence.measure in ("boosted", "live"):
         raise EarmarkError(f"the {confidence.measure} measure needs the audio; a lattice has local, sentence and frame")
-    path, limit = Path(file), Threshold.parse(_IMPORTED_THRESHOLD if threshold is None else threshold)
-    parsed = parse_transcripts(load(path), path, language and language_code(language), confidence or LOCAL, lattices)
-    if parsed.native and threshold is None:
-        return parsed.transcripts
-    tradeoff = load_estimator().tradeoffs["boosted"] if parsed.native else None
-    return {name: limit.mark(transcript, tradeoff) for name, transcript in parsed.transcripts.items()}
+    code = language and language_code(language)
+    return read_transcripts(Path(file), code, threshold, confidence or LOCAL, lattices).transcripts
 
 
 def convert(file: StrPath, language: str | None = None, *, threshold: str | float | None = None) -> Transcript:

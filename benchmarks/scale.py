@@ -1,0 +1,205 @@
+"""Archives at scale: true indexability, adding 1,000 hours, the review page on them, and searching a million segments.
+
+    python benchmarks/scale.py FOLDER [truth add page search]
+
+Large archives are copies of Earnings-21's `strong` transcripts. Each copy renames the rare words, so that the
+vocabulary grows as in a real archive.
+"""
+
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from collections import Counter, defaultdict
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlencode
+
+import numpy as np
+from common import DATA, EARMARK, row, timed
+
+from earmark import Archive, convert
+from earmark.archive.indexability import Retrieval, known_item_queries
+from earmark.archive.segments import as_documents, tokens_in
+from earmark.archive.shelving import Packed, Source, shelve
+from earmark.evaluation.trials import read_references
+from earmark.formats.nist import first_choice
+from earmark.text.terms import analyse
+
+EARNINGS = DATA / "archive" / "earnings21"
+CALLS = sorted(EARNINGS.glob("*/strong/*.ctm"))
+
+
+def suffix(copy):
+    return "".join("bdfgklmnpr"[int(digit)] + "o" for digit in str(copy)) if copy else ""
+
+
+def sampled_queries(count):
+    documents = [tokens_in(s.words, "en") for call in CALLS for s in as_documents(convert(call), join=True).segments]
+    queries = [" ".join(term[3:] for term in query.terms) for query in known_item_queries(documents, count, seed=1)]
+    phrases = [" ".join(token.text for token in tokens[3:6]) for tokens in documents[:: 10 * len(documents) // count]]
+    return np.random.default_rng(0).permutation(queries + [f'"{phrase}"' for phrase in phrases]).tolist()
+
+
+def spread_of(seconds):
+    return [f"{1000 * value:.0f} ms" for value in np.quantile(seconds, [0.5, 0.95, 1])]
+
+
+def truth(_):
+    """From the words of the 8,120 reference segments, analysis included, and of their hypotheses."""
+    said, heard = [], []
+    for call in CALLS:
+        (reference,) = read_references(call.parents[1] / "reference" / f"{call.stem}.stm", "en").values()
+        words = convert(call).words
+        cuts = np.searchsorted([word.middle for word in words], [s.end for s in reference.segments])
+        said += [first_choice(segment.text) for segment in reference.segments]
+        heard += [part.tolist() for part in np.split(np.array([word.text for word in words]), cuts[:-1])]
+    counts = Counter(word.lower() for words in said for word in words)
+    for copies in (1, 1, 10):  # the first run loads the compiled code
+        texts = [
+            [[w + suffix(c) * (counts[w.lower()] < 3) for w in words] for c in range(copies) for words in side]
+            for side in (said, heard)
+        ]
+        began = time.perf_counter()
+        references, hypotheses = ([analyse(words, "en") for words in side] for side in texts)
+        analysed = time.perf_counter() - began
+        queries = known_item_queries(references, 63_000 * copies)
+        began = time.perf_counter()
+        Retrieval(references, queries).compare(hypotheses)
+        row(
+            f"{len(references):,} segments, {len(queries):,} queries",
+            f"analysis {analysed:.2f} s",
+            f"ranking {time.perf_counter() - began:.2f} s",
+        )
+
+
+def write_calls(folder, hours):
+    texts = [call.read_text(encoding="utf-8") for call in CALLS]
+    counts = Counter(line.split()[4] for text in texts for line in text.splitlines())
+    texts = [re.sub(r"(?<= )[a-z]+(?= \S+$)", lambda w: w[0] + "\0" * (counts[w[0]] < 3), t, flags=re.M) for t in texts]
+    folder.mkdir(parents=True, exist_ok=True)
+    number = 0
+    while hours > 0:
+        text = texts[number % len(texts)]
+        (folder / f"{number}.ctm").write_text(text.replace("\0", suffix(number // len(texts))), encoding="utf-8")
+        hours, number = hours - float(text.splitlines()[-1].split()[2]) / 3600, number + 1
+
+
+def add(folder):
+    write_calls(folder / "calls", 1000)
+    (archive := folder / "1000h.earmark").unlink(missing_ok=True)
+    shutil.rmtree(f"{archive}-index", ignore_errors=True)
+    run = timed(*EARMARK, "archive", "add", archive, folder / "calls")
+    row(
+        "Adding 1,000 hours",
+        f"{run.seconds:.0f} s",
+        f"{run.megabytes:.0f} MB",
+        f"{archive.stat().st_size >> 20} MB on disk",
+    )
+    row("Adding them again", f"{timed(*EARMARK, 'archive', 'add', archive, folder / 'calls').seconds:.1f} s")
+
+
+@contextmanager
+def reviewing(archive):
+    with subprocess.Popen([*EARMARK, "review", archive, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stderr.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
+WAIT = """async ([act, selector]) => {
+  const [before, began] = [document.querySelector(selector), performance.now()];
+  await new Promise((resolve) => {
+    const changed = () => (document.querySelector(selector) ?? before) !== before;
+    const watcher = new MutationObserver(() => changed() && resolve(watcher.disconnect()));
+    watcher.observe(document.body, { childList: true, subtree: true, attributes: true });
+    if (act.startsWith("#")) location.hash = act;
+    else document.querySelector(act).click();
+  });
+  document.body.getBoundingClientRect();
+  return (performance.now() - began) / 1000;
+}"""
+
+
+def page(folder, name="1000h.earmark"):
+    """In Chromium, from the click to the laid-out answer. The browser and the server share the machine."""
+    from playwright.sync_api import sync_playwright
+
+    times, queries = defaultdict(list), sampled_queries(40)
+    with Archive(folder / name) as archive:
+        longest = max(archive.recordings(), key=lambda recording: recording.seconds).name
+    with reviewing(folder / name) as link, sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        tab.goto(f"{link}#/history")
+
+        def act(label, action, selector):
+            tab.wait_for_timeout(150)
+            times[label].append(tab.evaluate(WAIT, [action, selector]))
+
+        for query in queries:
+            act("Overview", "#/overview", "tbody")
+            act("Search", f"#/search?{urlencode({'query': query})}", "h1")
+            act("Open the longest recording", f"#/recording?name={longest}&time=3000", ".lines")
+            act("Open the queue", "#/queue", ".card")
+            act("Confirm, and show the next", ".editor .primary", ".card")
+            act("Undo", "#news button", ".card")
+            words = tab.locator("textarea").input_value().split()
+            tab.locator("textarea").fill(" ".join(words[:-1] + [f"{word.title()}er" for word in words[-1:] or ["yes"]]))
+            act(
+                "Save, and show offers or the next",
+                ".editor .primary",
+                "dialog[open] ul, body:not(:has(dialog[open])) .card",
+            )
+            tab.keyboard.press("Escape")
+            act("History", "#/history", ".hits")
+    for label, seconds in times.items():
+        row(label, *spread_of(seconds))
+
+
+def search(folder):
+    """The peer is SQLite FTS5 on the same terms, ranked by its BM25."""
+    path, queries = folder / "million.earmark", sampled_queries(1000)
+    if not path.exists():
+        calls = [Packed.of(as_documents(convert(call), join=True), "", None) for call in CALLS]
+        counts = Counter(term for call in calls for own in call.rows for term in own[5].split())
+        marked = [[" ".join(t + "\0" * (counts[t] < 3) for t in own[5].split()) for own in call.rows] for call in calls]
+        with Archive(path, create=True) as archive:
+            for copy in range(-(-1_000_000 // sum(len(call.rows) for call in calls))):
+                for number, call in enumerate(calls):
+                    rows = [
+                        (*r[:5], t.replace("\0", suffix(copy)), r[6])
+                        for r, t in zip(call.rows, marked[number], strict=True)
+                    ]
+                    shelve(archive.store, Source(Path(f"{copy}-{number}"), 0, 0, ""), [replace(call, rows=rows)])
+            archive.store.value("UPDATE recordings SET forecast_among = 1")  # searching needs no predictions
+            archive.search("index")
+    times = defaultdict(list)
+    with reviewing(path) as link, closing(HTTPConnection(link.split("/")[2])) as server:
+        for query in queries:
+            began = time.perf_counter()
+            server.request("GET", f"/api/search?{urlencode({'query': query})}")
+            assert server.getresponse().read().startswith(b'{"hits"')
+            times["In the server"].append(time.perf_counter() - began)
+    times["As a command"] = [
+        timed(*EARMARK, "archive", "search", path, query, "--json").seconds for query in queries[:40]
+    ]
+    with closing(sqlite3.connect("")) as peer:
+        peer.execute("ATTACH ? AS archive", (str(path),))
+        peer.execute("CREATE VIRTUAL TABLE peer USING fts5(terms, content = '')")
+        peer.execute("INSERT INTO peer (rowid, terms) SELECT id, replace(terms, 'en:', '') FROM archive.segments")
+        for query in [query for query in queries if '"' not in query][:150]:
+            began, words = time.perf_counter(), " OR ".join(f'"{word}"' for word in query.split())
+            peer.execute("SELECT rowid FROM peer WHERE peer MATCH ? ORDER BY rank LIMIT 20", (words,)).fetchall()
+            times["FTS5, ranking alone"].append(time.perf_counter() - began)
+    for label, seconds in times.items():
+        row(label, *spread_of(seconds))
+
+
+if __name__ == "__main__":
+    for part in sys.argv[2:] or ("truth", "add", "page", "search"):
+        globals()[part](Path(sys.argv[1]))

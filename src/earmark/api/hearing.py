@@ -1,0 +1,131 @@
+"""Transcribing many files: in this process, in several on a large machine, or on a Dask cluster."""
+
+from __future__ import annotations
+
+import os
+import threading
+import warnings
+from asyncio import CancelledError
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from earmark.api.transcripts import Transcriber
+from earmark.archive.parallel import spread
+from earmark.console import progress_bar, tracked
+from earmark.errors import EarmarkError
+from earmark.files import explaining
+from earmark.pipeline.engine import MOST_WORKERS
+from earmark.runtime import usable_cores
+from earmark.transcript import Transcript
+
+Result = Transcript | EarmarkError
+
+_CONNECTING = 15.0
+_loading = threading.Lock()
+
+
+def hear_locally(
+    paths: Sequence[Path], language: str | None, model: Path | None, threads: int | None
+) -> Iterator[Result]:
+    """One process keeps eight cores busy, so a larger machine gets one for every eight."""
+    cores = threads or usable_cores()
+    if (processes := min(-(-cores // MOST_WORKERS), len(paths))) > 1:
+        work = partial(_hear, language=language, model=model, threads=min(-(-cores // processes), MOST_WORKERS))
+        yield from tracked(spread(work, paths, processes), "Transcribing", len(paths))
+        return
+    with progress_bar() as bar:
+        task = bar.add_task("Transcribing", total=len(paths))
+        results = Transcriber(model=model, threads=threads).transcribe_all(
+            paths, language, lambda share: bar.update(task, completed=done + share)
+        )
+        for done in range(len(paths)):  # noqa: B007 - the bar reads it
+            yield next(results)
+
+
+@cache
+def _transcriber(model: Path | None, threads: int) -> Transcriber:
+    return Transcriber(model=model, threads=threads)
+
+
+def _hear(path: Path, language: str | None, model: Path | None, threads: int) -> Result:
+    """A worker loads the model once, whatever its number of threads and of files."""
+    with _loading:
+        transcriber = _transcriber(model, threads)
+    return next(transcriber.transcribe_all([path], language))
+
+
+def _hear_on_worker(
+    path: bytes, stamp: tuple[int, int], content: bytes | None, language: str | None, model: Path | None, release: str
+) -> Result | None:
+    """None if the worker needs the file's content, since it does not see that file."""
+    if version("earmark") != release:
+        raise EarmarkError(f"a worker has earmark {version('earmark')}; install {release} on all of them")
+    original = Path(os.fsdecode(path))
+    if content is None:
+        return _hear(original, language, model, 1) if os.path.isfile(path) and _stamp(original) == stamp else None  # noqa: PTH113
+    with TemporaryDirectory() as folder:
+        (copy := Path(folder, f"audio{original.suffix}")).write_bytes(content)
+        result = _hear(copy, language, model, 1)
+    return EarmarkError(str(result).replace(str(copy), str(original))) if isinstance(result, EarmarkError) else result
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    return path.stat().st_size, path.stat().st_mtime_ns
+
+
+def hear_on_cluster(paths: Sequence[Path], language: str | None, model: Path | None, address: str) -> Iterator[Result]:
+    try:
+        import distributed
+    except ModuleNotFoundError as error:
+        raise EarmarkError("a cluster needs Dask; from earmark's folder, run: pip install '.[cluster]'") from error
+    try:
+        client = distributed.Client(address, timeout=_CONNECTING, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise EarmarkError(f"no Dask scheduler answers at {address} ({error})") from error
+    with client, client.as_current(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")  # there, a file outlives the worker that was given it
+        yield from tracked(_gathered(client, paths, language, model), "Transcribing", len(paths))
+
+
+def _gathered(client: Any, paths: Sequence[Path], language: str | None, model: Path | None) -> Iterator[Result]:
+    """The results in order. Dask runs again what a dead worker held; a file that kills several is reported."""
+    from distributed import KilledWorker, wait
+
+    waiting, running, finished = iter(range(len(paths))), dict[Any, int](), dict[int, Result]()
+
+    def submit(number: int, *, send: bool) -> None:
+        path = paths[number]
+        try:
+            with explaining(path):
+                job = os.fsencode(path), _stamp(path), path.read_bytes() if send else None
+        except EarmarkError as error:
+            finished[number] = error
+            return
+        running[client.submit(_hear_on_worker, *job, language, model, version("earmark"), pure=False)] = number
+
+    for wanted in range(len(paths)):
+        while wanted not in finished:
+            try:
+                for number in islice(waiting, max(2 * sum(client.nthreads().values()) + 1 - len(running), 0)):
+                    submit(number, send=False)
+                for future in wait(list(running), return_when="FIRST_COMPLETED").done if running else ():
+                    number = running.pop(future)
+                    if isinstance(future.exception(), KilledWorker):
+                        finished[number] = EarmarkError(f"{paths[number]}: the workers that took it all died")
+                    elif (result := future.result()) is None:
+                        submit(number, send=True)
+                    else:
+                        finished[number] = result
+            except EarmarkError:
+                raise
+            except (Exception, CancelledError) as error:
+                raise EarmarkError(
+                    f"the cluster failed ({type(error).__name__}: {error}); check that its scheduler runs and that "
+                    "its workers have earmark. What was added is safe"
+                ) from error
+        yield finished.pop(wanted)

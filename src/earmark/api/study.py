@@ -1,0 +1,37 @@
+"""Reading studies."""
+
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+from earmark.api.transcripts import StrPath, Transcriber
+from earmark.files import write_whole
+from earmark.options import Confidence
+from earmark.text.languages import recognised_language
+
+
+def prepare_study(plan: StrPath, study: StrPath, *, model: StrPath | None = None) -> str:
+    """Make the file `study` from a plan. Returns a line for each text, to check before anyone reads it."""
+    from earmark.evaluation.study.plan import read_plan
+    from earmark.evaluation.study.prepare import prepare
+    from earmark.evaluation.study.report import describe
+    from earmark.evaluation.study.sessions import Sessions
+
+    settings = read_plan(Path(plan))
+    language = str(recognised_language(settings.language))
+    transcriber = cache(lambda: Transcriber(Confidence(settings.measure), model=model))
+    design = prepare(settings, Path(plan).parent, language, lambda audio: transcriber().transcribe(audio, language))
+    Sessions(Path(study), design).close()
+    return describe(design)
+
+
+def report_study(study: StrPath, page: StrPath) -> Path:
+    """Write the results as a page, and every answer as a CSV file beside it, whose path is returned."""
+    from earmark.evaluation.study.report import score_readings, write_csv, write_page
+    from earmark.evaluation.study.sessions import Sessions
+
+    with closing(Sessions(Path(study))) as sessions:
+        design, scored = sessions.design, score_readings(sessions.design, sessions.readings())
+    write_whole(Path(page), write_page(design, scored).encode())
+    write_whole(answers := Path(page).with_suffix(".csv"), write_csv(design, scored))
+    return answers

@@ -1,0 +1,148 @@
+"""What an archive gives back. Nothing heavy is imported here."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from earmark.transcript import Seconds, Word
+
+Reason = Literal["doubtful-terms", "wordless-speech", "poor-passage", "bad-recording"]
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    name: str
+    source: Path
+    audio: Path | None
+    language: str | None
+    seconds: Seconds
+    segments: int
+    indexability: float | None
+    """The mean over its segments."""
+    corrected: int
+    """How many of its segments have been corrected or confirmed, wholly or in part."""
+    profile: tuple[int | None, ...]
+    """Its indexability in percent over each sixtieth of its length; None where nobody speaks."""
+
+    @property
+    def audible(self) -> bool:
+        """Whether its audio is where the archive last saw it."""
+        return self.audio is not None and os.path.isfile(self.audio)  # noqa: PTH113 - never raises
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    """What became of one input."""
+
+    source: Path
+    state: Literal["added", "updated", "unchanged", "failed"]
+    recordings: tuple[str, ...] = ()
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A segment as it now stands. `version` goes up with each correction."""
+
+    recording: str
+    segment: int
+    version: int
+    start: Seconds
+    end: Seconds
+    words: tuple[Word, ...]
+    language: str
+    speaker: str | None
+    indexability: float | None
+    checked: tuple[tuple[Seconds, Seconds], ...]
+    """The stretches that someone has corrected or confirmed."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    recording: str
+    segment: int
+    start: Seconds
+    end: Seconds
+    """The segment's."""
+    time: Seconds
+    """When the excerpt's first highlighted word is said."""
+    score: float
+    excerpt: str
+    highlights: tuple[tuple[int, int], ...]
+    """Slices of the excerpt."""
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A stretch of one version of a segment, and the words whose middle is in it."""
+
+    recording: str
+    segment: int
+    version: int
+    start: Seconds
+    end: Seconds
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Item(Passage):
+    """Something to listen to."""
+
+    effort: Seconds
+    gain: float
+    """The search damage that correcting it should repair."""
+    share: float
+    """That gain, as a share of all the damage predicted for the archive before any correction."""
+    indexability: float
+    reason: Reason
+    doubts: tuple[str, ...]
+    """The search terms most likely to cost something, as they are written."""
+
+
+@dataclass(frozen=True, slots=True)
+class Offer(Passage):
+    """Another place where a correction may apply. Nothing changes until it is accepted."""
+
+    replacement: str
+    before: str
+    after: str
+    """The words on either side."""
+    listen_from: Seconds
+    listen_to: Seconds
+    effort: Seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    segment: int
+    recording: str
+    start: Seconds
+    end: Seconds
+    before: str
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """One action in the history: an edit, a confirmation, or offers accepted together."""
+
+    number: int
+    time: str
+    """In UTC, as ISO 8601."""
+    changes: tuple[Change, ...]
+    undone: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """Of the corrections that stand."""
+
+    corrections: int
+    seconds: Seconds
+    repaired: float
+    """The share of the archive's predicted search damage that they are estimated to repair."""

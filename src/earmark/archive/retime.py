@@ -1,0 +1,42 @@
+"""Giving times to corrected text: a word that stays keeps its own, and new ones share those of what they replace."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from rapidfuzz.distance import Indel
+
+from earmark.formats.imported import NOMINAL_WORD
+from earmark.text.words import word_key
+from earmark.transcript import Seconds, Word
+
+
+def differences(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[slice, slice, int]]:
+    """Each stretch of old words and the new ones for it, either of which may be empty, and how many alike follow."""
+    done = (0, 0)
+    for a, b, size in Indel.opcodes(list(map(word_key, old)), list(map(word_key, new))).as_matching_blocks():
+        yield slice(done[0], a), slice(done[1], b), size
+        done = a + size, b + size
+
+
+def retimed(old: Sequence[Word], texts: Sequence[str], start: Seconds, end: Seconds) -> list[Word]:
+    """Words that someone vouches for, in the place of `old`, all between `start` and `end`."""
+    times: list[tuple[Seconds, Seconds]] = []
+    for gone, come, alike in differences([word.text for word in old], texts):
+        replaced, typed, kept = old[gone], texts[come], [(w.start, w.end) for w in old[gone.stop : gone.stop + alike]]
+        if len(replaced) == len(typed):
+            times += [(word.start, word.end) for word in replaced]
+        elif typed:
+            opens, closes = times[-1][1] if times else start, kept[0][0] if kept else end
+            if replaced and replaced[-1].end - replaced[0].start >= NOMINAL_WORD / 2 * len(typed):
+                opens, closes = replaced[0].start, replaced[-1].end
+            elif closes - opens < NOMINAL_WORD / 4 * len(typed):  # no pause to put them in: a neighbour gives way
+                if times:
+                    opens = sum(times[-1]) / 2
+                    times[-1] = times[-1][0], round(opens, 3)
+                elif kept:
+                    closes = sum(kept[0]) / 2
+                    kept[0] = round(closes, 3), kept[0][1]
+            edges = [0, *accumulate(len(text) + 1 for text in typed)]
+            times += pairwise(round(opens + max(closes - opens, 0) * edge / edges[-1], 3) for edge in edges)
+        times += kept
+    return [Word(text, *span, confidence=1.0) for text, span in zip(texts, times, strict=True)]

@@ -1,0 +1,191 @@
+"""`earmark archive`."""
+
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from earmark import api
+from earmark.archive.records import Added
+from earmark.cli import flags, listings
+from earmark.cli.messages import complain, tell
+from earmark.cli.output import Destination, check_page, emit
+from earmark.errors import EarmarkError
+from earmark.options import Format, Method, Style
+
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Keep recordings searchable, and learn what to correct first."
+)
+
+Names = Annotated[list[str], typer.Argument(metavar="NAME...", help="Recordings, as `archive list` names them.")]
+
+
+@app.command()
+def add(
+    archive: flags.Archive,
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", readable=False, help="Audio, transcripts, or folders of them.")
+    ],
+    language: flags.Language = None,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Transcribe on this Dask scheduler.")] = None,
+    model: flags.Model = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, max=4096, help="Cores to transcribe on. By default all.")
+    ] = None,
+) -> None:
+    """Add recordings, making the archive if need be. Run it again to resume, or to add what is new."""
+    if not any(map(os.path.lexists, paths)):
+        raise EarmarkError(f"{paths[0]}: no such file or directory")
+    with api.Archive(archive, create=True) as opened:
+        results = opened.add(paths, language, cluster=cluster, model=model, threads=threads, report=_complain_of)
+    if not results:
+        raise EarmarkError("found no audio or transcript to add")
+    counts = Counter(result.state for result in results)
+    tell(f"Files: {', '.join(f'{count:,} {state}' for state, count in sorted(counts.items()))}.")
+    sys.exit(bool(counts["failed"]))
+
+
+def _complain_of(result: Added) -> None:
+    if result.error:
+        complain(result.error)
+
+
+@app.command()
+def search(
+    archive: flags.Archive,
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help='Words, and "phrases in quotes".')],
+    limit: Annotated[int, typer.Option(help="The most hits to show.")] = 20,
+    as_json: flags.Json = False,
+) -> None:
+    """Find the segments that best match a query."""
+    with api.Archive(archive) as opened:
+        hits = opened.search(" ".join(query), limit)
+    emit(listings.as_json(hits) if as_json else listings.hits(hits))
+    if not (hits or as_json):
+        tell("Nothing found.")
+
+
+@app.command()
+def queue(
+    archive: flags.Archive,
+    minutes: Annotated[float | None, typer.Option(metavar="N", help="The effort that you have. By default 30.")] = None,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="T", help="Instead, list the segments with an indexability under T, 0 to 1.")
+    ] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """List what to listen to, the most valuable first."""
+    if minutes is not None and threshold is not None:
+        raise EarmarkError("give --minutes or --threshold, not both")
+    with api.Archive(archive) as opened:
+        if threshold is not None:
+            entries = opened.not_indexable(threshold)
+            emit(listings.as_json(list(map(listings.entry_fields, entries))) if as_json else listings.entries(entries))
+            total = sum(recording.segments for recording in opened.recordings())
+            return tell(f"{len(entries):,} of {total:,} segments are predicted not to be indexable at {threshold:.0%}.")
+        items = opened.queue(30 if minutes is None else minutes)
+    emit(listings.as_json(items) if as_json else listings.items(items))
+    effort, share = sum(item.effort for item in items) / 60, min(sum(item.share for item in items), 1)
+    return tell(f"{len(items):,} passages, {effort:.1f} minutes: an estimated {share:.1%} of the search damage.")
+
+
+@app.command("list")
+def list_recordings(archive: flags.Archive, as_json: flags.Json = False) -> None:
+    """List the recordings, and how findable each is."""
+    with api.Archive(archive) as opened:
+        recordings = opened.recordings()
+    emit(listings.as_json(recordings) if as_json else listings.recordings(recordings))
+
+
+@app.command()
+def export(
+    archive: flags.Archive,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write in.")],
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME...]", help="By default, every recording.")] = None,
+    format: Annotated[Format, typer.Option("--format", "-f", help="Only json keeps everything.")] = "json",
+    marks: flags.Marks = None,
+) -> None:
+    """Write each recording's transcript, with its corrections."""
+    from earmark.console import tracked
+
+    failures = 0
+    with api.Archive(archive) as opened:
+        recordings = opened.recordings()
+        wanted = {opened.store.recording_name(name) for name in names or []}
+        destination = Destination(f"{output}/", format, Style(marks), [archive, *(r.source for r in recordings)], None)
+        for recording in tracked([r for r in recordings if r.name in wanted or not names], "Exporting"):
+            audio = recording.audio if recording.audible else None
+            try:
+                destination.write(opened.transcript(recording.name), recording.name, audio=audio)
+            except EarmarkError as error:
+                failures += 1
+                complain(error)
+    sys.exit(bool(failures))
+
+
+@app.command()
+def remove(
+    archive: flags.Archive,
+    names: Names,
+    force: Annotated[bool, typer.Option("--force", help="Even if their corrections go with them.")] = False,
+) -> None:
+    """Take recordings out of the archive. Their files are not touched."""
+    with api.Archive(archive) as opened:
+        opened.remove(*names, force=force)
+
+
+@app.command()
+def relink(
+    archive: flags.Archive,
+    folders: Annotated[list[Path], typer.Argument(metavar="FOLDER...", help="Where the audio now is.")],
+) -> None:
+    """Find the audio that has moved, or that a transcript never had."""
+    with api.Archive(archive) as opened:
+        found = opened.relink(folders)
+    lost = [name for name, path in found.items() if path is None]
+    tell(f"Found the audio of {len(found) - len(lost):,} of the {len(found):,} recordings that lacked it.")
+    if lost:
+        complain(f"no file, or more than one, fits {', '.join(lost[:5])}{', …' * (len(lost) > 5)}", "warning")
+    sys.exit(bool(lost) and len(lost) == len(found))
+
+
+@app.command()
+def predict(
+    archive: flags.Archive,
+    method: Annotated[Method, typer.Option(help="Ours, or one of the paper's perceptrons.")] = "ours",
+    model: Annotated[Path | None, typer.Option(help="A file from `earmark train indexability`.")] = None,
+    background: Annotated[
+        list[Path] | None, typer.Option(help="A file from `earmark train background`, for each language.")
+    ] = None,
+) -> None:
+    """Predict indexability anew, and from now on, with these settings. With none, go back to the defaults."""
+    with api.Archive(archive) as opened:
+        opened.predict(method, model, background or [])
+
+
+@app.command()
+def evaluate(
+    archive: flags.Archive,
+    references: Annotated[
+        Path, typer.Argument(metavar="REFERENCES", help="What was really said: a file or a folder, by recording.")
+    ],
+    queries: Annotated[Path | None, typer.Option(help="A log, with a query to a line. By default, sampled.")] = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.html", help="Where to write the page.")
+    ] = Path("evaluation.html"),
+    simulate: Annotated[bool, typer.Option(help="Also simulate an archivist, which takes longer.")] = True,
+    as_json: flags.Json = False,
+) -> None:
+    """Run the indexability paper's experiment, and write its table and figure as a page."""
+    check_page(output)
+    with api.Archive(archive) as opened:
+        result = opened.evaluate(references, queries, simulate=simulate)
+    from earmark.evaluation.archive_report import write_page, write_summary
+    from earmark.files import write_whole
+
+    write_whole(output, write_page(result, f"Indexability of {archive.name}").encode(errors="replace"))
+    emit(listings.as_json(result.as_json()) if as_json else write_summary(result))
+    tell(f"Wrote {output}")

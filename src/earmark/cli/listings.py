@@ -1,0 +1,75 @@
+"""An archive's hits, items and recordings, as lines of text or as JSON."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, is_dataclass
+from typing import Any
+
+from earmark.archive.records import Entry, Hit, Item, Recording
+from earmark.cli.output import is_terminal
+
+_REASONS = {
+    "doubtful-terms": "doubtful search terms",
+    "wordless-speech": "speech may be missing",
+    "poor-passage": "poorly recognised",
+    "bad-recording": "this recording has proved worse than predicted",
+}
+
+
+def as_json(value: object) -> str:
+    def plain(other: Any) -> Any:
+        return (
+            asdict(other)
+            if is_dataclass(other) and not isinstance(other, type)
+            else os.fsencode(other).decode(errors="replace")
+        )
+
+    return json.dumps(value, default=plain, ensure_ascii=False) + "\n"
+
+
+def _clock(seconds: float) -> str:
+    return f"{int(seconds // 3600)}:{int(seconds // 60 % 60):02}:{int(seconds % 60):02}"
+
+
+def _strong(text: str, otherwise: str = "{}") -> str:
+    return f"\x1b[1m{text}\x1b[0m" if is_terminal() else otherwise.format(text)
+
+
+def hits(found: Sequence[Hit]) -> str:
+    lines = []
+    for hit in found:
+        excerpt = hit.excerpt
+        for start, end in reversed(hit.highlights):
+            excerpt = excerpt[:start] + _strong(excerpt[start:end], "*{}*") + excerpt[end:]
+        lines.append(f"{hit.recording}  {_clock(hit.time)}  {excerpt}\n")
+    return "".join(lines)
+
+
+def items(found: Sequence[Item]) -> str:
+    return "".join(
+        f"{_strong(item.recording)}  {_clock(item.start)}–{_clock(item.end)}  {_REASONS[item.reason]}"
+        f"{': ' * bool(item.doubts)}{', '.join(item.doubts)}\n    {item.text or '[…]'}\n"
+        for item in found
+    )
+
+
+def entry_fields(entry: Entry) -> dict[str, object]:
+    return {name: getattr(entry, name) for name in ("recording", "segment", "start", "end", "indexability", "text")}
+
+
+def entries(found: Sequence[Entry]) -> str:
+    return "".join(
+        f"{_strong(e.recording)}  {_clock(e.start)}–{_clock(e.end)}  {e.indexability:.0%}\n    {e.text or '[…]'}\n"
+        for e in found
+    )
+
+
+def recordings(found: Sequence[Recording]) -> str:
+    width = max([9, *(len(recording.name) for recording in found)])
+    rows = [("Recording", "Length", "Language", "Findable", "Corrected", "Audio")]
+    for r in found:
+        audio = "none" if r.audio is None else "yes" if r.audible else "missing"
+        findable = "" if r.indexability is None else f"{r.indexability:.0%}"
+        rows.append((r.name, _clock(r.seconds), r.language or "", findable, f"{r.corrected}/{r.segments}", audio))
+    return "".join(f"{a:<{width}}  {b:>8}  {c:<8}  {d:>8}  {e:>9}  {f}\n" for a, b, c, d, e, f in rows)

@@ -1,0 +1,14 @@
+"""`earmark review`."""
+
+from earmark import api
+from earmark.cli import flags
+from earmark.cli.serve import serve_until_stopped
+
+
+def review(archive: flags.Archive, host: flags.Host = "127.0.0.1", port: flags.Port = 8766) -> None:
+    """Search and correct an archive in the browser. Ctrl-C stops."""
+    from earmark.web.review import review_site
+    from earmark.web.server import Address
+
+    with api.Archive(archive) as opened:
+        serve_until_stopped(review_site(Address(host, port), opened), "Review")

@@ -1,0 +1,65 @@
+"""What reports share: one self-contained page, with tables and plots."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from io import StringIO
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+BLUE, GREY = "#1049c4", "#7a808a"
+
+_STYLE = """
+body { max-width: 56rem; margin: 2.5rem auto; padding: 0 1rem; font: 1rem/1.5 system-ui, sans-serif; color: #1d2026; }
+h1 { margin-bottom: 0.2rem; overflow-wrap: anywhere; } h2 { margin-top: 2.5rem; }
+p, figcaption, thead, td + td { color: #5b616c; }
+table { border-collapse: collapse; margin: 1.5rem 0; font-variant-numeric: tabular-nums; }
+th, td { padding: 0.4rem 1.5rem 0.4rem 0; border-bottom: 1px solid #e3e1da; text-align: left; }
+th { font-weight: normal; } th + td { font-weight: 600; }
+.plots { display: flex; flex-wrap: wrap; gap: 2rem; } figure { flex: 1 1 20rem; margin: 0; }
+svg { width: 100%; height: auto; }
+"""
+
+
+def page(title: str, summary: str, body: str) -> str:
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        f'<meta name="viewport" content="width=device-width, initial-scale=1"><title>{escape(title)}</title>'
+        f"<style>{_STYLE}</style></head><body><main><h1>{escape(title)}</h1><p>{escape(summary)}</p>"
+        f"{body}</main></body></html>\n"
+    )
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """The first cell of each row is its heading."""
+    body = "".join(
+        f'<tr><th scope="row">{escape(label)}</th>{"".join(f"<td>{escape(cell)}</td>" for cell in cells)}</tr>'
+        for label, *cells in rows
+    )
+    return (
+        f"<table><thead><tr>{''.join(f'<th>{escape(h)}</th>' for h in heads)}</tr></thead><tbody>{body}</tbody></table>"
+    )
+
+
+def new_axes(xlabel: str, ylabel: str, size: tuple[float, float] = (4.6, 4.4)) -> Axes:
+    axes = Figure(figsize=size, layout="constrained").subplots()
+    axes.set(xlabel=xlabel, ylabel=ylabel)
+    axes.grid(color="#e9e7e1")
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def svg(axes: Axes) -> str:
+    text, figure = StringIO(), axes.figure
+    assert isinstance(figure, Figure)
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": axes.get_xlabel()}):
+        figure.savefig(text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return text.getvalue()[text.getvalue().index("<svg") :]
+
+
+def figure(axes: Axes, caption: str) -> str:
+    return (
+        f'<figure><div role="img" aria-label="{caption}">{svg(axes)}</div><figcaption>{caption}</figcaption></figure>'
+    )

@@ -1,0 +1,159 @@
+"""Fitting the indexability predictor on archives that have references."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import lightgbm
+import numpy as np
+
+from earmark.archive.features import Columns, describe, summarise
+from earmark.archive.forest import DEPTH, Forest
+from earmark.archive.predictor import INPUTS, Predictor, first_guess, from_scores, inputs
+from earmark.archive.settings import Settings
+from earmark.archive.slots import Slots
+from earmark.confidence.estimator import probability
+from earmark.console import tracked
+from earmark.errors import EarmarkError
+from earmark.evaluation.archive import collection_of, joined
+from earmark.evaluation.perceptron import fit_perceptron, rms
+from earmark.evaluation.truth import Checked, Truth
+from earmark.training.forest import as_forest
+from earmark.training.variants import variants
+from earmark.units import Booleans, Floats
+
+_DENSITY = 40.0
+"""Queries for each segment: more than users make, so that the targets are less noisy."""
+_SIMULATED = 0.5
+"""The weight of a simulated archive, beside that of a real one."""
+_FAULTLESS_KEPT = 0.25
+_FEWEST_FAULTS = 100
+_SHARED = {
+    "verbose": -1,
+    "seed": 0,
+    "max_bin": 63,
+    "max_depth": DEPTH,
+    "feature_fraction": 0.5,
+    "force_col_wise": True,
+    "deterministic": True,
+}
+_SLOTS = _SHARED | {
+    "learning_rate": 0.1,
+    "num_leaves": 64,
+    "min_data_in_leaf": 150,
+    "lambda_l2": 200,
+    "feature_fraction": 0.35,
+    "tweedie_variance_power": 1.1,
+}
+_SEGMENTS = _SHARED | {"objective": "cross_entropy", "learning_rate": 0.03, "num_leaves": 12, "min_data_in_leaf": 80}
+_HEADS = (("binary", 150), ("tweedie", 320), ("tweedie", 280))
+_GOOD_SIGNS = ("confidence", "mc", "recording_confidence")
+_BAD_SIGNS = ("stated_loss", "loss_share", "damage_share", "wrong_rate", "word_share")
+
+
+@dataclass(frozen=True)
+class _Example:
+    """A recording, described among the others of some archive."""
+
+    slots: Slots
+    columns: Columns
+    segments: Columns
+    targets: Floats
+    indexability: Floats
+    weight: float
+    fold: int
+    archive: int | None
+    """Which of the given archives, if it is that one whole and unchanged."""
+
+
+def train_indexability(archives: Sequence[tuple[list[Checked], Settings]]) -> tuple[Predictor, str]:
+    """The predictor, and a report of its error on recordings held out of its first stage and of its second."""
+    rng = np.random.default_rng(0)
+    fold_of = {name: place % 2 for place, name in enumerate(sorted({r.name for own, _ in archives for r in own}))}
+    examples = [
+        example
+        for number, (recordings, settings) in enumerate(tracked(archives, "Measuring"))
+        for variant, whole in [(recordings, number), *((part, None) for part in variants(recordings, rng))]
+        for example in _examples(variant, settings, whole, sum(len(r.said) for r in recordings) ** -0.4, fold_of)
+    ]
+    targets, names = np.hstack([example.targets for example in examples]), tuple(examples[0].columns)
+    if targets[0].sum() < _FEWEST_FAULTS or len({example.fold for example in examples}) < 2:
+        raise EarmarkError(f"training needs several recordings, with {_FEWEST_FAULTS} wrong or missing terms in all")
+    sizes = [len(example.slots.words) for example in examples]
+    table = np.vstack([np.array(list(example.columns.values()), np.float32).T for example in examples])
+    folds, weights = (np.repeat([getattr(e, name) for e in examples], sizes) for name in ("fold", "weight"))
+    kept = (targets[0] > 0) | (rng.random(len(table)) < _FAULTLESS_KEPT)
+    weights = weights / weights.mean() * np.where(targets[0] > 0, 1, 1 / _FAULTLESS_KEPT)
+    scores = np.zeros_like(targets)
+    for fold in tracked((0, 1), "Fitting"):
+        held_out = _slot_forest(table, targets, weights, kept & (folds != fold), names)
+        scores[:, folds == fold] = held_out(dict(zip(names, table[folds == fold].T, strict=True)))
+    segments = joined([
+        example.segments | summarise(example.slots, example.columns, *from_scores(own))
+        for example, own in zip(examples, np.split(scores, np.cumsum(sizes), axis=1), strict=False)
+    ])  # fmt: skip
+    forest, report = _segment_forest(examples, segments)
+    true = np.concatenate([example.indexability for example in examples])
+    perceptrons = {m: fit_perceptron(inputs(segments, m)[np.isfinite(true)], true[np.isfinite(true)]) for m in INPUTS}
+    return Predictor(_slot_forest(table, targets, weights, kept, names), forest, perceptrons), report
+
+
+def _examples(
+    recordings: list[Checked], settings: Settings, archive: int | None, weight: float, fold_of: dict[str, int]
+) -> Iterator[_Example]:
+    """An archive weighs less the worse its recogniser is, or its many faults would drown those of the others."""
+    truth = Truth(recordings, density=_DENSITY)
+    (wrong, damage), collection, outcome = truth.blame(), collection_of(truth, settings), truth.outcome
+    slot = segment = 0
+    for recording in recordings:
+        own, slots = recording.slots, slice(slot, slot := slot + len(recording.slots.words))
+        segments = slice(segment, segment := segment + len(recording.said))
+        share = damage[slots] / np.maximum(outcome.before + outcome.after, 1)[segments][own.segment]
+        columns, described = describe(own, recording.transcript.gaps, collection)
+        yield _Example(
+            own,
+            {name: column.astype(np.float32) for name, column in columns.items()},
+            described,
+            np.array([wrong[slots], damage[slots] / _DENSITY, share]),
+            outcome.indexability[segments],
+            weight / (0.04 + wrong.mean()) * (_SIMULATED if archive is None else 1),
+            fold_of[recording.name],
+            archive,
+        )
+
+
+def _monotone(names: Sequence[str], harm: int) -> dict[str, list[int]]:
+    """More confidence may never predict more harm, which keeps the trees from learning single recordings by heart."""
+    signs = [(name in _BAD_SIGNS) - (name.startswith(_GOOD_SIGNS) and name != "confidence_elsewhere") for name in names]
+    return {"monotone_constraints": [harm * sign for sign in signs]}
+
+
+def _slot_forest(table: Floats, targets: Floats, weights: Floats, rows: Booleans, names: tuple[str, ...]) -> Forest:
+    boosters = [
+        lightgbm.train(
+            _SLOTS | {"objective": objective} | _monotone(names, 1),
+            lightgbm.Dataset(table[rows], target[rows], weight=weights[rows]),
+            trees,
+        )
+        for (objective, trees), target in zip(_HEADS, targets, strict=True)
+    ]
+    return as_forest(boosters, names)
+
+
+def _segment_forest(examples: Sequence[_Example], segments: Columns) -> tuple[Forest, str]:
+    true, sizes = np.concatenate([e.indexability for e in examples]), [len(e.indexability) for e in examples]
+    table, guess, known = np.column_stack(list(segments.values())), first_guess(segments), np.isfinite(true)
+    folds, weights, archives = (
+        np.repeat([getattr(e, name) for e in examples], sizes) for name in ("fold", "weight", "archive")
+    )
+
+    def fit(rows: Booleans) -> Forest:
+        data = lightgbm.Dataset(table[rows], true[rows], weight=weights[rows] / weights.mean(), init_score=guess[rows])
+        return as_forest([lightgbm.train(_SEGMENTS | _monotone(tuple(segments), -1), data, 250)], tuple(segments))
+
+    held_out = probability(guess + np.where(folds, *(fit(known & (folds != fold))(segments)[0] for fold in (1, 0))))
+    report = "RMS error on held-out recordings, beside that of MC fitted to the same segments:\n"
+    for number in sorted({e.archive for e in examples if e.archive is not None}):
+        rows = known & (archives == number)
+        mc = fit_perceptron(own := inputs(segments, "mc")[rows], true[rows])(own)
+        report += f"  archive {number + 1}: {rms(held_out[rows], true[rows]):.4f} against {rms(mc, true[rows]):.4f}\n"
+    return fit(known), report

@@ -1,0 +1,123 @@
+"""The review page's server: the archive's methods as JSON, and its recordings as sound."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, BackgroundTasks, Body, HTTPException, Query, Request, Response
+
+from earmark.api import Archive
+from earmark.archive import views
+from earmark.archive.offers import warm_up
+from earmark.archive.records import Correction, Passage
+from earmark.audio.seekable import SeekableWav
+from earmark.web.server import Address, Site, new_token
+
+_RANGE = re.compile(r"bytes=(\d{1,12})-(\d{0,12})")
+_MOST_BYTES = 1 << 18  # eight seconds of sound
+_MOST_ITEMS = 300
+
+Number = Annotated[int, Query(ge=0, lt=1 << 40)]
+
+
+@dataclass(frozen=True, slots=True)
+class Edit(Passage):
+    replacement: str
+
+
+def review_site(address: Address, archive: Archive) -> Site:
+    archive.refresh()
+    warm_up(archive.store)
+    desk, routes = _Desk(archive), APIRouter()
+    for name in "overview search queue recording segments history offers progress audio".split():
+        routes.get(f"/{name}")(getattr(desk, name))
+    routes.post("/correct")(desk.correct)
+    routes.post("/undo")(desk.undo)
+    return Site(address, "review/review.html", routes, new_token())
+
+
+class _Desk:
+    def __init__(self, archive: Archive) -> None:
+        self._archive, self._store = archive, archive.store
+        self._sound = lru_cache(maxsize=8)(_open_sound)
+
+    def overview(self, containing: str = "", order: views.Order = "weakest", page: Number = 0) -> Response:
+        found = views.overview(self._store, containing, order, page)
+        return _json(name=self._store.path.name, overview=found, size=views.PAGE)
+
+    def search(self, query: str, limit: Annotated[int, Query(le=500)] = 20) -> Response:
+        hits = self._archive.search(query, limit)
+        return _json(hits=hits, audible=views.audible(self._store, {hit.recording for hit in hits}))
+
+    def queue(self, skipped: Annotated[list[str], Query(max_length=_MOST_ITEMS)] = []) -> Response:  # noqa: B006
+        """The next items that this reader has not skipped, and the first one's segment."""
+        items = self._archive.queue(float("inf"), len(skipped) + 5)
+        if not (items := [item for item in items if f"{item.segment}:{round(1000 * item.start)}" not in skipped][:5]):
+            return _json(items=[])
+        entry = self._archive.segment(items[0].segment)
+        audio = bool(views.audible(self._store, [entry.recording]))
+        return _json(items=items, entry=entry, around=views.surroundings(self._store, entry), audio=audio)
+
+    def recording(self, name: str) -> Response:
+        return _json(recording=views.recording(self._store, name), lines=views.lines(self._store, name))
+
+    def segments(self, number: Annotated[list[int], Query(max_length=_MOST_ITEMS)]) -> Response:
+        return _json(entries=list(map(self._archive.segment, number)))
+
+    def history(self, segment: Annotated[int | None, Query(ge=0, lt=1 << 40)] = None) -> Response:
+        original = None if segment is None else views.original_text(self._store, segment)
+        return _json(corrections=self._archive.history(100, segment), original=original)
+
+    def offers(self, correction: Number) -> Response:
+        offers = self._archive.offers(self._archive.correction(correction))
+        return _json(offers=offers, audible=views.audible(self._store, {offer.recording for offer in offers}))
+
+    def progress(self) -> Response:
+        return _json(progress=self._archive.progress())
+
+    def correct(
+        self,
+        edits: Annotated[list[Edit], Body()],
+        seconds: Annotated[float, Body(ge=0, le=3600)],
+        later: BackgroundTasks,
+    ) -> Response:
+        return self._changed(self._archive.correct_all([(e, e.replacement) for e in edits], seconds=seconds), later)
+
+    def undo(self, correction: Annotated[int, Body(embed=True)], later: BackgroundTasks) -> Response:
+        return self._changed(self._archive.undo(correction), later)
+
+    def _changed(self, correction: Correction, later: BackgroundTasks) -> Response:
+        later.add_task(self._archive.refresh)  # so that the next search need not wait for the index
+        entries = [self._archive.segment(number) for number in {change.segment for change in correction.changes}]
+        return _json(correction=correction, entries=entries, progress=self._archive.progress())
+
+    def audio(self, name: str, request: Request) -> Response:
+        recording = views.recording(self._store, name)
+        if recording.audio is None or not recording.audible:
+            raise HTTPException(404)
+        sound = self._sound(recording.audio, recording.audio.stat().st_mtime_ns, recording.seconds)
+        asked = _RANGE.fullmatch(request.headers.get("range", "bytes=0-"))
+        first = int(asked[1]) if asked else sound.size
+        if not asked or (last := min(int(asked[2] or sound.size) + 1, first + _MOST_BYTES, sound.size)) <= first:
+            raise HTTPException(416, headers={"Content-Range": f"bytes */{sound.size}"})
+        headers = {"Content-Range": f"bytes {first}-{last - 1}/{sound.size}", "Accept-Ranges": "bytes"}
+        return Response(sound.read(first, last), 206, headers, "audio/wav")
+
+
+def _open_sound(path: Path, _modified: int, seconds: float) -> SeekableWav:
+    return SeekableWav(path, seconds)
+
+
+def _json(**content: object) -> Response:
+    return Response(json.dumps(content, default=_plain), media_type="application/json")
+
+
+def _plain(value: Any) -> object:
+    """A page learns only whether a file is there, never where."""
+    if isinstance(value, Path):
+        return os.path.isfile(value)  # noqa: PTH113
+    return {field.name: getattr(value, field.name) for field in fields(value)}

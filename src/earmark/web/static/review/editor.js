@@ -1,0 +1,139 @@
+// Correcting one passage: a text field over a copy of its text, which carries the marks.
+import { el } from "../page.js";
+import { say } from "../wording.js";
+import { correct, explain, get, report, undo } from "./desk.js";
+import { offer } from "./offers.js";
+import { isPlaying, pause, play } from "./player.js";
+
+const LEAD = 1; // seconds heard before the passage
+const TAIL = 0.5;
+
+export const within = (words, { start, end }) => words.filter((word) => start <= (word.start + word.end) / 2 && (word.start + word.end) / 2 <= end);
+export const textOf = (words) => words.map((word) => word.text).join(" ");
+const parts = (text) => text.match(/^([^\p{L}\p{N}]*)(.*?)([^\p{L}\p{N}\p{M}%]*)$/su).slice(1);
+
+// The doubtful words, and those with alternatives: where each is in the text, and what else it may be.
+function spotsOf(words, doubts) {
+  let offset = 0;
+  return words.flatMap((word) => {
+    const [opening, body] = parts(word.text);
+    const start = offset + opening.length;
+    offset += word.text.length + 1;
+    const doubtful = word.doubtful || doubts.some((doubt) => doubt.split(" ").includes(body));
+    const options = [...new Set([body, ...word.alternatives.map((other) => parts(other.text)[1])])];
+    return body && (doubtful || options.length > 1) ? [{ start, end: start + body.length, doubtful, options, chosen: 0 }] : [];
+  });
+}
+
+// `leaving` is the label of the way out without saving; `done` is told whether the passage was saved.
+export function editor({ passage, words, doubts = [], language, audible, leaving, done }) {
+  const since = performance.now();
+  const field = el("textarea", { value: passage.text, lang: language, rows: 1, maxLength: 5000, spellcheck: false, ariaLabel: say("text") });
+  const copy = el("div", { ariaHidden: "true", lang: language });
+  const choices = el("p.choices");
+  const key = (name) => el("kbd", {}, say(name));
+  const label = el("span");
+  let spots = spotsOf(words, doubts);
+  let known = field.value;
+  let busy = false;
+
+  const current = () => spots.find((spot) => spot.start <= field.selectionStart && field.selectionEnd <= spot.end);
+  const typed = () => field.value.trim().replace(/[ \n\t]+/g, " ");
+
+  function draw() {
+    let at = 0;
+    const marks = spots.filter((spot) => spot.doubtful).flatMap((spot) => [known.slice(at, spot.start), el("span.marked", {}, known.slice(spot.start, (at = spot.end)))]);
+    copy.replaceChildren(...marks, `${known.slice(at)} `);
+    label.textContent = say(typed() === passage.text ? "confirm" : "save");
+    const spot = current();
+    const options = spot?.options.length > 1 ? spot.options : [];
+    const buttons = options.map((text, place) =>
+      el("button.small", { tabIndex: -1, ariaPressed: `${place === spot.chosen}`, onmousedown: (event) => event.preventDefault(), onclick: () => choose(spot, place) }, text || say("noWord")));
+    choices.replaceChildren(...(buttons.length ? [say("alternatives"), ...buttons] : [say("editorKeys")]));
+  }
+
+  // A spot that typing touches is dropped, and those after it move.
+  function edited() {
+    const now = field.value;
+    let first = 0;
+    let last = 0;
+    while (first < known.length && known[first] === now[first]) first++;
+    while (last < Math.min(known.length, now.length) - first && known.at(-1 - last) === now.at(-1 - last)) last++;
+    spots = spots.filter((spot) => spot.end < first || spot.start > known.length - last);
+    moveAfter(first, now.length - known.length);
+  }
+
+  function moveAfter(place, by) {
+    for (const spot of spots) if (spot.start > place) Object.assign(spot, { start: spot.start + by, end: spot.end + by });
+    known = field.value;
+    draw();
+  }
+
+  function choose(spot, place) {
+    field.setRangeText(spot.options[place], spot.start, spot.end, "select");
+    Object.assign(spot, { chosen: place, end: spot.start + spot.options[place].length });
+    moveAfter(spot.start, field.value.length - known.length);
+  }
+
+  function select(spot) {
+    field.setSelectionRange(spot.start, spot.end);
+    draw();
+  }
+
+  const listen = () => audible && play(passage.recording, passage.start - LEAD, passage.end + TAIL);
+
+  async function save() {
+    if (busy) return;
+    busy = true;
+    try {
+      const correction = await correct([{ ...passage, replacement: typed() }], since);
+      pause();
+      if (typed() !== passage.text) await offer(correction);
+      await done(true);
+    } catch (error) {
+      if (error.status !== 409) return explain(error);
+      const [entry] = (await get("segments", { number: passage.segment })).entries;
+      passage = { ...passage, version: entry.version, text: textOf(within(entry.words, passage)) };
+      report(say("conflict", passage));
+      draw();
+    } finally {
+      busy = false;
+    }
+  }
+
+  function action({ key, shiftKey, ctrlKey, metaKey }) {
+    const spot = current();
+    const marked = spots.filter((other) => other.doubtful);
+    const following = shiftKey ? marked.findLast((other) => other.end < field.selectionStart) : marked.find((other) => other.end > field.selectionEnd);
+    const by = { ArrowDown: 1, ArrowUp: -1 }[key];
+    if (key === "Enter") return shiftKey ? () => done(false) : save;
+    if (key === "Escape") return isPlaying() ? pause : listen;
+    if (key === "Tab" && following) return () => select(following);
+    if (by && !shiftKey && spot?.options.length > 1) return () => choose(spot, (spot.chosen + by + spot.options.length) % spot.options.length);
+    if (key.toLowerCase() === "z" && (ctrlKey || metaKey) && !shiftKey && field.value === passage.text) return () => undo();
+  }
+
+  field.onkeydown = (event) => {
+    const act = !event.isComposing && action(event);
+    if (!act) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) act(); // a key held down must not confirm passages that nobody has heard
+  };
+  field.oninput = edited;
+  field.onkeyup = field.onclick = draw;
+
+  const node = el("div.editor", {}, el("div.field", {}, copy, field), choices,
+    el("div.row", {},
+      el("button.primary", { onclick: save }, label, key("enter")),
+      audible && el("button", { onclick: listen }, say("replay"), key("escape")),
+      el("button", { onclick: () => done(false) }, say(leaving), key("shiftEnter"))));
+
+  function begin() {
+    if (document.activeElement.id === "query") return draw(); // the reader has gone on to a search
+    field.focus();
+    select(spots.find((spot) => spot.doubtful) ?? { start: 0, end: 0 });
+    listen();
+  }
+  return { node, begin };
+}

@@ -1,0 +1,44 @@
+// The queue: one passage at a time, among the words around it.
+import { clock, el } from "../page.js";
+import { say } from "../wording.js";
+import { changes, get, linkTo } from "./desk.js";
+import { editor, textOf, within } from "./editor.js";
+
+const MOST_SKIPPED = 200;
+const CONTEXT = 16;
+let skipped = [];
+
+export async function queue(view) {
+  const { items: [item, ...later], entry, around, audio } = await get("queue", { skipped });
+  changes.addEventListener("undo", view.reload, { signal: view.signal });
+  if (!item) {
+    const again = () => view.reload((skipped = []));
+    return view.show(el("h1", {}, say("queueDone")), skipped.length > 0 && el("button", { onclick: again }, say("unskip")));
+  }
+  const middle = (word) => (word.start + word.end) / 2;
+  const split = (...texts) => texts.join(" ").split(" ").filter(Boolean);
+  const before = split(around[0], textOf(entry.words.filter((word) => middle(word) < item.start))).slice(-CONTEXT);
+  const after = split(textOf(entry.words.filter((word) => middle(word) > item.end)), around[1]).slice(0, CONTEXT);
+
+  function done(saved) {
+    if (!saved) skipped = [...skipped, `${item.segment}:${Math.round(1000 * item.start)}`].slice(-MOST_SKIPPED);
+    return view.reload();
+  }
+
+  const { node, begin } = editor({
+    passage: item, words: within(entry.words, item), doubts: item.doubts, language: entry.language, audible: audio, leaving: "skip", done,
+  });
+  const context = (words) => el("p.context", { lang: entry.language }, words.join(" "));
+  node.querySelector(".field").before(context(before.length ? ["…", ...before] : []));
+  node.querySelector(".field").after(context(after.length ? [...after, "…"] : []));
+  const place = (other) => `${other.recording} · ${clock(other.start)}`;
+  view.show(
+    el("section.card", {},
+      el("div.heading", {},
+        el("h1", {}, el("a", { href: linkTo(item.recording, item.start) }, place(item))),
+        el("p.reason", {}, say(item.reason), !audio && ` · ${say("noAudio")}`)),
+      node),
+    later.length > 0 && el("section.later", {}, el("h2", {}, say("upNext")),
+      el("ol", {}, later.map((other) => el("li", {}, el("small", {}, place(other)), el("span", {}, other.text || "[…]"))))),
+  ) && begin();
+}

@@ -1,0 +1,90 @@
+// A whole recording. Every segment is there as plain text; only those near the screen get their words and marks.
+import { clock, el } from "../page.js";
+import { say } from "../wording.js";
+import { changes, explain, get, percent } from "./desk.js";
+import { editor, textOf } from "./editor.js";
+import { profile } from "./overview.js";
+import { isPlaying, pause, play, player } from "./player.js";
+
+const RUN_UP = 0.15;
+const AT_ONCE = 200;
+
+export async function recording(view, { name, time = 0 }) {
+  const { recording: about, lines } = await get("recording", { name });
+  const rows = new Map(lines.map((line) => [line.segment, el("li", { tabIndex: -1, line }, el("small", {}, clock(line.start)), el("p", {}, line.text || "[…]"))]));
+  const rowAt = (moment) => rows.get((lines.findLast((line) => line.start <= moment + 0.01) ?? lines[0])?.segment);
+  const listen = (from) => about.audio && play(name, from - RUN_UP);
+  let spoken;
+
+  function draw(entry) {
+    const row = rows.get(entry.segment);
+    if (!row || row.querySelector(".editor")) return;
+    row.entry = entry;
+    row.className = entry.checked.length ? "checked" : entry.indexability < 0.7 ? "weak" : "";
+    const words = entry.words.flatMap((word) => [el(word.doubtful ? "span.marked" : "span", { word }, word.text), " "]);
+    row.replaceChildren(
+      el("small", {}, clock(entry.start), el("b", { title: say("findable") }, percent(entry.indexability), entry.checked.length > 0 && " ✓")),
+      el("p", { lang: entry.language }, entry.speaker && el("b", {}, `${entry.speaker} `), words.length ? words : "[…]"),
+      el("button.small", { tabIndex: -1, onclick: () => edit(row) }, say("edit")));
+  }
+
+  async function edit(row) {
+    const number = row.line.segment;
+    const [{ entries: [entry] }, { original }] = await Promise.all([get("segments", { number }), get("history", { segment: number })]);
+    async function done() {
+      const { entries } = await get("segments", { number });
+      node.remove();
+      draw(entries[0]);
+      row.focus();
+    }
+    const passage = { ...entry, words: undefined, text: textOf(entry.words) };
+    const { node, begin } = editor({ passage, words: entry.words, language: entry.language, audible: about.audio, leaving: "cancel", done });
+    if (original !== passage.text) node.append(el("p.hint", {}, say("original", { text: original || "[…]" })));
+    row.replaceChildren(el("small", {}, clock(entry.start)), node);
+    begin();
+  }
+
+  function onkeydown(event) {
+    const row = event.target;
+    const act = row.line && {
+      ArrowDown: () => row.nextSibling?.focus(), ArrowUp: () => row.previousSibling?.focus(),
+      Enter: () => edit(row), " ": () => (isPlaying() ? pause() : listen(row.line.start)),
+    }[event.key];
+    if (!act) return;
+    event.preventDefault();
+    act();
+  }
+
+  function follow({ detail }) {
+    const row = detail.name === name && detail.time >= 0 ? rowAt(detail.time) : null;
+    const now = row && [...row.querySelectorAll("p > span")].findLast(({ word }) => word?.start <= detail.time);
+    if (now === spoken) return;
+    const wasShown = spoken && spoken.getBoundingClientRect().top > 0 && spoken.getBoundingClientRect().top < innerHeight;
+    spoken?.classList.remove("spoken");
+    (spoken = now)?.classList.add("spoken");
+    if (wasShown) now?.scrollIntoView({ block: "nearest" }); // unless the reader has scrolled away
+  }
+
+  const watcher = new IntersectionObserver((seen) => {
+    const near = seen.filter((row) => row.isIntersecting).slice(0, AT_ONCE).map((row) => row.target);
+    near.forEach((row) => watcher.unobserve(row));
+    if (near.length) get("segments", { number: near.map((row) => row.line.segment) }).then(({ entries }) => entries.forEach(draw), explain);
+  }, { rootMargin: "600px" });
+
+  const onclick = ({ target }) => target.word && getSelection().isCollapsed && listen(target.word.start);
+  const shown = view.show(
+    el("div.heading", {},
+      el("div", {}, el("h1", {}, name), el("p.totals", {}, [clock(about.seconds), `${say("findable")} ${percent(about.indexability)}`, !about.audio && say("noAudio")].filter(Boolean).join(" · "))),
+      profile(about)),
+    el("p.hint", {}, say("recordingKeys")),
+    el("ol.lines", { onkeydown, onclick }, [...rows.values()]));
+  if (!shown) return;
+  rows.forEach((row) => watcher.observe(row));
+  view.signal.onabort = () => watcher.disconnect();
+  player.addEventListener("time", follow, { signal: view.signal });
+  for (const kind of ["correct", "undo"]) changes.addEventListener(kind, ({ detail }) => detail.forEach(draw), { signal: view.signal });
+  const first = rowAt(Number(time));
+  if (first) first.tabIndex = 0;
+  first?.focus({ preventScroll: true });
+  if (Number(time)) first?.scrollIntoView({ block: "center" });
+}

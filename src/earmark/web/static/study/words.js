@@ -1,0 +1,43 @@
+import { learn } from "../wording.js";
+
+learn({
+  title: ["Reading study", "Étude de lecture"],
+  otherLanguage: ["Français", "English"],
+  place: ["Text {number} of {texts}", "Texte {number} sur {texts}"],
+  left: ["{time} left", "Il reste {time}"],
+  offline: ["No connection. Your answers are kept here, and will be sent.", "Pas de connexion. Vos réponses sont gardées ici et seront envoyées."],
+  refused: ["This link is not valid: ask for a new one.", "Ce lien n’est pas valide : demandez-en un autre."],
+
+  about: ["You will read {texts} texts that a computer wrote down from speech. They have mistakes. For each, you have {minutes} minutes to rewrite a passage and answer some questions. We are testing the captions, not you.",
+    "Vous allez lire {texts} textes qu’un ordinateur a écrits à partir de la parole. Ils contiennent des erreurs. Pour chacun, vous avez {minutes} minutes pour réécrire un passage et répondre à des questions. Nous testons les sous-titres, pas vous."],
+  privacy: ["We keep your answers and their times, but not your name or your address. You can stop at any time, and erase your answers.",
+    "Nous gardons vos réponses et leurs heures, mais ni votre nom ni votre adresse. Vous pouvez arrêter à tout moment et effacer vos réponses."],
+  hearingQuestion: ["How do you hear? (optional)", "Comment entendez-vous ? (facultatif)"],
+  deaf: ["Deaf since birth or early childhood", "Sourd·e de naissance ou depuis la petite enfance"],
+  deafened: ["Became deaf later", "Devenu·e sourd·e"],
+  "hard-of-hearing": ["Hard of hearing", "Malentendant·e"],
+  hearing: ["Hearing", "Entendant·e"],
+  unsaid: ["I prefer not to say", "Je préfère ne pas le dire"],
+  agree: ["I agree to take part", "J’accepte de participer"],
+  proceed: ["Continue", "Continuer"],
+  withdraw: ["Stop and erase my answers", "Arrêter et effacer mes réponses"],
+  sure: ["Erase all your answers?", "Effacer toutes vos réponses ?"],
+
+  none: ["Nothing shows which words are wrong.", "Rien n’indique quels mots sont faux."],
+  underline: ["Blue, underlined words may be wrong.", "Les mots bleus et soulignés sont peut-être faux."],
+  phonetic: ["Words that may be wrong are in blue, written as they sounded, one sound after another: k_a_p_sh_uh_n is “caption”.",
+    "Les mots peut-être faux sont en bleu, écrits comme ils se prononcent, son après son : ch_a_p_o, c’est « chapeau »."],
+  scrolling: ["The words will appear at the pace of the speech.", "Les mots apparaîtront au rythme de la parole."],
+  limit: ["The clock starts when you press Start. You have {minutes} minutes.", "Le temps compte dès que vous appuyez sur Commencer. Vous avez {minutes} minutes."],
+  start: ["Start", "Commencer"],
+  rewrite: ["Write what you think was really said in the framed passage. Spelling does not count.",
+    "Écrivez ce qui a vraiment été dit, selon vous, dans le passage encadré. L’orthographe ne compte pas."],
+  finish: ["I have finished this text", "J’ai fini ce texte"],
+  blank: ["You have not rewritten the passage. Finish anyway?", "Vous n’avez pas réécrit le passage. Finir quand même ?"],
+
+  rating: ["How was that text?", "Comment était ce texte ?"],
+  helpful: ["Did the way it was shown help you? (1: not at all, 5: a lot)", "Sa présentation vous a-t-elle aidé·e ? (1 : pas du tout, 5 : beaucoup)"],
+  difficult: ["How hard was the task? (1: very easy, 5: very hard)", "La tâche était-elle difficile ? (1 : très facile, 5 : très difficile)"],
+  thanks: ["Thank you. Your answers are saved.", "Merci. Vos réponses sont enregistrées."],
+  another: ["Next participant", "Personne suivante"],
+});

@@ -1,0 +1,74 @@
+"""The reading study's server."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from earmark.evaluation.study.sessions import Sessions
+from earmark.web.server import Address, Site
+
+Rating = Annotated[int, Field(ge=1, le=5)]
+
+
+class Joining(BaseModel):
+    consent: Literal[True]
+    hearing: Literal["", "deaf", "deafened", "hard-of-hearing", "hearing"] = ""
+
+
+class Participant(BaseModel):
+    key: str = Field(max_length=100)
+
+
+class Step(Participant):
+    text: int = Field(ge=0, le=100)
+
+
+class Draft(Step):
+    revision: int = Field(ge=1, lt=1 << 53)
+    rewritten: str = Field(max_length=5000)
+    answers: list[Annotated[str, Field(max_length=5000)]] = Field(max_length=30)
+
+
+class Ratings(Step):
+    helpful: Rating
+    difficult: Rating
+
+
+def study_site(address: Address, sessions: Sessions) -> Site:
+    routes = APIRouter()
+
+    @routes.post("/state")
+    def state(who: Participant) -> dict[str, Any]:
+        return sessions.state(who.key)
+
+    @routes.post("/join")
+    def join(joining: Joining) -> dict[str, Any]:
+        return {"key": sessions.join(joining.hearing)}
+
+    @routes.post("/start")
+    def start(step: Step) -> dict[str, Any]:
+        sessions.start(step.key, step.text)
+        return state(step)
+
+    @routes.post("/save")
+    def save(draft: Draft) -> dict[str, Any]:
+        sessions.save(draft.key, draft.text, draft.revision, draft.rewritten, draft.answers)
+        return {}
+
+    @routes.post("/finish")
+    def finish(step: Step) -> dict[str, Any]:
+        sessions.finish(step.key, step.text)
+        return state(step)
+
+    @routes.post("/rate")
+    def rate(ratings: Ratings) -> dict[str, Any]:
+        sessions.rate(ratings.key, ratings.text, ratings.helpful, ratings.difficult)
+        return state(ratings)
+
+    @routes.post("/withdraw")
+    def withdraw(who: Participant) -> dict[str, Any]:
+        sessions.withdraw(who.key)
+        return state(who)
+
+    return Site(address, "study/study.html", routes, sessions.token)

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +58,16 @@ def timed(*command):
     if status:
         raise SystemExit(f"{command[:4]} failed")
     return Run(output, time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+@contextmanager
+def serving(*arguments):
+    """The link that an earmark server prints."""
+    with subprocess.Popen([*EARMARK, *map(str, arguments), "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stderr.readline().split()[-1]
+        finally:
+            server.terminate()
 
 
 def whisper_model(size="small"):

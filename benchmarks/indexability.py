@@ -1,6 +1,6 @@
 """The indexability paper's experiment and the queue's simulation, through `earmark archive evaluate`'s own code.
 
-    python benchmarks/indexability.py FOLDER [strong weak unscored squad-clean squad-noisy piaf]
+    python benchmarks/indexability.py FOLDER [strong strong-14 weak unscored squad-clean squad-noisy piaf]
 
 The pages are written in FOLDER. `piaf` needs what `benchmarks/recordings.py FOLDER` made.
 """
@@ -17,6 +17,7 @@ from earmark import Archive
 from earmark.evaluation.archive_report import write_page, write_summary
 
 TEST = DATA / "archive" / "earnings21" / "test"
+WORST = "4346923"  # `strong` gives no words for much of this call, and `strong-14` leaves it out
 SQUAD = DATA / "archive" / "spoken-squad"
 
 
@@ -37,14 +38,19 @@ def squad(folder, condition):
 
 
 def main(folder, names):
-    for name in names or ("strong", "weak", "unscored", "squad-clean", "squad-noisy", "piaf"):
+    for name in names or ("strong", "strong-14", "weak", "unscored", "squad-clean", "squad-noisy", "piaf"):
         if name == "piaf":
             questions = DATA / "archive" / "french" / "piaf-queries.jsonl.gz"
             heard, said, queries, language = folder / name / "audio", folder / name / "reference", questions, "fr"
         elif name.startswith("squad"):
             heard, said, queries, language = squad(folder / name, name.partition("-")[2])
         else:
-            heard, said, queries, language = TEST / name, TEST / "reference", None, "en"
+            heard = [
+                path
+                for path in sorted((TEST / name.partition("-")[0]).iterdir())
+                if name != "strong-14" or path.stem != WORST
+            ]
+            said, queries, language = TEST / "reference", None, "en"
         with Archive(folder / f"{name}.earmark", create=True) as archive:
             archive.add(heard, language)
             result = archive.evaluate(said, queries, simulate=not name.startswith("squad"))

@@ -1,26 +1,26 @@
 """Archives at scale: true indexability, adding 1,000 hours, the review page on them, and searching a million segments.
 
-    python benchmarks/scale.py FOLDER [truth add page search]
+    python benchmarks/scale.py FOLDER [truth add page search fts5]
 
 Large archives are copies of Earnings-21's `strong` transcripts. Each copy renames the rare words, so that the
 vocabulary grows as in a real archive.
 """
 
+import gc
 import re
 import shutil
 import sqlite3
-import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
-from common import DATA, EARMARK, row, timed
+from common import DATA, EARMARK, row, serving, timed
 
 from earmark import Archive, convert
 from earmark.archive.indexability import Retrieval, known_item_queries
@@ -29,6 +29,7 @@ from earmark.archive.shelving import Packed, Source, shelve
 from earmark.evaluation.trials import read_references
 from earmark.formats.nist import first_choice
 from earmark.text.terms import analyse
+from earmark.transcript import RARE_COLLECTION
 
 EARNINGS = DATA / "archive" / "earnings21"
 CALLS = sorted(EARNINGS.glob("*/strong/*.ctm"))
@@ -103,22 +104,13 @@ def add(folder):
     row("Adding them again", f"{timed(*EARMARK, 'archive', 'add', archive, folder / 'calls').seconds:.1f} s")
 
 
-@contextmanager
-def reviewing(archive):
-    with subprocess.Popen([*EARMARK, "review", archive, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stderr.readline().split()[-1]
-        finally:
-            server.terminate()
-
-
 WAIT = """async ([act, selector]) => {
   const [before, began] = [document.querySelector(selector), performance.now()];
   await new Promise((resolve) => {
     const changed = () => (document.querySelector(selector) ?? before) !== before;
     const watcher = new MutationObserver(() => changed() && resolve(watcher.disconnect()));
     watcher.observe(document.body, { childList: true, subtree: true, attributes: true });
-    if (act.startsWith("#")) location.hash = act;
+    if (act.startsWith("#/")) location.hash = act;
     else document.querySelector(act).click();
   });
   document.body.getBoundingClientRect();
@@ -130,10 +122,10 @@ def page(folder, name="1000h.earmark"):
     """In Chromium, from the click to the laid-out answer. The browser and the server share the machine."""
     from playwright.sync_api import sync_playwright
 
-    times, queries = defaultdict(list), sampled_queries(40)
+    times, queries = defaultdict(list), sampled_queries(25)
     with Archive(folder / name) as archive:
         longest = max(archive.recordings(), key=lambda recording: recording.seconds).name
-    with reviewing(folder / name) as link, sync_playwright() as playwright:
+    with serving("review", folder / name) as link, sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         tab.goto(f"{link}#/history")
 
@@ -162,7 +154,6 @@ def page(folder, name="1000h.earmark"):
 
 
 def search(folder):
-    """The peer is SQLite FTS5 on the same terms, ranked by its BM25."""
     path, queries = folder / "million.earmark", sampled_queries(1000)
     if not path.exists():
         calls = [Packed.of(as_documents(convert(call), join=True), "", None) for call in CALLS]
@@ -179,15 +170,22 @@ def search(folder):
             archive.store.value("UPDATE recordings SET forecast_among = 1")  # searching needs no predictions
             archive.search("index")
     times = defaultdict(list)
-    with reviewing(path) as link, closing(HTTPConnection(link.split("/")[2])) as server:
+    with serving("review", path) as link, closing(HTTPConnection(link.split("/")[2])) as server:
         for query in queries:
             began = time.perf_counter()
             server.request("GET", f"/api/search?{urlencode({'query': query})}")
             assert server.getresponse().read().startswith(b'{"hits"')
             times["In the server"].append(time.perf_counter() - began)
     times["As a command"] = [
-        timed(*EARMARK, "archive", "search", path, query, "--json").seconds for query in queries[:40]
+        timed(*EARMARK, "archive", "search", path, query, "--json").seconds for query in queries[:20]
     ]
+    for label, seconds in times.items():
+        row(label, *spread_of(seconds))
+
+
+def fts5(folder):
+    """The peer, after `search`: SQLite's own index of the same terms, ranking alone."""
+    path, queries, times = folder / "million.earmark", sampled_queries(1000), defaultdict(list)
     with closing(sqlite3.connect("")) as peer:
         peer.execute("ATTACH ? AS archive", (str(path),))
         peer.execute("CREATE VIRTUAL TABLE peer USING fts5(terms, content = '')")
@@ -201,5 +199,6 @@ def search(folder):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[2:] or ("truth", "add", "page", "search"):
+    gc.set_threshold(RARE_COLLECTION)  # as the command does
+    for part in sys.argv[2:] or ("truth", "add", "page", "search", "fts5"):
         globals()[part](Path(sys.argv[1]))

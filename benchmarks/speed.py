@@ -1,4 +1,4 @@
-"""Transcription's speed and memory, on an otherwise idle machine: `speed.py [peer] [short] [estimator] [memory]`."""
+"""Transcription's speed and memory, on an otherwise idle machine: `speed.py [peer] [stock] [short] [estimator] [memory]`."""
 
 import json
 import statistics
@@ -41,6 +41,21 @@ def peer():
         row(name, f"{run.seconds:.1f}", f"{length / run.seconds:.1f}", wer, f"{run.megabytes:.0f}")
 
 
+def stock():
+    """With the model loaded, on long-en."""
+    said, transcriber = clips("long-en"), earmark.Transcriber()
+    audio, length = [clip.audio for clip in said], seconds_of(said)
+    theirs = json.loads(timed(sys.executable, Path(__file__).with_name("stock_peer.py"), *audio).output)
+    transcriber.transcribe(clips("test-en")[0].audio)
+    began = time.perf_counter()
+    ours = [transcript.words for transcript in transcriber.transcribe_all(audio)]
+    for name, seconds, heard in (
+        ("earmark", time.perf_counter() - began, ours),
+        ("Stock int8 export", theirs["seconds"], [[earmark.Word(w, 0, 0) for w in t.split()] for t in theirs["texts"]]),
+    ):
+        row(name, f"{length / seconds:.1f} × real time", cell(scored(said, heard), "wer"))
+
+
 def short():
     said = clips("test-en")[::4]
     five = min(said, key=lambda clip: abs(seconds_of([clip]) - 5))
@@ -80,6 +95,6 @@ def memory():
 
 
 if __name__ == "__main__":
-    for part in (peer, short, estimator, memory):
+    for part in (peer, stock, short, estimator, memory):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

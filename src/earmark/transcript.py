@@ -7,6 +7,9 @@ from typing import Literal
 
 Seconds = float
 
+RARE_COLLECTION = 200_000
+"""A threshold for the garbage collector in earmark's own processes, which make millions of words and few cycles."""
+
 _SHORTEST_WORD = 0.02
 
 

@@ -20,7 +20,7 @@ from earmark.files import explaining, write_whole
 
 _SAME_SCORE = 5e-7  # Tantivy sums in single precision and in no fixed order
 _MOST_TIES = 4096
-_HEAP = 200_000_000
+_HEAP = 100_000_000
 _ROWS = (
     "SELECT s.id, s.recording, s.terms, s.tokens, f.sounds FROM segments s LEFT JOIN forecasts f ON f.segment = s.id"
 )

@@ -10,13 +10,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from earmark.archive.postings import Postings, best, entering
 from earmark.archive.ranking import TOP, Query, idf, saturation
-from earmark.compiled import compiled
 from earmark.text.terms import Token, terms_of
 from earmark.units import Floats, Integers
 
@@ -24,7 +22,6 @@ Document = Sequence[Token]
 
 _PHRASE = 4096.0
 """A phrase is a term that outweighs all others, so a floor on the score makes it required."""
-_SLACK = 1e-9
 
 
 @dataclass(frozen=True)
@@ -47,18 +44,6 @@ class Outcome:
         return self.before + self.after - 2 * self.both
 
 
-class _Postings(NamedTuple):
-    """Scores by term, highest first, and the same by document, with 256 bits that rule out most terms at a glance."""
-
-    bounds: Integers
-    documents: Integers
-    scores: Floats
-    row_bounds: Integers
-    row_terms: Integers
-    row_scores: Floats
-    signatures: Integers
-
-
 class Retrieval:
     """The correct archive and what a set of queries finds in it. A query that comes twice counts twice."""
 
@@ -76,13 +61,13 @@ class Retrieval:
         self._idf = idf(np.bincount(columns, minlength=len(self._numbers)), len(references))
         self._mean_length = float(lengths.mean()) if len(rows) else 1.0
         floors = _PHRASE * np.array([len(query.phrases) for query in self.queries])
-        self._top, self._cutoffs = _best(self._postings(*table), self._bounds, self._terms, floors)
+        self._top, self._cutoffs = best(self._postings(*table), self._bounds, self._terms, floors)
         self._segments = len(references)
 
     def changes(self, versions: Sequence[Document], segments: Integers) -> tuple[Integers, Integers, Integers]:
         """Each query that finds a version of a segment: the query, the version, and whether it found the reference."""
         postings = self._postings(*self._count(versions))
-        queries, found, before = _entering(postings, segments, self._bounds, self._terms, self._top, self._cutoffs).T
+        queries, found, before = entering(postings, segments, self._bounds, self._terms, self._top, self._cutoffs).T
         return queries, found, before
 
     def found(self) -> tuple[Integers, Integers]:
@@ -114,16 +99,11 @@ class Retrieval:
         texts = tuple(token.text for token in document)
         return {p for at, text in enumerate(texts) for p in self._phrases.get(text, ()) if texts[at : at + len(p)] == p}
 
-    def _postings(self, rows: Integers, columns: Integers, counts: Integers, lengths: Integers) -> _Postings:
+    def _postings(self, rows: Integers, columns: Integers, counts: Integers, lengths: Integers) -> Postings:
         is_phrase = np.array([isinstance(key, tuple) for key in self._numbers], bool)
         scores = self._idf[columns] * saturation(counts, lengths[rows], self._mean_length)
         scores[is_phrase[columns]] = _PHRASE
-        order = np.lexsort((-scores, columns))
-        signatures = np.zeros((len(lengths), 4), np.int64)
-        np.bitwise_or.at(signatures, (rows, columns >> 6 & 3), 1 << (columns & 63))
-        bounds = np.searchsorted(columns[order], np.arange(len(self._numbers) + 1))
-        row_bounds = np.searchsorted(rows, np.arange(len(lengths) + 1))
-        return _Postings(bounds, rows[order], scores[order], row_bounds, columns, scores, signatures)
+        return Postings.of(rows, columns, scores, (len(lengths), len(self._numbers)))
 
 
 def known_item_queries(documents: Sequence[Document], count: int, seed: int = 0) -> list[Query]:
@@ -144,89 +124,3 @@ def known_item_queries(documents: Sequence[Document], count: int, seed: int = 0)
                 for places, size in zip(chosen, sizes, strict=True)
             ]
     return queries
-
-
-@compiled
-def _plan(postings: _Postings, terms: Integers) -> tuple[Integers, Floats]:
-    """The terms from the weightiest down, and the most that those after each can add to a score."""
-    highest = np.zeros(len(terms))
-    for place, term in enumerate(terms):
-        if postings.bounds[term] < postings.bounds[term + 1]:
-            highest[place] = postings.scores[postings.bounds[term]]
-    order = np.argsort(-highest)
-    return terms[order], highest.sum() - np.cumsum(highest[order]) + _SLACK
-
-
-@numba.njit(forceinline=True)
-def _score(postings: _Postings, document: int, terms: Integers, known: int, known_score: float) -> float:
-    """Always summed in the query's order, so that equal texts tie exactly."""
-    total = 0.0
-    for term in terms:
-        if term == known:
-            total += known_score
-        elif postings.signatures[document, term >> 6 & 3] >> (term & 63) & 1:
-            for cell in range(postings.row_bounds[document], postings.row_bounds[document + 1]):
-                if postings.row_terms[cell] == term:
-                    total += postings.row_scores[cell]
-                    break
-    return total
-
-
-@compiled
-def _best(postings: _Postings, bounds: Integers, all_terms: Integers, floors: Floats) -> tuple[Integers, Floats]:
-    """Each query's best 21 documents, -1 where there are fewer, and the scores of the last two."""
-    top, cutoffs = np.full((len(floors), TOP + 1), -1, np.int32), np.zeros((len(floors), 2))
-    seen, scores = np.full(len(postings.signatures), -1), np.zeros(TOP + 1)
-    for query in range(len(floors)):
-        terms, best = all_terms[bounds[query] : bounds[query + 1]], top[query]
-        scores[:] = floors[query]
-        planned, rests = _plan(postings, terms)
-        for step, term in enumerate(planned):
-            for cell in range(postings.bounds[term], postings.bounds[term + 1]):
-                if postings.scores[cell] + rests[step] < scores[TOP]:
-                    break
-                document = postings.documents[cell]
-                if seen[document] == query:
-                    continue
-                seen[document], rank = query, TOP + 1
-                score = _score(postings, document, terms, term, postings.scores[cell])
-                while rank and _beats(score, document, scores[rank - 1], best[rank - 1]):
-                    rank -= 1
-                    if rank < TOP:
-                        scores[rank + 1], best[rank + 1] = scores[rank], best[rank]
-                if rank <= TOP:
-                    scores[rank], best[rank] = score, document
-        cutoffs[query] = scores[TOP - 1 :]
-    return top, cutoffs
-
-
-@numba.njit(forceinline=True)
-def _beats(score: float, segment: int, rival_score: float, rival: int) -> bool:
-    return score > rival_score or (score == rival_score and (segment < rival or rival < 0))
-
-
-@compiled
-def _entering(
-    postings: _Postings, segments: Integers, bounds: Integers, all_terms: Integers, top: Integers, cutoffs: Floats
-) -> Integers:
-    found = []
-    seen, held = np.full(len(segments), -1), np.full(max(top.max() if len(top) else 0, segments.max()) + 2, -1)
-    for query in range(len(top)):
-        terms = all_terms[bounds[query] : bounds[query + 1]]
-        for segment in top[query, :TOP]:
-            held[segment] = query
-        planned, rests = _plan(postings, terms)
-        for step, term in enumerate(planned):
-            for cell in range(postings.bounds[term], postings.bounds[term + 1]):
-                if postings.scores[cell] + rests[step] < cutoffs[query, 1]:
-                    break
-                version = postings.documents[cell]
-                if seen[version] == query:
-                    continue
-                seen[version] = query
-                score = _score(postings, version, terms, term, postings.scores[cell])
-                if score >= cutoffs[query, 1]:
-                    before = int(held[segments[version]] == query)  # if so, the 20th of the others was the 21st
-                    if _beats(score, segments[version], cutoffs[query, before], top[query, TOP - 1 + before]):
-                        found.append((np.int32(query), np.int32(version), np.int32(before)))
-    return np.array(found).reshape(-1, 3)

@@ -22,7 +22,7 @@ from earmark.text.words import split_punctuation
 
 MOST_OFFERS = 30
 
-_MOST_FIXES, _CANDIDATES, _CONTEXT = 3, 30, 6
+_MOST_FIXES, _CANDIDATES, _CONTEXT = 3, 25, 6
 _ALIKE, _VERY_ALIKE = 0.65, 0.8
 _NAME = 9.5
 """A term whose IDF in the background text is over this is taken for a name or a term of art."""
@@ -124,9 +124,8 @@ def _places(store: Store, index: Index, fix: _Fix) -> Iterator[tuple[float, Offe
                 outlook.doubtful_words(entry.words, outlook.slots_of(stored)),
                 [word.text for word in entry.words],
             )
-            exact = (
-                {(a, b + 1) for a, b in occurrences(tokens_in(entry.words, fix.language), phrase)} if phrase else set()
-            )
+            spelled = occurrences(tokens_in(entry.words, fix.language), phrase) if segment in same else []
+            exact = {(first, last + 1) for first, last in spelled}
             alike = {
                 (a, b) for a, b in forms_around(doubtful, len(texts)) if skeleton(texts[a:b], fix.language) in weights
             }

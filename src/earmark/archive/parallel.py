@@ -1,16 +1,16 @@
 """Spreading work over the machine's cores, when there is enough of it to pay for starting them."""
 
 import gc
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
 from earmark.errors import EarmarkError
+from earmark.transcript import RARE_COLLECTION
 
 T = TypeVar("T")
 U = TypeVar("U")
-
-_GARBAGE = 1_000_000  # workers make millions of words and no cycles, so looking for cycles is wasted time
 
 
 def spread(work: Callable[[T], U], items: Iterable[T], processes: int) -> Iterator[U]:
@@ -20,8 +20,9 @@ def spread(work: Callable[[T], U], items: Iterable[T], processes: int) -> Iterat
         return
     from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 
+    warnings.filterwarnings("ignore", "A worker stopped")  # one that has grown is replaced, and no work is lost
     pool, waiting = (
-        get_reusable_executor(processes, timeout=5, initializer=gc.set_threshold, initargs=[_GARBAGE]),
+        get_reusable_executor(processes, timeout=5, initializer=gc.set_threshold, initargs=[RARE_COLLECTION]),
         iter(items),
     )
     running = [pool.submit(work, item) for item in islice(waiting, 3 * processes)]

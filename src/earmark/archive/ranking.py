@@ -1,7 +1,7 @@
 """How a query is read and how segments are ranked: Lucene's BM25, which is also Tantivy's."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ _EXACT_LENGTHS = 24
 _QUOTED = re.compile(r'["«“„]([^"«»“”„]*)["»”“]')
 
 
-@dataclass(frozen=True, slots=True)
-class Query:
+class Query(NamedTuple):
     """A segment must hold every phrase, word for word, and is ranked by the terms."""
 
     terms: tuple[str, ...]

@@ -1,5 +1,6 @@
 """The `earmark` command."""
 
+import gc
 import io
 import logging
 import sys
@@ -10,6 +11,7 @@ import typer
 from earmark.cli import archive, live, review, score, study, train, transcripts
 from earmark.cli.messages import Warnings, complain
 from earmark.errors import EarmarkError
+from earmark.transcript import RARE_COLLECTION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(transcripts.transcribe)
@@ -40,6 +42,7 @@ def _earmark(
 
 
 def main() -> None:
+    gc.set_threshold(RARE_COLLECTION)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     logging.getLogger("earmark").addHandler(Warnings())

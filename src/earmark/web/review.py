@@ -3,23 +3,28 @@
 import json
 import os
 import re
+import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from pathlib import Path
+from threading import Timer
 from typing import Annotated, Any
 
-from fastapi import APIRouter, BackgroundTasks, Body, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Body, HTTPException, Query, Request, Response
 
 from earmark.api import Archive
 from earmark.archive import views
 from earmark.archive.offers import warm_up
 from earmark.archive.records import Correction, Passage
 from earmark.audio.seekable import SeekableWav
+from earmark.errors import EarmarkError
 from earmark.web.server import Address, Site, new_token
 
 _RANGE = re.compile(r"bytes=(\d{1,12})-(\d{0,12})")
 _MOST_BYTES = 1 << 18  # eight seconds of sound
 _MOST_ITEMS = 300
+_LULL = 0.5
 
 Number = Annotated[int, Query(ge=0, lt=1 << 40)]
 
@@ -44,6 +49,7 @@ class _Desk:
     def __init__(self, archive: Archive) -> None:
         self._archive, self._store = archive, archive.store
         self._sound = lru_cache(maxsize=8)(_open_sound)
+        self._indexing = Timer(_LULL, self._index_ahead)
 
     def overview(self, containing: str = "", order: views.Order = "weakest", page: Number = 0) -> Response:
         found = views.overview(self._store, containing, order, page)
@@ -83,17 +89,24 @@ class _Desk:
         self,
         edits: Annotated[list[Edit], Body()],
         seconds: Annotated[float, Body(ge=0, le=3600)],
-        later: BackgroundTasks,
     ) -> Response:
-        return self._changed(self._archive.correct_all([(e, e.replacement) for e in edits], seconds=seconds), later)
+        return self._changed(self._archive.correct_all([(e, e.replacement) for e in edits], seconds=seconds))
 
-    def undo(self, correction: Annotated[int, Body(embed=True)], later: BackgroundTasks) -> Response:
-        return self._changed(self._archive.undo(correction), later)
+    def undo(self, correction: Annotated[int, Body(embed=True)]) -> Response:
+        return self._changed(self._archive.undo(correction))
 
-    def _changed(self, correction: Correction, later: BackgroundTasks) -> Response:
-        later.add_task(self._archive.refresh)  # so that the next search need not wait for the index
+    def _changed(self, correction: Correction) -> Response:
+        self._indexing.cancel()
+        self._indexing = Timer(_LULL, self._index_ahead)
+        self._indexing.daemon = True
+        self._indexing.start()
         entries = [self._archive.segment(number) for number in {change.segment for change in correction.changes}]
         return _json(correction=correction, entries=entries, progress=self._archive.progress())
+
+    def _index_ahead(self) -> None:
+        """While the reader listens, so that the next search need not wait. That search would report any failure."""
+        with suppress(EarmarkError, sqlite3.ProgrammingError):  # the second, if the archive has been closed
+            self._archive.refresh()
 
     def audio(self, name: str, request: Request) -> Response:
         recording = views.recording(self._store, name)

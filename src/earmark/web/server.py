@@ -47,6 +47,8 @@ class Address:
         except OSError as error:
             cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no such host"
             raise EarmarkError(f"cannot listen on {host}:{port} ({cause}); choose another --host or --port") from error
+        for listening in self.sockets:  # or an answer's body waits 40 ms for its headers to be acknowledged
+            listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.local = f"http://127.0.0.1:{self.port}"
         self.shared = f"http://{_room_address() if bound == '0.0.0.0' else bound}:{self.port}"
 

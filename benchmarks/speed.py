@@ -1,4 +1,4 @@
-"""Transcription's speed and memory, on an otherwise idle machine: `speed.py [peer] [stock] [short] [estimator] [memory]`."""
+"""Transcription's speed and memory, on an idle machine: `speed.py [peer] [stock] [short] [estimator] [memory]`."""
 
 import json
 import statistics

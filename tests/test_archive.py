@@ -127,7 +127,7 @@ def test_a_bad_file_is_reported_and_the_others_are_added(run, save):
     assert done.returncode == 1 and "1 added, 3 failed" in done.stderr and "hidden" not in done.stderr
     assert all(name in done.stderr for name in ("bad.srt", "noise.wav", "absent.mp3", "notes.txt"))
     assert "1 unchanged" in run("archive", "add", "in/a.earmark", "in").stderr
-    assert json.loads(run("archive", "search", "in/a.earmark", "revenue", "--json").stdout)[0]["recording"] == "good"
+    assert json.loads(run("archive", "search", "in/a.earmark", "-revenue", "--json").stdout)[0]["recording"] == "good"
 
 
 def test_transcripts_are_paired_with_their_audio_which_can_be_found_again(archive, save, examples, tmp_path):
@@ -156,6 +156,14 @@ def test_audio_is_transcribed_once(archive, examples):
     files = [examples / "talk.mp3", examples / "cours.mp3"]
     assert [result.state for result in (*archive.add(files), *archive.add(files))] == ["added"] * 2 + ["unchanged"] * 2
     assert [archive.search(query)[0].recording for query in ("mountain", "rivieres")] == ["talk", "cours"]
+
+
+@pytest.mark.model
+def test_audio_is_still_transcribed_when_the_file_beside_it_is_no_transcript(archive, save, examples, tmp_path):
+    save("in/talk.mp3", (examples / "talk.mp3").read_bytes())
+    save("in/talk.json", '{"uploader": "someone"}')
+    assert [result.state for result in archive.add(tmp_path / "in")] == ["failed", "added"]
+    assert archive.search("mountains")
 
 
 def test_export_has_indexability_and_never_overwrites_a_source(run, save, tmp_path):

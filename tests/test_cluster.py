@@ -75,5 +75,6 @@ def test_a_scheduler_that_does_not_answer_is_named(tmp_path, recordings, monkeyp
     monkeypatch.setattr(hearing, "_CONNECTING", 0.5)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # held, and not listening
-        with pytest.raises(EarmarkError, match="no Dask scheduler answers"):
-            added(tmp_path / "a", recordings, cluster=f"tcp://127.0.0.1:{ours.getsockname()[1]}")
+        for scheme in ("tcp", "typo"):
+            with pytest.raises(EarmarkError, match="no Dask scheduler answers"):
+                added(tmp_path / "a", recordings, cluster=f"{scheme}://127.0.0.1:{ours.getsockname()[1]}")

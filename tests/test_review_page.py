@@ -161,7 +161,7 @@ def test_other_sites_and_other_files_get_nothing(site):
     ):
         assert fetch(search, **headers)[0] == fetch(undo, {"correction": 1}, **headers)[0] == 403
     assert [fetch(f"{site.link}api/audio?name={name}")[0] for name in ("talk", "notes", "../in/talk.mp3")] == [
-        206,
+        200,
         404,
         400,
     ]

@@ -3,10 +3,12 @@
 import csv
 import json
 import re
+import sqlite3
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -158,6 +160,15 @@ def test_the_server_holds_the_limit_and_the_balance(prepare):
         assert [reading.modality for reading in sessions.readings()] == [0, 0, 1, 2, 3]
     with pytest.raises(EarmarkError, match="already holds"):
         prepare()
+
+
+def test_the_first_stored_format_still_opens(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "s")) as database:
+        database.executescript((Path(__file__).parent / "reference" / "study-1.sql").read_text(encoding="utf-8"))
+    (row,) = csv.DictReader(
+        earmark.report_study(tmp_path / "s", tmp_path / "r.html").read_text("utf-8-sig").splitlines()
+    )
+    assert [row[name] for name in ("modality", "errors", "right_answers", "helpful")] == ["raw", "2", "2", "4"]
 
 
 def test_thresholds_and_scrolling_can_be_compared(prepare):

@@ -40,6 +40,8 @@ class Database:
     """
 
     def __init__(self, path: Path, kind: Kind, *, durable: bool = True) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise EarmarkError(f"this Python has SQLite {sqlite3.sqlite_version}; use one that has 3.35 or later")
         self.path, self._lock = path, threading.RLock()
         with explaining(path):
             path.parent.mkdir(parents=True, exist_ok=True)

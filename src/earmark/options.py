@@ -15,6 +15,7 @@ Method = Literal["ours", "mc", "ics", "mc+ics"]
 
 NEIGHBOURHOOD = 0.84
 ETA = 0.5
+ORACLE_NEEDS = "oracle marks show the words that are really wrong, so they need --reference"
 
 
 def require_choice(name: str, value: str, choices: object) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import threading
 import warnings
@@ -84,11 +85,14 @@ def hear_on_cluster(paths: Sequence[Path], language: str | None, model: Path | N
     except ModuleNotFoundError as error:
         raise EarmarkError("a cluster needs Dask; from earmark's folder, run: pip install '.[cluster]'") from error
     try:
+        distributed.comm.addressing.resolve_address(address)  # a client that fails on its address hangs as it closes
         client = distributed.Client(address, timeout=_CONNECTING, set_as_default=False)
     except (OSError, ValueError) as error:
         raise EarmarkError(f"no Dask scheduler answers at {address} ({error})") from error
     with client, client.as_current(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")  # there, a file outlives the worker that was given it
+        if not client.nthreads():
+            logging.getLogger(__name__).warning("the cluster has no workers yet; waiting for one")
         yield from tracked(_gathered(client, paths, language, model), "Transcribing", len(paths))
 
 

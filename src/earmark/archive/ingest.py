@@ -35,32 +35,35 @@ class _Due:
 
 
 def add(store: Store, paths: Sequence[Path], language: str | None, hear: Hear) -> Iterator[Added]:
-    due: list[_Due] = []
+    inputs, texts, sounds = find_inputs(paths, store.path), list[_Due](), list[_Due]()
+    recordings = {item: None for item in inputs if item.needs_hearing}
+    yield from _sorted_out(store, [item for item in inputs if item not in recordings], language, texts)
+    processes = min(usable_cores(), len(texts), sum(due.size for due in texts) // _BYTES_A_PROCESS)
+    read = tracked(spread(partial(_read, language=language), texts, processes), "Reading", len(texts))
+    for result, text in zip(read, texts, strict=True):
+        if isinstance(result, EarmarkError) and text.input.spares and text.input.audio:
+            recordings[Input(text.input.audio, text.input.audio)] = None
+        yield _shelved(store, text, result)
+    yield from _sorted_out(store, list(recordings), language, sounds)
+    for heard, sound in zip(hear([due.input.source for due in sounds]) if sounds else [], sounds, strict=True):
+        result = heard if isinstance(heard, EarmarkError) else _packed(sound, {"": heard}, join=False)
+        yield _shelved(store, sound, result)
+
+
+def _sorted_out(store: Store, inputs: Sequence[Input], language: str | None, due: list[_Due]) -> Iterator[Added]:
+    """Yield what became of the inputs that need no work, and put the others in `due`."""
     silent = by_name([as_path(source) for (source,) in store.rows("SELECT source FROM recordings WHERE audio IS NULL")])
-    for item in find_inputs(paths, store.path):
+    for item in inputs:
         try:
-            with explaining(item.source):
-                status = item.source.stat()
+            status = item.source.stat()
             found = _Due(item, status.st_size, status.st_mtime_ns)
             known = _already_there(store, found, language, silent)
-        except EarmarkError as error:
-            if str(item.source) not in str(error):
-                raise
-            yield Added(item.source, "failed", error=str(error))
-            continue
+        except OSError as error:
+            known = Added(item.source, "failed", error=f"{item.source}: {str(error.strerror).lower()}")
         if known:
             yield known
         else:
             due.append(found)
-    texts, sounds = ([d for d in due if d.input.needs_hearing == wanted] for wanted in (False, True))
-    processes = min(usable_cores(), len(texts), sum(d.size for d in texts) // _BYTES_A_PROCESS)
-    read = tracked(spread(partial(_read, language=language), texts, processes), "Reading", len(texts))
-    for result, text in zip(read, texts, strict=True):
-        yield _shelved(store, text, result)
-    for heard, sound in zip(hear([d.input.source for d in sounds]) if sounds else [], sounds, strict=True):
-        yield _shelved(
-            store, sound, heard if isinstance(heard, EarmarkError) else _packed(sound, {"": heard}, join=False)
-        )
 
 
 def _already_there(store: Store, due: _Due, language: str | None, silent: dict[str, list[Path]]) -> Added | None:
@@ -98,7 +101,7 @@ def _linked(store: Store, path: Path, rows: list[tuple[object, ...]], audio: Pat
 
 
 def _digest(path: Path) -> str:
-    with explaining(path), path.open("rb") as file:
+    with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
@@ -112,7 +115,8 @@ def _read(due: _Due, language: str | None) -> tuple[Source, list[Packed]] | Earm
 
 def _packed(due: _Due, transcripts: dict[str, Transcript], *, join: bool) -> tuple[Source, list[Packed]] | EarmarkError:
     try:
-        source = Source(due.input.source, due.size, due.modified, _digest(due.input.source))
+        with explaining(due.input.source):
+            source = Source(due.input.source, due.size, due.modified, _digest(due.input.source))
     except EarmarkError as error:
         return error
     if len(transcripts) == 1:

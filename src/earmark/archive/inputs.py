@@ -29,6 +29,8 @@ class Input:
 
     source: Path
     audio: Path | None
+    spares: bool = False
+    """Whether that audio is among the inputs too, and needs transcribing only if this transcript cannot be read."""
 
     @property
     def needs_hearing(self) -> bool:
@@ -61,7 +63,7 @@ def find_inputs(paths: Sequence[Path], archive: Path) -> list[Input]:
         far, alike = named_audio.get(key, []), {path.parent for path in named_texts[key]}
         return far[0] if len(far) == len(alike) == 1 else None
 
-    inputs = [Input(path, audio_of(path)) for path in transcripts]
+    inputs = [Input(path, audio := audio_of(path), audio in recordings) for path in transcripts]
     paired = {(item.audio.parent, name_key(item.audio)) for item in inputs if item.audio}
     return inputs + [Input(path, path) for path in recordings if (path.parent, name_key(path)) not in paired]
 

@@ -1,6 +1,9 @@
 """Spreading work over the machine's cores, when there is enough of it to pay for starting them."""
 
 import gc
+import os
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -21,18 +24,27 @@ def spread(work: Callable[[T], U], items: Iterable[T], processes: int) -> Iterat
     from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 
     warnings.filterwarnings("ignore", "A worker stopped")  # one that has grown is replaced, and no work is lost
-    pool, waiting = (
-        get_reusable_executor(processes, timeout=5, initializer=gc.set_threshold, initargs=[RARE_COLLECTION]),
-        iter(items),
-    )
-    running = [pool.submit(work, item) for item in islice(waiting, 3 * processes)]
+    pool, waiting = get_reusable_executor(processes, initializer=_start_worker, initargs=[os.getpid()]), iter(items)
+    running = [pool.submit(work, item) for item in islice(waiting, 2 * processes)]
     try:
         while running:
-            result = running.pop(0).result()
-            running += [pool.submit(work, item) for item in islice(waiting, 1)]
-            yield result
+            yield running[0].result()
+            running = running[1:] + [pool.submit(work, item) for item in islice(waiting, 1)]
     except BrokenProcessPool as error:
         raise EarmarkError("a worker process was killed, perhaps for lack of memory; what was saved is safe") from error
     finally:
         if running:
-            pool.shutdown(wait=False, kill_workers=True)
+            pool.shutdown(kill_workers=True)
+
+
+def _start_worker(parent: int) -> None:
+    """A worker whose parent was killed would wait for ever to hand over its result."""
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    gc.set_threshold(RARE_COLLECTION)
+    if os.name == "posix":  # on Windows a launcher may stand between them, and the pipe breaks anyway
+        threading.Thread(target=end_with_parent, daemon=True).start()

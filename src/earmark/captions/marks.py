@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from earmark.errors import EarmarkError
-from earmark.options import Style
+from earmark.options import ORACLE_NEEDS, Style
 from earmark.text.words import split_punctuation
 from earmark.transcript import Gap, Seconds, Segment, Transcript, Word
 
@@ -39,7 +39,7 @@ class Passage:
 
 def check_oracle(transcript: Transcript, style: Style) -> None:
     if style.marks == "oracle" and transcript.words and all(word.wrong is None for word in transcript.words):
-        raise EarmarkError("oracle marks show the words that are really wrong, so they need --reference")
+        raise EarmarkError(ORACLE_NEEDS)
 
 
 def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:

@@ -53,7 +53,7 @@ def _complain_of(result: Added) -> None:
         complain(result.error)
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})  # a query may start with a dash
 def search(
     archive: flags.Archive,
     query: Annotated[list[str], typer.Argument(metavar="QUERY", help='Words, and "phrases in quotes".')],

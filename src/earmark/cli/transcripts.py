@@ -13,7 +13,7 @@ from earmark.cli.messages import complain
 from earmark.cli.output import Destination
 from earmark.errors import EarmarkError
 from earmark.files import stem_of
-from earmark.options import ETA, NEIGHBOURHOOD, Confidence, Lattices, Style
+from earmark.options import ETA, NEIGHBOURHOOD, ORACLE_NEEDS, Confidence, Lattices, Style
 
 _STYLE, _LATTICES = Style(), Lattices()
 _UNSAFE = re.compile(r"[^\w-]")
@@ -44,8 +44,8 @@ def transcribe(
     """Transcribe recordings, marking the doubtful words."""
     from earmark.console import progress_bar
 
-    if marks == "oracle" and reference is None:
-        raise EarmarkError("oracle marks show the words that are really wrong, so they need --reference")
+    if marks == "oracle" and reference is None:  # before the transcription, not after it
+        raise EarmarkError(ORACLE_NEEDS)
     style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue)
     destination = Destination(output, format, style, recordings, reference)
     confidence = Confidence(measure, past, future, eta, estimator)

@@ -13,10 +13,10 @@ BLUE, GREY = "#1049c4", "#7a808a"
 _STYLE = """
 body { max-width: 56rem; margin: 2.5rem auto; padding: 0 1rem; font: 1rem/1.5 system-ui, sans-serif; color: #1d2026; }
 h1 { margin-bottom: 0.2rem; overflow-wrap: anywhere; } h2 { margin-top: 2.5rem; }
-p, figcaption, thead, td + td { color: #5b616c; }
+p, figcaption, thead { color: #5b616c; }
 table { border-collapse: collapse; margin: 1.5rem 0; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.4rem 1.5rem 0.4rem 0; border-bottom: 1px solid #e3e1da; text-align: left; }
-th { font-weight: normal; } th + td { font-weight: 600; }
+th { font-weight: normal; }
 .plots { display: flex; flex-wrap: wrap; gap: 2rem; } figure { flex: 1 1 20rem; margin: 0; }
 svg { width: 100%; height: auto; }
 """

@@ -12,6 +12,7 @@ from threading import Timer
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, HTTPException, Query, Request, Response
+from fastapi.responses import StreamingResponse
 
 from earmark.api import Archive
 from earmark.archive import views
@@ -113,9 +114,13 @@ class _Desk:
         if recording.audio is None or not recording.audible:
             raise HTTPException(404)
         sound = self._sound(recording.audio, recording.audio.stat().st_mtime_ns, recording.seconds)
-        asked = _RANGE.fullmatch(request.headers.get("range", "bytes=0-"))
-        first = int(asked[1]) if asked else sound.size
-        if not asked or (last := min(int(asked[2] or sound.size) + 1, first + _MOST_BYTES, sound.size)) <= first:
+        if (asked := _RANGE.fullmatch(request.headers.get("range", ""))) is None:
+            parts = (sound.read(at, min(at + _MOST_BYTES, sound.size)) for at in range(0, sound.size, _MOST_BYTES))
+            return StreamingResponse(
+                parts, 200, {"Content-Length": str(sound.size), "Accept-Ranges": "bytes"}, "audio/wav"
+            )
+        first = int(asked[1])
+        if (last := min(int(asked[2] or sound.size) + 1, first + _MOST_BYTES, sound.size)) <= first:
             raise HTTPException(416, headers={"Content-Range": f"bytes */{sound.size}"})
         headers = {"Content-Range": f"bytes {first}-{last - 1}/{sound.size}", "Accept-Ranges": "bytes"}
         return Response(sound.read(first, last), 206, headers, "audio/wav")

@@ -1,6 +1,7 @@
 """What every earmark page server shares: where it listens, and who may talk to it."""
 
 import ipaddress
+import mimetypes
 import os
 import secrets
 import socket
@@ -105,6 +106,8 @@ def _explain(_: HTTPConnection, error: Exception) -> JSONResponse:
 
 
 def new_app(address: Address) -> FastAPI:
+    for ending, kind in ((".js", "text/javascript"), (".css", "text/css")):
+        mimetypes.add_type(kind, ending)  # Windows' registry may say otherwise, and browsers then refuse the file
     app = FastAPI(openapi_url=None)
     app.add_middleware(_Guard, public=address.public)
     app.add_exception_handler(EarmarkError, _explain)

@@ -1,8 +1,11 @@
 """Scoring a reader's text by sound, which forgives spelling and silent grammar, and comparing the modalities."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from scipy import stats
@@ -16,20 +19,24 @@ from earmark.units import Floats, Integers
 _LONGEST_RUN = 3
 _FRENCH_NEIGHBOURS = {"è": "é", "eu": "e", "un": "in"}  # which accents and spellings do not tell apart
 
-_Keys = frozenset[str]
-
 
 def word_errors(reference: str, written: str, language: str) -> tuple[int, int]:
     """Insertions, omissions and substitutions, and the reference's length. Words that sound alike are the same,
     wherever their breaks fall: "quel que" is "quelque"."""
     expected, found = _tokens(reference, written, language), _tokens(written, reference, language)
-    runs = [_runs(tokens, language) for tokens in (expected, found)]
+    written_runs = defaultdict(list)
+    for key, start, end in _runs(found, language):
+        written_runs[key].append((start, end))
+    alike = defaultdict(list)
+    for key, first, last in _runs(expected, language):
+        for start, end in written_runs[key]:
+            alike[last, end].append((first, start))
     costs = [list(range(len(found) + 1))]
-    for i, own in enumerate(runs[0], 1):
+    for i in range(1, len(expected) + 1):
         costs.append(row := [i])
-        for j, other in enumerate(runs[1], 1):
-            alike = [costs[i - a][j - b] for a, x in enumerate(own, 1) for b, y in enumerate(other, 1) if x & y]
-            row.append(min([row[-1] + 1, costs[i - 1][j] + 1, costs[i - 1][j - 1] + 1, *alike]))
+        for j, (diagonal, above) in enumerate(pairwise(costs[i - 1]), 1):
+            cost = 1 + min(row[-1], above, diagonal)
+            row.append(min(cost, *(costs[a][b] for a, b in alike[i, j])) if (i, j) in alike else cost)
     return costs[-1][-1], len(expected)
 
 
@@ -50,16 +57,15 @@ def _tokens(text: str, other: str, language: str) -> tuple[str, ...]:
     return tuple(token for tokens in normalize(words, language, others) for token in tokens)
 
 
-def _runs(tokens: tuple[str, ...], language: str) -> list[list[_Keys]]:
-    """For each token, the keys of the runs of one, two and three that end with it."""
-    return [
-        [_keys(tokens[end - size : end], language) for size in range(1, min(_LONGEST_RUN, end) + 1)]
-        for end in range(1, len(tokens) + 1)
-    ]
+def _runs(tokens: tuple[str, ...], language: str) -> Iterator[tuple[str, int, int]]:
+    """Each key of each slice of one to three tokens, with that slice."""
+    for start in range(len(tokens)):
+        for end in range(start + 1, min(start + _LONGEST_RUN, len(tokens)) + 1):
+            yield from ((key, start, end) for key in _keys(tokens[start:end], language))
 
 
 @lru_cache(maxsize=1 << 16)
-def _keys(run: tuple[str, ...], language: str) -> _Keys:
+def _keys(run: tuple[str, ...], language: str) -> frozenset[str]:
     """How it is spelled, without accents, and how it sounds, without liaisons."""
     heard = [sound for word in " ".join(run).replace("' ", "'").split() for sound in sounds(word, language).split("_")]
     if language == "fr":

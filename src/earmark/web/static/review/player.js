@@ -13,7 +13,7 @@ export const player = new EventTarget();
 
 export function play(recording, from, to = Infinity) {
   if (recording !== name || audio.error) audio.src = soundOf((name = recording));
-  audio.currentTime = Math.max(from, 0);
+  (audio.onloadedmetadata = () => (audio.currentTime = Math.max(from, 0)))(); // some browsers cannot seek before that
   until = to;
   audio.play().catch(() => {}); // a browser may wait for a first key or click, and a missing file is told below
 }

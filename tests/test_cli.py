@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from earmark.recognizer.cache import cache_root
+
 CTM = "talk 1 0.5 0.4 the 0.9\ntalk 1 1.0 0.5 café 0.2\n"
 
 
@@ -93,3 +95,17 @@ def test_starting_loads_nothing_heavy():
         "import sys, earmark.cli.main; print([m for m in ('numpy', 'onnxruntime', 'av', 'numba') if m in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+@pytest.mark.model
+def test_onnx_runtime_keeps_no_telemetry(run, examples, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    done = run(
+        "transcribe",
+        examples / "talk.mp3",
+        HOME=str(home),
+        XDG_CACHE_HOME=str(home),
+        EARMARK_CACHE=str(cache_root()),
+        CI="",
+    )
+    assert "mountains" in done.stdout and not [path for path in home.rglob("*") if "onnxruntime" in path.name]

@@ -80,7 +80,7 @@ def _item(store: Store, due: _Due, total: float) -> Item:
     tokens = [token for token in tokens_in(words, entry.language) if token.term and token.first in doubtful]
     tokens.sort(key=lambda token: -damage.get(round(1000 * words[token.first].start), 0))
     doubts = [split_punctuation(" ".join(word.text for word in words[t.first : t.last + 1]))[1] for t in tokens]
-    reason: Reason = "doubtful-terms" if doubts else "poor-passage"
+    reason: Reason = "doubtful-terms" if doubts else "small-risks"
     if due.wordless or due.factor >= _BAD_RECORDING:
         reason = "wordless-speech" if due.wordless else "bad-recording"
     return Item(

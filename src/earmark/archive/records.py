@@ -7,7 +7,7 @@ from typing import Literal
 
 from earmark.transcript import Seconds, Word
 
-Reason = Literal["doubtful-terms", "wordless-speech", "poor-passage", "bad-recording"]
+Reason = Literal["doubtful-terms", "wordless-speech", "small-risks", "bad-recording"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from earmark.runtime import Session, open_session
+from earmark.runtime import open_session
 from earmark.units import SAMPLE_RATE, Floats
 
 STEP = 512
@@ -22,7 +23,7 @@ _LEVEL_MEMORY = 8 * SAMPLE_RATE
 
 
 @cache
-def _silero() -> Session:
+def _silero() -> Any:
     return open_session(Path(__file__).parents[1] / "data" / "silero-vad.onnx")
 
 

@@ -12,7 +12,7 @@ from earmark.cli.output import is_terminal
 _REASONS = {
     "doubtful-terms": "doubtful search terms",
     "wordless-speech": "speech may be missing",
-    "poor-passage": "poorly recognised",
+    "small-risks": "no term stands out, but small risks add up",
     "bad-recording": "this recording has proved worse than predicted",
 }
 

@@ -43,7 +43,7 @@ learn({
 
   "doubtful-terms": ["Doubtful search terms", "Termes de recherche douteux"],
   "wordless-speech": ["Speech may be missing", "Il manque peut-être des mots"],
-  "poor-passage": ["Poorly recognised", "Passage mal reconnu"],
+  "small-risks": ["Small risks add up", "De petits risques s’additionnent"],
   "bad-recording": ["This recording has proved worse than predicted", "Cet enregistrement s’avère pire que prévu"],
   upNext: ["Up next", "À suivre"],
   queueDone: ["Nothing is left to correct.", "Il ne reste rien à corriger."],

@@ -61,7 +61,6 @@ def short():
     five = min(said, key=lambda clip: abs(seconds_of([clip]) - 5))
     for name, command in (("earmark", TRANSCRIBE), ("faster-whisper small", [*PEER, whisper_model(), "en"])):
         row(f"{name}, a 5 s clip", f"{statistics.median(timed(*command, five.audio).seconds for _ in range(5)):.2f} s")
-    row("earmark --help", f"{statistics.median(timed(*EARMARK, '--help').seconds for _ in range(5)):.2f} s")
     run = timed(*TRANSCRIBE, *(clip.audio for clip in said))
     row(f"earmark, {len(said)} short clips", f"{seconds_of(said) / run.seconds:.1f} × real time")
 

@@ -301,3 +301,9 @@ def test_several_processes_give_the_same_archive(tmp_path, save, monkeypatch):
             monkeypatch.setattr(module, limit, 1)
             monkeypatch.setattr(module, "usable_cores", lambda: 2)
     assert contents(tmp_path / "one") == contents(tmp_path / "two")
+
+
+def test_absurd_times_make_neither_huge_segments_nor_countless_ones(archive, save):
+    crammed = earmark.Segment(0, 1, (earmark.Word("river", 0, 1),) * 2000)
+    archive.add(save("a.json", earmark.render(Transcript("en", (crammed,), (Gap(10, 100),) * 50), "json")))
+    assert len(archive.transcript("a").words) == 2000 and archive.recordings()[0].segments == 5 + 3

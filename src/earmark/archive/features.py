@@ -39,15 +39,13 @@ def describe(slots: Slots, gaps: Sequence[Gap], collection: Collection) -> tuple
     columns = _confidence(confidence, slots.terms) | _timing(slots, spoken, gaps) | _wording(slots, spoken) | semantic
     columns |= _rarity(slots, content, collection)
     columns |= _fluency(slots, spoken) | _rivals(slots, spoken)
-    reach = _reach(columns)
+    reach, doubt = _reach(columns), np.nan_to_num(1 - confidence, nan=1)
     lengths = np.array([len(terms_of(tokens)) for tokens in slots.tokens])
     seconds = np.bincount(segment, (slots.end - slots.start) * spoken, count)
     segments = {
         "mc": _mean_by(segment, np.where(content, confidence, np.nan), count),
         "ics": ics,
-        "stated_loss": _ratio(
-            *(np.bincount(segment, np.nan_to_num(1 - confidence, nan=1) ** n * reach, count) for n in (1, 0))
-        ),
+        "stated_loss": _ratio(np.bincount(segment, doubt * reach, count), np.bincount(segment, reach, count)),
         "length": lengths / collection.mean_length,
         "mean_trigram": _mean_by(segment, columns["trigram"], count),
         "mean_repeats": _mean_by(segment, np.minimum(columns["pair_repeats"], 2), count),

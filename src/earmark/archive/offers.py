@@ -1,7 +1,7 @@
 """Fix everywhere: the other places where a correction may apply. They are only ever offered."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -112,34 +112,29 @@ def _places(store: Store, index: Index, fix: _Fix) -> Iterator[tuple[float, Offe
     weights = {other: 1.0 for key in keys if len(key) > 3 for other in near(key)} | dict.fromkeys(keys, 4.0)
     recording = store.recording_id(fix.recording)
     same = index.holding(phrase, recording, _CANDIDATES) if phrase else []
-    query = f"{ENTRY} WHERE s.id = ? AND s.language = ? AND f.segment IS NOT NULL"
     for segment in dict.fromkeys([*same, *index.sounding(weights, recording, _CANDIDATES)]):
         with store.reading():
-            rows, stored = (
-                store.rows(query, segment, fix.language),
-                store.value("SELECT slots FROM forecasts WHERE segment = ?", segment),
-            )
-        for entry in map(entry_of, rows):
-            doubtful, texts = (
-                outlook.doubtful_words(entry.words, outlook.slots_of(stored)),
-                [word.text for word in entry.words],
-            )
+            rows = store.rows(f"{ENTRY} WHERE s.id = ? AND s.language = ?", segment, fix.language)
+            slots = store.value("SELECT slots FROM forecasts WHERE segment = ?", segment)
+        if rows and slots:
+            entry = entry_of(rows[0])
             spelled = occurrences(tokens_in(entry.words, fix.language), phrase) if segment in same else []
-            exact = {(first, last + 1) for first, last in spelled}
-            alike = {
-                (a, b) for a, b in forms_around(doubtful, len(texts)) if skeleton(texts[a:b], fix.language) in weights
-            }
-            for first, last in exact | alike:
-                in_doubt = any(first <= place < last for place in doubtful)
-                forms = [fix.new, *[fix.old] * (fix.of_a_rarity and (first, last) not in exact)]
-                likeness = max(_likeness(texts[first:last], form, fix.language) for form in forms)
-                if _is_likely(
-                    fix, entry, likeness, in_doubt, len(same) if (first, last) in exact else None
-                ) and _is_open(entry, first, last, fix):
-                    yield (
-                        2 * (entry.recording == fix.recording) + ((first, last) in exact) + likeness,
-                        _offer(entry, first, last, fix),
-                    )
+            doubtful = outlook.doubtful_words(entry.words, outlook.slots_of(slots))
+            yield from _places_in(entry, fix, {(a, b + 1) for a, b in spelled}, doubtful, weights, len(same))
+
+
+def _places_in(
+    entry: Entry, fix: _Fix, exact: set[tuple[int, int]], doubtful: list[int], keys: Container[str], places: int
+) -> Iterator[tuple[float, Offer]]:
+    """The slices of words that are `exact`, or doubtful with one of these `keys`, if they are worth offering."""
+    texts = [word.text for word in entry.words]
+    alike = {(a, b) for a, b in forms_around(doubtful, len(texts)) if skeleton(texts[a:b], fix.language) in keys}
+    for first, last in exact | alike:
+        same, in_doubt = (first, last) in exact, any(first <= place < last for place in doubtful)
+        forms = [fix.new, fix.old] if fix.of_a_rarity and not same else [fix.new]
+        likeness = max(_likeness(texts[first:last], form, fix.language) for form in forms)
+        if _is_likely(fix, entry, likeness, in_doubt, places if same else None) and _is_open(entry, first, last, fix):
+            yield 2 * (entry.recording == fix.recording) + same + likeness, _offer(entry, first, last, fix)
 
 
 def _is_likely(fix: _Fix, entry: Entry, likeness: float, in_doubt: bool, places: int | None) -> bool:

@@ -1,5 +1,7 @@
 """A transcript as the documents of an archive, and back."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,6 +12,8 @@ from earmark.formats.imported import LONGEST_SEGMENT, cut_on_silences
 from earmark.text.terms import Token, analyse, terms_of
 from earmark.transcript import Seconds, Segment, Transcript, Word
 
+_MOST_WORDS = 400  # more than anyone says in 30 s; cutting passages takes the square of it
+
 
 def as_documents(transcript: Transcript, *, join: bool) -> Transcript:
     """Segments of 30 s at most, in order. With `join`, those that follow one another, such as cues, are cut anew.
@@ -17,15 +21,17 @@ def as_documents(transcript: Transcript, *, join: bool) -> Transcript:
     Speech that gave no word and lies in no segment becomes an empty one, so that it can be heard and typed.
     """
     segments = [
-        replace(first, start=words[0].start, end=max(word.end for word in words), words=tuple(words), indexability=None)
+        replace(first, start=words[0].start, end=max(word.end for word in words), words=words, indexability=None)
         for first, run in _runs(transcript.segments, join=join)
-        for words in (cut_on_silences(run) if join or run[-1].end - run[0].start > LONGEST_SEGMENT else [run])
+        for part in (cut_on_silences(run) if join or run[-1].end - run[0].start > LONGEST_SEGMENT else [run])
+        for words in (tuple(part[at : at + _MOST_WORDS]) for at in range(0, len(part), _MOST_WORDS))
     ]
     starts, reach = [s.start for s in segments], np.maximum.accumulate([-1.0] + [s.end for s in segments])
-    for gap in transcript.gaps:
-        if reach[np.searchsorted(starts, gap.end)] <= gap.start:
-            edges = np.linspace(gap.start, gap.end, int(np.ceil((gap.end - gap.start) / LONGEST_SEGMENT)) + 1)
-            segments += [Segment(start, end, ()) for start, end in pairwise(edges.round(3).tolist())]
+    covered = 0.0
+    for gap in sorted(transcript.gaps, key=lambda gap: gap.start):
+        if gap.end > (start := max(gap.start, covered)) and reach[bisect_left(starts, gap.end)] <= start:
+            edges = np.linspace(start, covered := gap.end, math.ceil((gap.end - start) / LONGEST_SEGMENT) + 1)
+            segments += [Segment(low, high, ()) for low, high in pairwise(edges.round(3).tolist())]
     return replace(transcript, segments=tuple(sorted(segments, key=lambda segment: segment.start)))
 
 

@@ -115,9 +115,8 @@ class Truth:
             (r.culprits(n), at) for r, at in zip(self.recordings, offsets, strict=False) for n in range(len(r.said))
         ]
         count, retrieval = len(faults), self.retrieval
-        before, after = (q * count + s.astype(np.int64) for q, s in (
-            retrieval.found(), (part.astype(np.int64) for part in retrieval.changes(self.heard, np.arange(count))[:2])
-        ))  # fmt: skip
+        pairs = retrieval.found(), retrieval.changes(self.heard, np.arange(count))[:2]
+        before, after = (queries.astype(np.int64) * count + segments for queries, segments in pairs)
         charges: list[defaultdict[str, float]] = [defaultdict(float) for _ in faults]
         weights = retrieval.weights.tolist()
         for lost, cells in ((True, np.setdiff1d(before, after, True)), (False, np.setdiff1d(after, before, True))):

@@ -46,10 +46,7 @@ def simulate_queues(truth: Truth, predictions: Sequence[Prediction], settings: S
     desk, damage = _Desk(truth), truth.outcome.damage
     confidence = np.array([_mean_confidence(segment.words) for segment in desk.segments])
     errors = np.concatenate(
-        [
-            np.bincount(r.slots.segment, p.wrong * [bool(word.text) for word in r.slots.words])
-            for r, p in zip(truth.recordings, predictions, strict=True)
-        ]
+        [np.bincount(r.slots.segment, p.wrong) for r, p in zip(truth.recordings, predictions, strict=True)]
     )
     orders = {
         "Random order": desk.whole(np.random.default_rng(0).random(len(damage))),
@@ -58,7 +55,7 @@ def simulate_queues(truth: Truth, predictions: Sequence[Prediction], settings: S
         "The queue as first printed": desk.printed([prediction.damage for prediction in predictions]),
         "With learning": desk.worked(settings, fixing=False),
         "With learning and fix-everywhere": desk.worked(settings, fixing=True),
-        "Oracle, by segment": desk.whole(desk.gains() / desk.efforts),
+        "Oracle, by segment": desk.whole(damage / desk.efforts),
         "Oracle, by passage": desk.printed(np.split(truth.blame()[1], np.cumsum([len(p.wrong) for p in predictions]))),
     }
     return {name: desk.curve(steps) for name, steps in tracked(orders.items(), "Simulating") if steps}
@@ -77,7 +74,9 @@ class _Desk:
         self.segments = [segment for recording in truth.recordings for segment in recording.transcript.segments]
         self._said = [words for recording in truth.recordings for words in recording.said]
         self._languages = [language for recording in truth.recordings for language in recording.slots.languages]
-        self.efforts = effort(np.array([segment.end - segment.start for segment in self.segments]))
+        slots = [recording.slots for recording in truth.recordings]
+        self.efforts = effort(np.concatenate([s.end[s.bounds[1:] - 1] - s.start[s.bounds[:-1]] for s in slots]))
+        """A whole segment is heard with the pause after it, if that may hide speech, so a full check repairs all."""
 
     def curve(self, steps: Iterable[_Step]) -> Floats:
         """Each version of each segment is put in the archive, and its damage is measured, not added up from parts."""
@@ -96,16 +95,7 @@ class _Desk:
         return np.asarray(np.interp(EFFORTS, spent, repaired) / self._truth.outcome.damage.sum())
 
     def whole(self, priorities: Floats) -> Iterator[_Step]:
-        return (_Step(self.efforts[n], n, self._checked(n)) for n in np.argsort(-priorities, kind="stable").tolist())
-
-    def gains(self) -> Floats:
-        """What checking each whole segment really repairs."""
-        versions = [tokens_in(self._checked(n), language) for n, language in enumerate(self._languages)]
-        return self._truth.outcome.damage - self._truth.retrieval.compare(versions).damage
-
-    def _checked(self, segment: int) -> list[Word]:
-        """Whatever the order of work, only what is heard is repaired: not speech in the pause after a segment."""
-        return self._heard(segment, self.segments[segment].start, self.segments[segment].end)
+        return (_Step(self.efforts[n], n, self._said[n]) for n in np.argsort(-priorities, kind="stable").tolist())
 
     def printed(self, damages: Sequence[Floats]) -> Iterator[_Step]:
         cuts = [

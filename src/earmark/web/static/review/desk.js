@@ -28,7 +28,7 @@ export function explain(error) {
 export function showProgress(progress = lastProgress) {
   lastProgress = progress;
   document.querySelector("#progress").textContent = progress?.corrections
-    ? say("progress", { time: clock(progress.seconds), share: percent(progress.repaired, 2) })
+    ? say("progress", { time: clock(progress.seconds), share: percent(progress.repaired, progress.repaired < 0.1 ? 2 : 0) })
     : "";
 }
 

@@ -8,7 +8,7 @@ learn({
   history: ["History", "Historique"],
   search: ["Search the archive (Ctrl+K)", "Chercher dans l’archive (Ctrl+K)"],
   otherLanguage: ["Français", "English"],
-  progress: ["{time} spent · about {share} of the search damage repaired", "{time} de travail · environ {share} du tort réparé"],
+  progress: ["{time} spent · about {share} of the search damage repaired", "{time} de travail · environ {share} des erreurs de recherche évitées"],
   offline: ["The server does not answer. Nothing was saved; try again.", "Le serveur ne répond pas. Rien n’a été enregistré ; réessayez."],
   refused: ["This link is not valid: use the one that earmark printed.", "Ce lien n’est pas valide : prenez celui qu’earmark a affiché."],
   failed: ["That did not work: {cause}", "Cela n’a pas marché : {cause}"],

@@ -128,8 +128,9 @@ def _gathered(client: Any, paths: Sequence[Path], language: str | None, model: P
             except EarmarkError:
                 raise
             except (Exception, CancelledError) as error:
+                cause = f"{type(error).__name__}: {' '.join(str(error).partition('Futures: [')[0].split())}"
                 raise EarmarkError(
-                    f"the cluster failed ({type(error).__name__}: {error}); check that its scheduler runs and that "
+                    f"the cluster failed ({cause}); check that its scheduler runs and that "
                     "its workers have earmark. What was added is safe"
                 ) from error
         yield finished.pop(wanted)

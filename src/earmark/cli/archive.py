@@ -1,5 +1,6 @@
 """`earmark archive`."""
 
+import logging
 import os
 import sys
 from collections import Counter
@@ -39,6 +40,7 @@ def add(
     """Add recordings, making the archive if need be. Run it again to resume, or to add what is new."""
     if not any(map(os.path.lexists, paths)):
         raise EarmarkError(f"{paths[0]}: no such file or directory")
+    logging.getLogger("distributed.client").disabled = True  # it prints a traceback for what we report in a line
     with api.Archive(archive, create=True) as opened:
         results = opened.add(paths, language, cluster=cluster, model=model, threads=threads, report=_complain_of)
     if not results:

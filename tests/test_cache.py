@@ -1,13 +1,15 @@
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from earmark import EarmarkError
 from earmark.recognizer.cache import cached_folder
-from earmark.recognizer.prepare import prepared_model
+from earmark.recognizer.prepare import REVISION, prepared_model
 
 
 @pytest.fixture(autouse=True)
@@ -69,3 +71,36 @@ def test_first_use_offline_says_what_it_needs(run, examples, tmp_path):
     assert done.returncode == 1
     assert "2.5 GB" in done.stderr
     assert "--model" in done.stderr
+
+
+def test_a_download_that_is_cut_midway_says_so_and_leaves_no_model(run, examples, tmp_path):
+    class CuttingHub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200)
+            for name, value in (("ETag", '"abc"'), ("X-Repo-Commit", REVISION), ("Content-Length", "100000")):
+                self.send_header(name, value)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(b"{" * 100)
+            asked.append(self.path)
+
+        def log_message(self, *_):
+            pass
+
+    asked = []
+    with ThreadingHTTPServer(("127.0.0.1", 0), CuttingHub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        places = {name: str(tmp_path / name) for name in ("EARMARK_CACHE", "HF_HOME", "HF_HUB_CACHE")}
+        done = run(
+            "transcribe",
+            examples / "talk.mp3",
+            HF_ENDPOINT=f"http://127.0.0.1:{hub.server_port}",
+            NO_PROXY="127.0.0.1",
+            EARMARK_MODEL="",
+            **places,
+        )
+        hub.shutdown()
+    assert asked and done.returncode == 1 and "check the connection" in done.stderr
+    assert not [path for path in (tmp_path / "EARMARK_CACHE").glob("parakeet*") if path.is_dir()]

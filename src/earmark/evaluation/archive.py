@@ -22,7 +22,6 @@ from earmark.evaluation.simulation import EFFORTS, simulate_queues
 from earmark.evaluation.trials import read_references
 from earmark.evaluation.truth import Checked, Truth
 from earmark.files import read_text
-from earmark.formats.nist import first_choice
 from earmark.text.terms import terms_of
 from earmark.units import Floats, Integers
 
@@ -98,14 +97,7 @@ def with_references(store: Store, references: Path) -> list[Checked]:
         raise EarmarkError(f"{references}: names none of the archive's recordings; `earmark archive list` shows them")
     if len(matched) < len(rows):
         _log.warning("%d of the %d recordings have no reference, and are left out", len(rows) - len(matched), len(rows))
-    return [
-        Checked.of(
-            name,
-            store.original(number).transcript(),
-            [w for s in said.segments if not s.ignored for w in first_choice(s.text)],
-        )
-        for number, name, said in matched
-    ]
+    return [Checked.of(name, store.original(number).transcript(), said.words) for number, name, said in matched]
 
 
 def read_queries(path: Path) -> list[str]:

@@ -63,7 +63,7 @@ def write_page(result: Evaluation, title: str) -> str:
     body = (
         "<h2>Table 1: error of the predicted indexability</h2>"
         + table(("Predictor", "D (%)", "RMS (%)"), _errors(result))
-        + f"<p>{' '.join(_verdicts(result))}</p><p>earmark's predictor saw none of these references. The others were "
+        + f"<p>{' '.join(_verdicts(result))}</p><p>earmark's predictor is used as it was trained. The others were "
         "fitted to them, by five-fold cross-validation. D leaves out segments whose true indexability is 0.</p>"
         + '<h2>Figure 1: indexable or not</h2><div class="plots">'
         + figure(_classification(result, 0, "Well classified (%)"), "Segments put on the right side of each threshold.")

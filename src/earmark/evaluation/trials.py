@@ -52,6 +52,11 @@ class Reference:
         return sorted((segment for channel in self.channels.values() for segment in channel), key=lambda s: s.start)
 
     @property
+    def words(self) -> list[str]:
+        """As one running text: the first of any alternatives, and nothing of the segments to ignore."""
+        return [word for segment in self.segments if not segment.ignored for word in nist.first_choice(segment.text)]
+
+    @property
     def written_for_sclite(self) -> bool:
         return any(s.ignored or any(isinstance(item, Alternatives) for item in s.text) for s in self.segments)
 
@@ -163,7 +168,7 @@ def _by_time(segments: Sequence[StmSegment], hypothesis: Hypothesis) -> Iterator
 
 
 def _middle(item: Word | Alternatives[Word]) -> float:
-    return max(((word.start + word.end) / 2 for word in every_word([item])), default=0)
+    return max((word.middle for word in every_word([item])), default=0)
 
 
 def _start(item: Word | Alternatives[Word]) -> float:

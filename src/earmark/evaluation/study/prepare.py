@@ -14,7 +14,6 @@ from earmark.errors import EarmarkError
 from earmark.evaluation.compare import EXPECTED, compare
 from earmark.evaluation.study.plan import MODALITIES, Plan, Question, Text
 from earmark.evaluation.trials import read_references
-from earmark.formats.nist import first_choice
 from earmark.formats.read import read_transcripts
 from earmark.options import Marks, Style
 from earmark.text.normalize import normalize, split_words
@@ -108,7 +107,7 @@ def _quoted(text: Text, folder: Path, language: str) -> tuple[list[str], slice, 
     found = list(read_references(folder / text.reference, language).values())
     if len(found) != 1:
         raise EarmarkError(f"{text.reference}: should hold one recording's text, not {len(found)}")
-    words = [word for segment in found[0].segments for word in first_choice(segment.text)]
+    words = found[0].words
     places = [place for place, word in enumerate(words) if word_key(word)]
 
     def between(ends: tuple[str, str], within: slice, what: str) -> slice:

@@ -1,8 +1,9 @@
 """What every part of earmark exchanges. Times are seconds from the start of the recording."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Literal
 
 Seconds = float
@@ -111,6 +112,17 @@ def in_main_language(segments: Sequence[Segment], gaps: Sequence[Gap], language:
     return Transcript(
         main, tuple(replace(s, language=None) if s.language == main else s for s in segments), tuple(gaps)
     )
+
+
+def clock(time: Seconds) -> str:
+    """As `1:02:03`."""
+    return f"{int(time // 3600)}:{int(time // 60 % 60):02}:{int(time % 60):02}"
+
+
+def shared_by_length(texts: Iterable[str], start: Seconds, length: Seconds) -> list[tuple[Seconds, Seconds]]:
+    """A start and an end for each of the words that fill that time, to the millisecond."""
+    edges = [0, *accumulate(len(text) + 1 for text in texts)]
+    return list(pairwise(to_millisecond(start + length * edge / max(edges[-1], 1)) for edge in edges))
 
 
 def to_millisecond(time: Seconds) -> Seconds:

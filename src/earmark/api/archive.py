@@ -72,7 +72,7 @@ class Archive:
             results.append(result)
             if report:
                 report(result)
-        self.refresh(_DRIFT)
+        self.refresh(resized=True)
         return results
 
     def remove(self, *names: str, force: bool = False) -> None:
@@ -85,7 +85,7 @@ class Archive:
                 if not force and self.store.value(corrected, number):
                     raise EarmarkError(f"'{name}' has corrections, which would be lost; export it, then use --force")
                 remove(database, number)
-        self.refresh(_DRIFT)
+        self.refresh(resized=True)
 
     def relink(self, places: StrPath | Iterable[StrPath]) -> dict[str, Path | None]:
         """For each recording whose audio is missing, the file found for it in those folders, or None."""
@@ -103,15 +103,15 @@ class Archive:
         Settings.from_files(method, None if model is None else Path(model), _paths(backgrounds)).keep(self.store)
         self.refresh()
 
-    def refresh(self, drift: float = float("inf")) -> None:
+    def refresh(self, *, resized: bool = False) -> None:
         """Bring the predictions and the search index up to date now, instead of when they are next needed."""
-        self._finish_predicting(drift)
+        self._finish_predicting(resized=resized)
         self._index.searcher()
 
-    def _finish_predicting(self, drift: float = float("inf")) -> None:
+    def _finish_predicting(self, *, resized: bool = False) -> None:
         query = "SELECT id, segments FROM recordings WHERE forecast_among IS NULL"
-        if drift < 1:
-            query += f" OR abs(forecast_among / (SELECT total(segments) FROM recordings) - 1) > {drift}"
+        if resized:
+            query += f" OR abs(forecast_among / (SELECT total(segments) FROM recordings) - 1) > {_DRIFT}"
         if not self.store.read_only and (due := self.store.rows(query)):
             from earmark.archive.forecast import bring_up_to_date
 
@@ -202,7 +202,6 @@ class Archive:
         """The paper's experiment on the recordings that have references and, with `simulate`, the queue's."""
         from earmark.evaluation.archive import evaluate
 
-        self._finish_predicting()
         return evaluate(self.store, Path(references), None if queries is None else Path(queries), simulate=simulate)
 
 

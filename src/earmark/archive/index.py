@@ -35,16 +35,12 @@ def _schema() -> tantivy.Schema:
     return builder.build()
 
 
-def index_folder(archive: Path) -> Path:
-    return archive.with_name(f"{archive.name}-index")
-
-
 class Index:
     """Every lookup first catches up with the database, so whatever was committed is found, by any program."""
 
     def __init__(self, store: Store) -> None:
         self._store, self._schema = store, _schema()
-        self._folder: Path | None = index_folder(store.path.resolve())
+        self._folder: Path | None = Path(f"{store.path.resolve()}-index")
         self._index: tantivy.Index | None = None
         self._stamp: list[int] | None = None
         self._lock = threading.Lock()
@@ -108,16 +104,20 @@ class Index:
 
     def searcher(self) -> tantivy.Searcher:
         with self._lock:
-            latest = self._store.rows("SELECT serial, nonce FROM changes ORDER BY serial DESC LIMIT 1") or [(0, 0)]
-            if self._index is None or self._stamp != list(latest[0]):
+            latest = self._latest()
+            if self._index is None or self._stamp != latest:
                 try:
-                    self._index = self._caught_up(list(latest[0]))
+                    self._index = self._caught_up(latest)
                 except ValueError as error:  # how Tantivy reports every failure
                     self._index = None
                     raise EarmarkError(
                         f"cannot write the search index in {self._folder} ({error}); the archive itself is safe"
                     ) from error
             return self._index.searcher()
+
+    def _latest(self) -> list[int]:
+        rows = self._store.rows("SELECT serial, nonce FROM changes ORDER BY serial DESC LIMIT 1")
+        return list(rows[0]) if rows else [0, 0]
 
     def _caught_up(self, latest: list[int]) -> tantivy.Index:
         if self._folder is None or self._store.read_only:
@@ -156,7 +156,7 @@ class Index:
         index.config_reader("manual")
         writer = index.writer(_HEAP, 1)
         with self._store.reading() as database:
-            latest = database.execute("SELECT serial, nonce FROM changes ORDER BY serial DESC LIMIT 1").fetchone()
+            latest = self._latest()
             for row in database.execute(_ROWS) if since is None else _changed(database, writer, since):
                 document = tantivy.Document(terms=row[2], tokens=row[3], sounds=row[4] or "")
                 document.add_integer("segment", row[0])
@@ -165,7 +165,7 @@ class Index:
         writer.commit()
         writer.wait_merging_threads()
         index.reload()
-        self._stamp = list(latest or (0, 0))
+        self._stamp = latest
         if self._folder:
             write_whole(self._folder / "stamp.json", json.dumps(self._stamp).encode())
         return index

@@ -77,6 +77,7 @@ def audio_in(folder: Path) -> dict[str, list[Path]]:
 def walk(paths: Sequence[Path], archive: Path) -> Iterator[tuple[Path, bool]]:
     """Each file, in order, and whether it was named outright. Hidden files and archives' own are left out."""
     seen: set[Path] = set()
+    own = archive.resolve()
     for path in (Path(os.path.realpath(path.parent), path.name) for path in map(Path, map(os.path.abspath, paths))):
         if not os.path.isdir(path):  # noqa: PTH112 - never raises
             yield path, True
@@ -88,7 +89,7 @@ def walk(paths: Sequence[Path], archive: Path) -> Iterator[tuple[Path, bool]]:
                 [] if folder in seen else sorted(f for f in folders if f[0] != "." and not _is_index(folder / f))
             )
             for name in [] if folder in seen else sorted(files):
-                if name[0] != "." and folder / re.sub("-(wal|shm)$", "", name) != archive.resolve():
+                if name[0] != "." and folder / re.sub("-(wal|shm)$", "", name) != own:
                     yield folder / name, False
             seen.add(folder)
         yield from ((Path(error.filename), True) for error in unreadable)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from earmark.archive.passages import cut_passages, effort
 from earmark.archive.segments import tokens_in
 from earmark.archive.store import pack, unpack_words
+from earmark.audio.pieces import runs
 from earmark.text.terms import terms_of
 from earmark.transcript import Seconds, Word
 from earmark.units import Booleans
@@ -52,7 +53,7 @@ def doubtful_words(words: Sequence[Word], slots: NDArray[Any]) -> list[int]:
 
 def passages(slots: NDArray[Any], checked: Stretches) -> list[Span]:
     found = []
-    for first, last in np.flatnonzero(np.diff(~within(slots, checked), prepend=False, append=False)).reshape(-1, 2):
+    for first, last in runs(~within(slots, checked)):
         run = slots[first:last]
         start, end, damage = run["start"] / 1000, run["end"] / 1000, run["damage"].astype(float)
         in_pauses = np.append(0, (damage * ~run["spoken"]).cumsum())

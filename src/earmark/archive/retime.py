@@ -1,13 +1,12 @@
 """Giving times to corrected text: a word that stays keeps its own, and new ones share those of what they replace."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
 
 from rapidfuzz.distance import Indel
 
 from earmark.formats.imported import NOMINAL_WORD
 from earmark.text.words import word_key
-from earmark.transcript import Seconds, Word
+from earmark.transcript import Seconds, Word, shared_by_length
 
 
 def differences(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[slice, slice, int]]:
@@ -36,7 +35,6 @@ def retimed(old: Sequence[Word], texts: Sequence[str], start: Seconds, end: Seco
                 elif kept:
                     closes = sum(kept[0]) / 2
                     kept[0] = round(closes, 3), kept[0][1]
-            edges = [0, *accumulate(len(text) + 1 for text in typed)]
-            times += pairwise(round(opens + max(closes - opens, 0) * edge / edges[-1], 3) for edge in edges)
+            times += shared_by_length(typed, opens, max(closes - opens, 0))
         times += kept
     return [Word(text, *span, confidence=1.0) for text, span in zip(texts, times, strict=True)]

@@ -1,6 +1,7 @@
 """A recording as the places where a search term may be wrong or missing: its words, and the pauses between them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class Slots:
     tokens: list[list[Token]]
     languages: list[str]
 
-    @property
+    @cached_property
     def segment(self) -> Integers:
         return np.repeat(np.arange(len(self.tokens)), np.diff(self.bounds))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from earmark.archive.records import Entry, Hit, Item, Recording
 from earmark.cli.output import is_terminal
+from earmark.transcript import clock
 
 _REASONS = {
     "doubtful-terms": "doubtful search terms",
@@ -28,10 +29,6 @@ def as_json(value: object) -> str:
     return json.dumps(value, default=plain, ensure_ascii=False) + "\n"
 
 
-def _clock(seconds: float) -> str:
-    return f"{int(seconds // 3600)}:{int(seconds // 60 % 60):02}:{int(seconds % 60):02}"
-
-
 def _strong(text: str, otherwise: str = "{}") -> str:
     return f"\x1b[1m{text}\x1b[0m" if is_terminal() else otherwise.format(text)
 
@@ -42,13 +39,13 @@ def hits(found: Sequence[Hit]) -> str:
         excerpt = hit.excerpt
         for start, end in reversed(hit.highlights):
             excerpt = excerpt[:start] + _strong(excerpt[start:end], "*{}*") + excerpt[end:]
-        lines.append(f"{hit.recording}  {_clock(hit.time)}  {excerpt}\n")
+        lines.append(f"{hit.recording}  {clock(hit.time)}  {excerpt}\n")
     return "".join(lines)
 
 
 def items(found: Sequence[Item]) -> str:
     return "".join(
-        f"{_strong(item.recording)}  {_clock(item.start)}–{_clock(item.end)}  {_REASONS[item.reason]}"
+        f"{_strong(item.recording)}  {clock(item.start)}–{clock(item.end)}  {_REASONS[item.reason]}"
         f"{': ' * bool(item.doubts)}{', '.join(item.doubts)}\n    {item.text or '[…]'}\n"
         for item in found
     )
@@ -60,7 +57,7 @@ def entry_fields(entry: Entry) -> dict[str, object]:
 
 def entries(found: Sequence[Entry]) -> str:
     return "".join(
-        f"{_strong(e.recording)}  {_clock(e.start)}–{_clock(e.end)}  {e.indexability:.0%}\n    {e.text or '[…]'}\n"
+        f"{_strong(e.recording)}  {clock(e.start)}–{clock(e.end)}  {e.indexability:.0%}\n    {e.text or '[…]'}\n"
         for e in found
     )
 
@@ -71,5 +68,5 @@ def recordings(found: Sequence[Recording]) -> str:
     for r in found:
         audio = "none" if r.audio is None else "yes" if r.audible else "missing"
         findable = "" if r.indexability is None else f"{r.indexability:.0%}"
-        rows.append((r.name, _clock(r.seconds), r.language or "", findable, f"{r.corrected}/{r.segments}", audio))
+        rows.append((r.name, clock(r.seconds), r.language or "", findable, f"{r.corrected}/{r.segments}", audio))
     return "".join(f"{a:<{width}}  {b:>8}  {c:<8}  {d:>8}  {e:>9}  {f}\n" for a, b, c, d, e, f in rows)

@@ -6,11 +6,20 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby
 
 from earmark.errors import EarmarkError
 from earmark.text.languages import guess_language, language_code
-from earmark.transcript import Alternative, Seconds, Segment, Transcript, Word, ordered, to_millisecond
+from earmark.transcript import (
+    Alternative,
+    Seconds,
+    Segment,
+    Transcript,
+    Word,
+    ordered,
+    shared_by_length,
+    to_millisecond,
+)
 
 _log = logging.getLogger(__name__)
 
@@ -190,8 +199,7 @@ def _timed(run: Run, clock: Seconds) -> list[Word]:
                     else clock
                 )
             room = NOMINAL_WORD * len(tokens) if following is None else max(following - opens, 0)
-            edges = [0, *accumulate(len(token.text) + 1 for token in tokens)]
-            times = list(pairwise(opens + room * edge / edges[-1] for edge in edges))
+            times = shared_by_length((token.text for token in tokens), opens, room)
         else:
             times = [(t.start or 0.0, (t.start or 0.0) + NOMINAL_WORD if t.end is None else t.end) for t in tokens]
         for token, (start, end) in zip(tokens, times, strict=True):

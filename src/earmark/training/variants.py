@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.random import Generator
@@ -11,7 +10,7 @@ from numpy.random import Generator
 from earmark.confidence.estimator import probability
 from earmark.evaluation.compare import compare
 from earmark.evaluation.truth import Checked
-from earmark.transcript import Segment, Transcript, Word
+from earmark.transcript import Segment, Transcript, Word, shared_by_length
 
 _TINY_ARCHIVES = 40
 _NO_LANGUAGE = "xx"
@@ -45,8 +44,7 @@ def _without_confidence(recording: Checked, *, timed: bool) -> Transcript:
     """As some recognisers write it or, without word times either, as subtitles do."""
 
     def bare(segment: Segment) -> Segment:
-        edges = np.array([0, *accumulate(len(word.text) + 1 for word in segment.words)])
-        even = pairwise((segment.start + (segment.end - segment.start) * edges / max(edges[-1], 1)).round(3).tolist())
+        even = shared_by_length((word.text for word in segment.words), segment.start, segment.end - segment.start)
         spans = [(word.start, word.end) for word in segment.words] if timed else even
         return replace(segment, words=tuple(Word(w.text, *span) for w, span in zip(segment.words, spans, strict=True)))
 

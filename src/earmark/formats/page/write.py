@@ -11,7 +11,7 @@ from earmark.captions.marks import GAP, check_oracle, sound_runs, with_gaps
 from earmark.errors import EarmarkError
 from earmark.options import Style
 from earmark.text.words import split_punctuation
-from earmark.transcript import Gap, Segment, Transcript, Word
+from earmark.transcript import Gap, Segment, Transcript, Word, clock
 
 _HERE = Path(__file__).parent
 _WORDING = {
@@ -92,7 +92,7 @@ def _passages(transcript: Transcript, style: Style, say: dict[str, str]) -> Iter
         ]
         items.sort(key=lambda item: item[0])
         start = items[0][0]
-        clock = f"{start // 3600:.0f}:{start // 60 % 60:02.0f}:{start % 60 // 1:02.0f}".removeprefix("0:")
+        shown = clock(start).removeprefix("0:")
         name = ""
         if segment.speaker and segment.speaker != speaker:
             bare = len(segment.speaker) == 1 or segment.speaker.isdigit()
@@ -100,7 +100,7 @@ def _passages(transcript: Transcript, style: Style, say: dict[str, str]) -> Iter
         speaker = segment.speaker
         language = f' lang="{escape(segment.language)}"' if segment.language else ""
         yield (
-            f'<div class="passage"><button data-from="{start}" aria-label="{say["play"]} {clock}">{clock}</button>'
+            f'<div class="passage"><button data-from="{start}" aria-label="{say["play"]} {shown}">{shown}</button>'
             f"<p{language}>{name}{' '.join(html for _, html in items)}</p></div>"
         )
 

@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlencode
 
 from earmark import Word
 from earmark.evaluation.manifest import read_manifest
@@ -62,12 +63,17 @@ def timed(*command):
 
 @contextmanager
 def serving(*arguments):
-    """The link that an earmark server prints."""
+    """The link that an earmark server prints, with its token after the `#`."""
     with subprocess.Popen([*EARMARK, *map(str, arguments), "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
         try:
             yield server.stderr.readline().split()[-1]
         finally:
             server.terminate()
+
+
+def request_to(link, request, **query):
+    page, _, token = link.partition("#")
+    return f"{page}api/{request}?{urlencode(query | {'token': token})}"
 
 
 def whisper_model(size="small"):

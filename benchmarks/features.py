@@ -14,11 +14,10 @@ from collections import defaultdict
 from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
-from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
 import numpy as np
-from common import DATA, EARMARK, clips, row, serving, timed
+from common import DATA, EARMARK, clips, request_to, row, serving, timed
 
 import earmark
 from earmark.audio.decode import read_audio
@@ -94,10 +93,12 @@ def archive(folder, scale):
         api("archive evaluate", scale, lambda: opened.evaluate(TEST / "reference", simulate=False))
         api("correct", scale, lambda: opened.correct(opened.queue(1)[0], "Kerhuon"))
     with serving("review", path) as link:
-        web("archive list", scale, f"{link}api/overview")
-        web("archive search", scale, f"{link}api/search?{urlencode({'query': 'free cash flow'})}")
-        edit = json.loads(web("archive queue", scale, f"{link}api/queue"))["items"][0] | {"replacement": "Kerhuon"}
-        web("correct", scale, f"{link}api/correct", {"edits": [edit], "seconds": 1})
+        web("archive list", scale, request_to(link, "overview"))
+        web("archive search", scale, request_to(link, "search", query="free cash flow"))
+        edit = json.loads(web("archive queue", scale, request_to(link, "queue")))["items"][0] | {
+            "replacement": "Kerhuon"
+        }
+        web("correct", scale, request_to(link, "correct"), {"edits": [edit], "seconds": 1})
 
 
 def study(folder, scale):
@@ -114,9 +115,11 @@ def study(folder, scale):
     command("study report", scale, "study", "report", path, "-o", folder / "report.html")
     api("study report", scale, lambda: earmark.report_study(path, folder / "report.html"))
     with serving("study", "serve", path) as link:
-        step = json.loads(web("study: join", scale, f"{link}api/join", {"consent": True})) | {"text": 0}
-        web("study: open a text", scale, f"{link}api/start", step)
-        web("study: save", scale, f"{link}api/save", step | {"revision": 1, "rewritten": "a word", "answers": []})
+        step = json.loads(web("study: join", scale, request_to(link, "join"), {"consent": True})) | {"text": 0}
+        web("study: open a text", scale, request_to(link, "start"), step)
+        web(
+            "study: save", scale, request_to(link, "save"), step | {"revision": 1, "rewritten": "a word", "answers": []}
+        )
 
 
 if __name__ == "__main__":

@@ -144,11 +144,12 @@ def readers():
     async def watch(count):
         command = [*EARMARK, "live", "-", "-l", "en", "-f", "jsonl", "--serve", "--port", "0"]
         process = await asyncio.create_subprocess_exec(*command, stdin=-1, stdout=-1, stderr=-1)
-        port = (await process.stderr.readline()).split(b":")[3].split(b"/")[0].decode()
+        await process.stderr.readline()  # the speaker's link comes before the readers'
+        link = (await process.stderr.readline()).decode().split()[-1]
         arrivals = [[] for _ in range(count)]
 
         async def read(times):
-            async with connect(f"ws://127.0.0.1:{port}/captions") as socket:
+            async with connect(link.replace("http", "ws", 1).replace("#", "captions?token=")) as socket:
                 async for message in socket:
                     times += [time.monotonic()] * len(json.loads(message)["entries"])
 

@@ -20,12 +20,13 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
-from common import DATA, EARMARK, row, serving, timed
+from common import DATA, EARMARK, request_to, row, serving, timed
 
 from earmark import Archive, convert
 from earmark.archive.indexability import Retrieval, known_item_queries
+from earmark.archive.packed import Packed, Source
 from earmark.archive.segments import as_documents, tokens_in
-from earmark.archive.shelving import Packed, Source, shelve
+from earmark.archive.shelving import shelve
 from earmark.evaluation.trials import read_references
 from earmark.formats.nist import first_choice
 from earmark.text.terms import analyse
@@ -127,7 +128,8 @@ def page(folder, name="1000h.earmark"):
         longest = max(archive.recordings(), key=lambda recording: recording.seconds).name
     with serving("review", folder / name) as link, sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        tab.goto(f"{link}#/history")
+        tab.goto(link)
+        tab.goto(f"{link.partition('#')[0]}#/history")
 
         def act(label, action, selector):
             tab.wait_for_timeout(150)
@@ -157,13 +159,15 @@ def search(folder):
     path, queries = folder / "million.earmark", sampled_queries(1000)
     if not path.exists():
         calls = [Packed.of(as_documents(convert(call), join=True), "", None) for call in CALLS]
-        counts = Counter(term for call in calls for own in call.rows for term in own[5].split())
-        marked = [[" ".join(t + "\0" * (counts[t] < 3) for t in own[5].split()) for own in call.rows] for call in calls]
+        counts = Counter(term for call in calls for own in call.rows for term in own.terms.split())
+        marked = [
+            [" ".join(t + "\0" * (counts[t] < 3) for t in own.terms.split()) for own in call.rows] for call in calls
+        ]
         with Archive(path, create=True) as archive:
             for copy in range(-(-1_000_000 // sum(len(call.rows) for call in calls))):
                 for number, call in enumerate(calls):
                     rows = [
-                        (*r[:5], t.replace("\0", suffix(copy)), r[6])
+                        r._replace(terms=t.replace("\0", suffix(copy)))
                         for r, t in zip(call.rows, marked[number], strict=True)
                     ]
                     shelve(archive.store, Source(Path(f"{copy}-{number}"), 0, 0, ""), [replace(call, rows=rows)])
@@ -173,7 +177,7 @@ def search(folder):
     with serving("review", path) as link, closing(HTTPConnection(link.split("/")[2])) as server:
         for query in queries:
             began = time.perf_counter()
-            server.request("GET", f"/api/search?{urlencode({'query': query})}")
+            server.request("GET", "/" + request_to(link, "search", query=query).split("/", 3)[3])
             assert server.getresponse().read().startswith(b'{"hits"')
             times["In the server"].append(time.perf_counter() - began)
     times["As a command"] = [

@@ -11,6 +11,12 @@ from earmark.recognizer.model import Model
 from earmark.recognizer.prepare import prepared_model
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_state(tmp_path_factory):
+    """The key behind the pages' links stays out of the developer's home."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(scope="session")
 def examples():
     return Path(__file__).parents[1] / "examples"
@@ -66,6 +72,17 @@ def save(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def ffmpeg(program, tmp_path, examples):
+    def make(name, *options, source=None):
+        source = source or ["-i", examples / "talk.mp3"]
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        subprocess.run([program("ffmpeg"), "-v", "error", "-y", *source, *options, tmp_path / name], check=True)
+        return tmp_path / name
+
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -87,12 +87,27 @@ def served(*arguments, port=0):
     command = [sys.executable, "-m", "earmark", *map(str, arguments), "--port", str(port)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            process.link = process.stderr.readline().split()[-1]
+            process.link = next(line for line in process.stderr if "upgrading" not in line).split()[-1]
             assert process.link.startswith("http://127.0.0.1:"), process.link + process.stderr.read()
             yield process
         finally:
             process.terminate()
         assert "Traceback" not in process.stderr.read()
+
+
+def api(link, request):
+    """The address of a request to the server behind a link, with the link's token."""
+    page, _, token = link.partition("#")
+    return f"{page}api/{request}{'&' if '?' in request else '?'}token={token}"
+
+
+def srt(*cues):
+    """Each cue is its start, its end and its text."""
+
+    def stamp(time):
+        return f"{int(time // 3600):02}:{int(time // 60 % 60):02}:{time % 60:06.3f}".replace(".", ",")
+
+    return "".join(f"{n}\n{stamp(a)} --> {stamp(b)}\n{text}\n\n" for n, (a, b, text) in enumerate(cues, 1))
 
 
 def fetch(url, body=None, **headers):

@@ -1,4 +1,5 @@
 import subprocess
+import sys
 from itertools import pairwise
 
 import numpy as np
@@ -7,22 +8,13 @@ import pytest
 from earmark import EarmarkError, Gap, Word
 from earmark.audio.decode import read_audio
 from earmark.audio.pieces import Piece, cut_pieces
+from earmark.audio.seekable import SeekableAudio
 from earmark.audio.speech import STEP
 from earmark.pipeline.assemble import Assembly, seam
 from earmark.pipeline.hearing import Heard
 from earmark.transcript import ordered
 
 RATE = 16_000
-
-
-@pytest.fixture
-def ffmpeg(program, tmp_path, examples):
-    def make(name, *options, source=None):
-        source = source or ["-i", examples / "talk.mp3"]
-        subprocess.run([program("ffmpeg"), "-v", "error", "-y", *source, *options, tmp_path / name], check=True)
-        return tmp_path / name
-
-    return make
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +82,55 @@ def test_damage_in_the_middle_does_not_shift_what_follows(ffmpeg, talk, caplog, 
     path.write_bytes(content)
     assert likeness(read_audio(path)[9 * RATE :], talk[9 * RATE :]) > 0.9
     assert "damaged" in caplog.text
+
+
+CHAINS = {
+    "other formats": [("ogg", "-ar 44100 -ac 2"), ("ogg", "-ar 48000")],
+    "opus": [("opus", "-t 6"), ("opus", "-ac 2"), ("opus", "-t 3")],
+    "other codecs": [("ogg", ""), ("opus", "")],
+    "broadcasts": [("ts", "-ar 48000"), ("ts", "-ar 48000")],
+}
+
+
+def played_like(path):
+    """How well the review page's sound, asked for from the end backward, follows the sound that is transcribed."""
+    heard, audio = read_audio(path), SeekableAudio(path)
+    played = {first: audio.samples(first, 3 * RATE) for first in reversed(range(0, len(heard), 3 * RATE))}
+    return likeness(np.concatenate([played[first] for first in sorted(played)]), heard)
+
+
+@pytest.mark.parametrize("chain", CHAINS)
+def test_files_joined_end_to_end_are_heard_and_played_whole(ffmpeg, save, caplog, chain):
+    parts = [ffmpeg(f"{n}.{ending}", *options.split()) for n, (ending, options) in enumerate(CHAINS[chain])]
+    path = save(f"joined.{CHAINS[chain][0][0]}", b"".join(part.read_bytes() for part in parts))
+    found, expected = read_audio(path), np.concatenate([read_audio(part) for part in parts])
+    assert len(found) == pytest.approx(len(expected), abs=0.02 * RATE) and likeness(found, expected) > 0.95
+    assert played_like(path) > 0.95 and not caplog.text
+
+
+@pytest.mark.parametrize("name", ["hole.mkv", "hole.webm", "hole.ts", "hole.flv"])
+def test_a_hole_in_the_timestamps_is_played_as_it_was_transcribed(ffmpeg, talk, name):
+    codec = {"mkv": "flac", "webm": "libopus", "ts": "mp2", "flv": "aac"}[name[5:]]
+    path = ffmpeg(name, "-af", "asetpts='PTS+gte(T,4)*1.5/TB'", "-c:a", codec)
+    assert len(read_audio(path)) == pytest.approx(len(talk) + 1.5 * RATE, abs=0.15 * RATE)
+    assert played_like(path) > 0.9
+
+
+@pytest.mark.parametrize("kind", ["wav", "au", "mp3", "flac", "ogg"])
+def test_a_pipe_that_ends_is_not_damaged(program, examples, save, kind):
+    command = [program("ffmpeg"), "-v", "error", "-i", examples / "talk.mp3", "-f", kind, "-"]
+    content = subprocess.run(command, capture_output=True, check=True).stdout
+    count = "import sys; from earmark.audio.decode import *; print(sum(map(len, AudioFile({}).blocks())) // 16000)"
+    for source in ["'-'", *["Path(sys.argv[1])"] * (kind == "wav")]:
+        command = [sys.executable, "-c", count.format(source), save("saved", content)]
+        done = subprocess.run(command, input=content, capture_output=True, check=True)
+        assert (done.stdout.strip(), done.stderr) == (b"13", b"")
+
+
+def test_a_title_that_is_not_utf_8(ffmpeg, talk):
+    path = ffmpeg("titled.wav", "-metadata", "title=cafX")
+    path.write_bytes(path.read_bytes().replace(b"cafX", b"caf\xe9"))
+    assert len(read_audio(path)) == len(talk)
 
 
 def test_files_without_audio_are_named(ffmpeg, save, tmp_path):

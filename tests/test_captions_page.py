@@ -79,12 +79,12 @@ def test_a_reader_switches_marks_with_one_key_and_the_choice_is_remembered(room,
     expect(page.locator("#state")).to_have_text("À l’écoute")
     with page.expect_download() as download:
         page.get_by_role("link", name="Texte").click()
-    assert download.value.path().read_text(encoding="utf-8") == "la chambre bleue, <b>&amp;\nici\n"
+    assert download.value.path().read_text(encoding="utf-8") == "la chambre bleue, <b>&amp;\nici\n[…]\n"
 
 
 def test_final_words_never_move_and_scrolling_back_holds_still(room, site, page):
     page.set_viewport_size({"width": 360, "height": 640})
-    page.goto(f"{site.reader_link}?lines=3")
+    page.goto(site.reader_link.replace("#", "?lines=3#"))
     places = "s => s.map(e => [e.offsetLeft, e.offsetTop])"
     before = []
     for count, word in enumerate(WORDS.split() * 2, 1):
@@ -171,15 +171,16 @@ def test_an_open_room_needs_its_token_and_only_the_speaker_sends_audio(room):
 
 
 def test_no_other_web_site_can_connect(site):
-    assert answer(f"{site.reader_link}transcript") == 200
-    assert answer(f"{site.reader_link}transcript", Host=f"other.example:{site.port}") == 403
+    download = site.reader_link.replace("#", "transcript?token=")
+    assert (answer(download), answer(download.partition("?")[0])) == (200, 403)  # nor another user of the machine
+    assert answer(download, Host=f"other.example:{site.port}") == 403
     with pytest.raises(InvalidStatus):
         connect(f"ws://127.0.0.1:{site.port}/captions", origin="http://other.example")
     assert closing_code(f"ws://127.0.0.1:{site.port}/audio?rate=16000") == 4401
 
 
 def test_a_reader_who_never_reads_holds_up_nobody(room, site):
-    url, stuck = f"ws://127.0.0.1:{site.port}/captions", socket.socket()
+    url, stuck = site.reader_link.replace("http", "ws").replace("#", "captions?token="), socket.socket()
     stuck.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)
     stuck.connect(("127.0.0.1", site.port))
     with connect(url, sock=stuck, max_queue=1, max_size=None, close_timeout=0), connect(url, max_size=None) as other:

@@ -173,10 +173,11 @@ def test_a_silence_that_our_recogniser_heard_is_not_queued(tmp_path, save):
     later = tuple(
         replace(w, start=w.start + 20, end=w.end + 20, alternatives=(Alternative("x", 0.01),)) for w in second.words
     )
-    transcript = earmark.Transcript("en", (first, earmark.Segment(20, later[-1].end, later)))
+    transcript = earmark.Transcript("en", (first, earmark.Segment(20, later[-1].end, later)), origin="earmark/boosted")
     with Archive(tmp_path / "b", create=True) as archive:
         archive.add([save(f"{kind}.{kind}", earmark.render(transcript, kind)) for kind in ("json", "ctm")])
-        assert {item.recording for item in archive.queue(5) if item.start < 10 < item.end} == {"ctm"}
+        archive.add(save("lattice.json", earmark.render(replace(transcript, origin="lattice/local"), "json")))
+        assert {item.recording for item in archive.queue(5) if item.start < 10 < item.end} == {"ctm", "lattice"}
 
 
 @pytest.mark.parametrize(("typed", "sign"), [("", -1), ("a giraffe walked past the northern bridge", 1)])

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -43,7 +43,7 @@ def slow_top(archive, statistics, text):
             for term, held in holding.items()
             if term[3:] in words
         )
-        if score and all(f" {' '.join(phrase)} " in f" {' '.join(words)} " for phrase in query.phrases):
+        if score and all(f" {' '.join(phrase.written)} " in f" {' '.join(words)} " for phrase in query.phrases):
             scored.append((-round(score, 9), number))
     return [number for _, number in sorted(scored)[:20]]
 
@@ -66,14 +66,15 @@ def test_it_is_what_ranking_everything_again_gives(seed):
 def test_it_agrees_with_really_reindexing_one_segment_at_a_time(save, tmp_path):
     """The real index also moves its statistics a little, which the definition holds fixed."""
     said, heard, texts = corpus(5, 150)
+    across = {f'"{before[-1]} {after[0]}"' for before, after in pairwise(said)}  # the definition knows single segments
+    texts = [text for text in texts if text.rpartition(" ")[0] not in across]
     retrieval = Retrieval(documents(said), [parse_query(text, "en") for text in texts])
     outcome, gaps = retrieval.compare(documents(heard)), []
     with Archive(tmp_path / "a", create=True) as archive:
         archive.add(save("said.ctm", ctm("said", " | ".join(map(" ".join, said)))), "en")
 
         def tops():
-            ranked = (archive._index.ranked([parse_query(text, "en")], 20) for text in texts)
-            return [[segment - 1 for segment, _ in hits] for hits in ranked]
+            return [[hit.segment - 1 for hit in archive.search(text)] for text in texts]
 
         correct, (queries, found) = tops(), retrieval.found()
         for text, top in zip(texts, correct, strict=True):

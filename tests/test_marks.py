@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -85,3 +87,20 @@ def test_the_terminal_underlines_words_not_punctuation_and_wraps():
         "Nous perdant de la hauteur une",
         "nourrice consigne, de percuter",
     ]
+
+
+@pytest.mark.parametrize(("platform", "folder"), [("linux", "long" * 50), ("win32", "Hélène")])
+def test_sounds_do_not_depend_on_where_earmark_is_installed(tmp_path, platform, folder):
+    """Windows is only simulated: the library must be handed a path that it could read there."""
+    script = f"""
+import shutil, sys, espeakng_loader
+from earmark.text import espeak
+data = shutil.copytree(espeakng_loader.get_data_path(), {str(tmp_path / folder / "espeak-ng-data")!r})
+library = espeakng_loader.get_library_path()
+espeakng_loader.get_data_path, espeakng_loader.get_library_path, sys.platform = lambda: data, lambda: library, {platform!r}
+espeak._library()
+shutil.rmtree(data)
+print(espeak.pronounce("chat", "fr"))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", check=False)
+    assert done.stdout == "[['ʃ', 'a']]\n", done.stderr

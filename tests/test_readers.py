@@ -6,7 +6,7 @@ import random
 from itertools import pairwise
 
 import pytest
-from helpers import spoken
+from helpers import spoken, srt
 
 import earmark
 from earmark import Alternative, EarmarkError, Gap, files
@@ -56,6 +56,11 @@ DOCUMENTS = {
         {"start_time": "0.5", "end_time": "1.5", "speaker_label": "spk_0"}]}}}, "spk_0"),
     "google v1": ({"results": [google("startTime", "endTime"), google("startTime", "endTime", speakerTag=2)]}, "2"),
     "google v2": ({"response": {"results": [google("startOffset", "endOffset", speakerLabel="1")]}}, "1"),
+    "google, silent at first": ({"results": [{"resultEndOffset": "0.4s"}, google("startOffset", "endOffset")]}, None),
+    "vosk-transcriber": ({"monologues": [{"speaker": {"id": "unknown", "name": None}, "terms": [
+        {"text": w, "start": s, "end": e, "confidence": c} for w, s, e, c in SAID]}]}, None),
+    "rev ai": ({"monologues": [{"speaker": 1, "elements": [
+        {"value": w, "ts": s, "end_ts": e, "confidence": c} for w, s, e, c in [*BARE[:2], (" ", None, None, 0), *BARE[2:]]]}]}, "1"),
     "deepgram": ({"results": {"channels": [{"alternatives": [{"words": [
         {"word": "x", "punctuated_word": w, "start": s, "end": e, "confidence": c, "speaker": 0} for w, s, e, c in SAID]}]}]}}, "0"),
     "assemblyai": ({"audio_url": "", "error": None, "words": [
@@ -152,6 +157,132 @@ def test_rolling_captions_are_not_doubled(save):
         f"00:0{n}.000 --> 00:0{n + 1}.000\n{cue}\n\n" for n, cue in enumerate(cues, 1)
     )
     assert earmark.convert(save("x.vtt", text)).text == "one two three four"
+
+
+@pytest.mark.parametrize(
+    ("cues", "text"),
+    [
+        (["we went", "we went\nto the mill", "to the mill\nat noon"], "we went to the mill at noon"),
+        (["We", "We went", "We went home", "Yes"], "We went home Yes"),
+        (["we went to", "went to the", "to the mill"], "we went to the mill"),
+        (["<u>No</u> no sir", "No <u>no</u> sir", "No no sir", "No no <u>sir</u>"], "No no sir"),
+        (['<font color="#00ff00">Good</font> day', 'Good <font color="#00ff00">day</font>'], "Good day"),
+        (["No.", "No.", "No."], "No. No. No."),
+        (
+            ["I said no", "no I did not", "well", "well then", "a", "b", "c", "d"],
+            "I said no no I did not well well then a b c d",
+        ),
+    ],
+)
+@pytest.mark.parametrize("kind", ["srt", "vtt"])
+def test_words_that_are_shown_again_come_once_and_words_that_are_said_again_stay(save, cues, text, kind):
+    content = srt(*((n, n + 1, cue) for n, cue in enumerate(cues)))
+    content = content if kind == "srt" else "WEBVTT\n\n" + content.replace(",", ".")
+    assert earmark.convert(save(f"x.{kind}", content)).text == text
+
+
+@pytest.mark.parametrize("arrow", ["->", "–>", "—>", "→", "-- >", "--&gt;", "=>"])
+def test_an_arrow_that_an_editor_rewrote(save, arrow):
+    content = srt((1, 2, "One."), (3, 4, "Two."))
+    for changed in (content.replace("-->", arrow), content.replace("3,000 -->", f"3,000 {arrow}")):
+        assert summary(earmark.convert(save("x.srt", changed))) == [("One.", 1, 2, None), ("Two.", 3, 4, None)]
+
+
+@pytest.mark.parametrize(
+    "timing", ["00:00:03,000 - 00:00:04,000", "00:00:03,000 to 00:00:04,000", "00: 00: 03,000 -> 00: 00: 04,000"]
+)
+def test_a_timing_never_becomes_speech(save, timing):
+    with pytest.raises(EarmarkError, match=r"line 6: .* is not a timing"):
+        earmark.convert(save("x.srt", f"{srt((1, 2, 'One.'))}2\n{timing}\nTwo.\n"))
+
+
+def test_text_after_a_blank_line_is_kept_and_comments_are_not(save):
+    content = "WEBVTT\n\n00:01.000 --> 00:03.000\n\nOne\n\ntwo\n\nNOTE not said\nnor this\n\nname\n00:04.000 --> 00:05.000\nNOTE three\n\nfour\n"
+    assert earmark.convert(save("x.vtt", content)).text == "One two NOTE three four"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("« Où est l’élève ? » Le cœur de l’été coûte cher, à côté du château.", "mac_roman"),
+        ("Le cœur de l'été coûte 20 € à côté du château, où est l'élève.", "iso8859_15"),
+        ("Le cœur de l’été coûte 20 € à côté du château… où est l’élève.", "cp1252"),
+        ("Dzień dobry, proszę usiąść przy starym młynie, gdzie płynie rzeka.", "cp1250"),
+        ("Добрый день, сегодня мы идём к старой мельнице у реки.", "cp1251"),
+        ("Où est l'élève ?", "utf-16-le"),
+    ],
+)
+def test_a_text_in_any_usual_encoding(save, text, encoding):
+    assert earmark.convert(save("x.srt", srt((1, 9, text)).encode(encoding))).text.replace("\u00a0", " ") == text
+
+
+def test_the_language_settles_the_encoding_of_a_tiny_file(save):
+    assert earmark.convert(save("x.ctm", "r 1 0 1 café 0.3\n".encode("cp1252")), "fr").text == "café"
+
+
+def test_whisper_cpp_with_its_voice_detector_and_translating(save):
+    def segment(start, clock):
+        tokens = [
+            {"text": f" {w}", "offsets": {"from": clock + n * 500, "to": clock + n * 500 + 500}}
+            for n, w in enumerate("ab")
+        ]
+        return {"offsets": {"from": start, "to": start + 1000}, "tokens": tokens}
+
+    document = {
+        "params": {"translate": True},
+        "result": {"language": "fr"},
+        "transcription": [segment(30_000, 0), segment(90_000, 1000)],
+    }
+    transcript = earmark.convert(save("x.json", json.dumps(document)))
+    assert [word.start for word in transcript.words] == [30, 30.5, 90, 90.5] and transcript.language == "en"
+
+
+@pytest.mark.parametrize("name", ["google", "aws", "old aws", "assemblyai"])
+def test_each_channel_is_a_speaker_even_where_they_overlap(save, name):
+    words = [("1", "how", 1, 1.6), ("2", "fine", 1.2, 1.5), ("1", "now", 1.6, 2)]
+    items = [item(w, s, e, 0.9) | {"channel_label": c, "alternatives": [{"content": w}]} for c, w, s, e in words]
+    own = {c: [i for i in items if i["channel_label"] == c] for c in "12"}
+    document = {
+        "google": {"results": [{"channelTag": int(c), "alternatives": [{"words": [
+            {"word": w, "startTime": f"{s}s", "endTime": f"{e}s"} for k, w, s, e in words if k == c]}]} for c in "12"]},
+        "aws": {"results": {"items": items}},
+        "old aws": {"results": {"items": [i | {"channel_label": None} for i in items],
+                                "channel_labels": {"channels": [{"channel_label": c, "items": own[c]} for c in "12"]}}},
+        "assemblyai": {"audio_url": "", "words": [{"text": w, "start": ms(s), "end": ms(e), "channel": c} for c, w, s, e in words]},
+    }[name]  # fmt: skip
+    found = earmark.convert(save("x.json", json.dumps(document))).segments
+    assert [(s.speaker, s.text, s.end) for s in found] == [("channel 1", "how now", 2), ("channel 2", "fine", 1.5)]
+
+
+@pytest.mark.parametrize("pieces", [[" 20", "\u00a0000", "\u00a0€"], ["20\u202f", "000", "\u202f€"]])
+def test_a_no_break_space_holds_a_number_together(save, pieces):
+    words = [{"word": piece, "start": n, "end": n + 1} for n, piece in enumerate([*pieces, " net"])]
+    found = earmark.convert(save("x.json", json.dumps({"segments": [{"words": words}]})))
+    assert [word.text for word in found.words] == ["20\u00a0000\u00a0€", "net"]
+
+
+@pytest.mark.parametrize("name", ["whisper", "ctm", "slf"])
+def test_anothers_confidences_are_never_taken_for_ours_even_in_our_json(save, name):
+    from test_lattice_files import LATTICES
+
+    content = {"whisper": json.dumps(DOCUMENTS["whisper"][0]), "ctm": "r 1 0 1 a 0.4\n", "slf": LATTICES["slf"]}[name]
+    ours = save("ours.json", earmark.render(earmark.convert(save("x", content)), "json"))
+    assert earmark.convert(ours).origin == {"slf": "lattice/local"}.get(name, name)
+    with pytest.raises(EarmarkError, match="earmark's own confidences"):
+        earmark.convert(ours, threshold="eer")
+
+
+@pytest.mark.parametrize("measure", ["boosted", "local"])
+def test_our_own_transcript_gets_the_threshold_of_its_measure(save, measure):
+    from dataclasses import replace
+
+    from earmark.confidence.estimator import load_estimator
+
+    limit = load_estimator().tradeoffs[measure].equal_error()[0]
+    confidences = iter([limit - 1e-6, limit + 1e-6])
+    transcript = spoken("a b").map_words(lambda word: replace(word, confidence=next(confidences)))
+    path = save("x.json", earmark.render(replace(transcript, origin=f"earmark/{measure}"), "json"))
+    assert [word.doubtful for word in earmark.convert(path, threshold="eer").words] == [True, False]
 
 
 def test_a_long_ctm_is_cut_on_its_silences(save):

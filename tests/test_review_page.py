@@ -1,21 +1,24 @@
 """The archivist's whole journey, in Chromium, and what the server refuses."""
 
 import io
+import logging
 import re
 import subprocess
 import wave
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import ctm, fetch, served, spoken
+from helpers import api, ctm, fetch, served, spoken
 from playwright.sync_api import expect
 
 import earmark
 from earmark import Alternative, Archive
 from earmark.audio.decode import read_audio
-from earmark.audio.seekable import SeekableWav
+from earmark.audio.seekable import SeekableAudio, SeekableWav
+from earmark.cli.messages import Warnings
 from earmark.web.review import review_site
 from earmark.web.server import Address, serving
 
@@ -49,6 +52,12 @@ def site(archive):
     made = review_site(Address("127.0.0.1", 0), archive)
     with serving(made.app, made.address):
         yield made
+
+
+def visit(page, site, view):
+    if page.url == "about:blank":
+        page.goto(site.link)
+    page.goto(f"{site.address.local}/#/{view}")
 
 
 def accessible(page):
@@ -95,7 +104,7 @@ def test_the_journey_from_the_keyboard(archive, page):
 
 
 def test_confirming_skipping_and_undoing(archive, site, page):
-    page.goto(f"{site.link}#/queue")
+    visit(page, site, "queue")
     field = page.get_by_label("What is said")
     first = field.input_value()
     page.keyboard.press("Enter")
@@ -112,7 +121,7 @@ def test_confirming_skipping_and_undoing(archive, site, page):
 
 
 def test_a_rivals_change_is_shown_and_the_typing_is_kept(archive, site, page):
-    page.goto(f"{site.link}#/queue")
+    visit(page, site, "queue")
     page.get_by_label("What is said").fill("mine")
     archive.correct(archive.queue(1)[0], "theirs")
     page.keyboard.press("Enter")
@@ -128,7 +137,7 @@ def test_three_hours_in_french_without_audio(archive, site, save, page):
     archive.add(
         save("long.ctm", ctm("long", " | ".join(f"nous suivons la rivière? numéro {n} " * 7 for n in range(570)))), "fr"
     )
-    page.goto(f"{site.link}#/recording?name=long&time=10000")
+    visit(page, site, "recording?name=long&time=10000")
     page.get_by_role("button", name="Français").click()
     expect(page.locator(".lines > li")).to_have_count(570)
     expect(page.locator("li:focus .marked").first).to_be_in_viewport()
@@ -145,42 +154,75 @@ def test_three_hours_in_french_without_audio(archive, site, save, page):
 
 def test_text_stays_text(site, page):
     for view in ("search?query=giraffe", "recording?name=notes"):
-        page.goto(f"{site.link}#/{view}")
+        visit(page, site, f"{view}")
         expect(page.locator("main")).to_contain_text(HOSTILE)
     accessible(page)
     assert not page.locator("img").count()
 
 
 def test_other_sites_and_other_files_get_nothing(site):
-    search, undo = f"{site.link}api/search?query=river", f"{site.link}api/undo"
-    assert fetch(search)[0] == 200 and b"/in/" not in fetch(f"{site.link}api/overview")[1]
+    search, undo = api(site.link, "search?query=river"), api(site.link, "undo")
+    assert fetch(search)[0] == 200 and b"/in/" not in fetch(api(site.link, "overview"))[1]
     for headers in (
         {"Origin": "http://elsewhere.example"},
         {"Host": "rebound.example"},
         {"Sec_Fetch_Site": "same-site"},
     ):
         assert fetch(search, **headers)[0] == fetch(undo, {"correction": 1}, **headers)[0] == 403
-    assert [fetch(f"{site.link}api/audio?name={name}")[0] for name in ("talk", "notes", "../in/talk.mp3")] == [
+    assert [fetch(api(site.link, f"audio?name={name}"))[0] for name in ("talk", "notes", "../in/talk.mp3")] == [
         200,
         404,
         400,
     ]
-    assert fetch(f"{site.link}api/audio?name=talk", Range="bytes=99999999-")[0] == 416
+    assert fetch(api(site.link, "audio?name=talk"), Range="bytes=99999999-")[0] == 416
     assert fetch(undo, {"correction": "x"})[0] == 422 and fetch(undo, {}, Content_Length="999999")[0] == 413
 
 
-def test_a_server_for_other_machines_needs_its_token(archive, page):
+@pytest.mark.parametrize("public", [False, True])
+def test_nothing_is_read_or_changed_without_the_links_token(archive, page, public):
     address = Address("127.0.0.1", 0)
-    address.public = True  # those rules, with the socket kept on loopback
+    address.public = public  # a network's rules, with the socket kept on loopback
     site = review_site(address, archive)
     with serving(site.app, address):
-        assert {
-            fetch(f"{address.local}/api/{path}")[0] for path in ("overview", "audio?name=talk", "queue?token=x")
-        } == {403}
-        page.goto(site.link)
+        for path in ("overview", "audio?name=talk", "queue?token=x", "search?query=river&token="):
+            assert fetch(f"{address.local}/api/{path}")[0] == 403
+        assert fetch(f"{address.local}/api/undo", {"correction": 1})[0] == 403
+        page.goto(address.local)
+        expect(page.get_by_role("alert")).to_contain_text("not valid")
+        page.goto(site.link)  # pasted into the same tab
         page.get_by_role("link", name="talk", exact=True).click()
         page.locator(".lines span", has_text="Doctor").click()
         playing_at(page, 0, 4)
+
+
+def test_an_open_page_saves_after_its_server_restarts(archive, page):
+    with served("review", archive.store.path) as first:
+        page.goto(first.link)
+        page.get_by_role("button", name="Start correcting").click()
+        page.get_by_label("What is said").fill("a giraffe spoke")
+    with served("review", archive.store.path, port=urlsplit(first.link).port) as second:
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("status")).to_contain_text("Saved")
+    assert second.link == first.link and archive.transcript("talk").text == "a giraffe spoke"
+    assert first.link.partition("#")[2].encode() not in archive.store.path.read_bytes()
+
+
+def test_the_filter_ignores_case_and_accents(archive, site, save, page):
+    archive.add(save("Élise à la ferme.ctm", ctm("x", "une rivière")))
+    page.goto(site.link)
+    for typed in ("elise", "élise", "E\u0301LISE A"):
+        page.get_by_label("Filter").fill("nobody")
+        expect(page.locator("tbody tr")).to_have_count(0)
+        page.get_by_label("Filter").fill(typed)
+        expect(page.locator("tbody th")).to_have_text([re.compile("Élise à la ferme")])
+
+
+def test_a_handlers_failure_is_logged_without_the_token(site, monkeypatch, capsys):
+    monkeypatch.setattr(Archive, "progress", lambda _: 1 / 0)
+    monkeypatch.setattr(logging.getLogger("earmark"), "handlers", [Warnings()])
+    assert fetch(api(site.link, "progress"))[0] == 500
+    logged = capsys.readouterr().err
+    assert "Traceback" in logged and "ZeroDivisionError" in logged and site.link.partition("#")[2] not in logged
 
 
 @pytest.mark.parametrize(
@@ -191,7 +233,7 @@ def test_any_format_is_served_as_the_sound_that_was_transcribed(program, example
     subprocess.run(
         [program("ffmpeg"), "-v", "error", "-i", examples / "talk.mp3", "-ar", "48000", *form[1:], path], check=True
     )
-    heard, sound = read_audio(path), SeekableWav(path, 1)
+    heard, sound = read_audio(path), SeekableWav(SeekableAudio(path), 1)
     parts = {
         first: sound.read(first, min(first + 70_001, sound.size)) for first in reversed(range(0, sound.size, 70_001))
     }

@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import subprocess
@@ -161,3 +162,29 @@ def test_manifests_as_spreadsheets_save_them(save, tmp_path, content):
 def test_an_unquoted_comma_in_a_manifest_is_not_taken_for_the_end_of_the_text(save):
     with pytest.raises(EarmarkError, match="line 3: has 3 cells"):
         read_manifest(save("clips.csv", "audio,text\na.wav,yes\nb.wav,well, no\n"))
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Le prix est 2 500 euros net.",
+        "Il y a 20 000 habitants ici.",
+        "Un pont 3 900 mètres",
+        "Chapitre 1 page 2 500 mots",
+        "Nous sommes partis (rires)",
+        "We keep video, audio, text, and maps",
+        "2 500 euros 3,5",
+    ],
+)
+def test_a_sentence_is_never_taken_for_another_format(save, sentence):
+    rest = sentence.partition(" ")[2]
+    same = earmark.score(save("ref.txt", sentence), save("hyp.txt", sentence), normalization="literal")
+    other = earmark.score(save("ref.txt", sentence), save("hyp.txt", f"autre {rest}"), normalization="literal")
+    assert same.figures["wer"].value == 0 < other.figures["wer"].value <= 1 / 3
+
+
+def test_packed_files_and_a_macs_accents_pair_by_name(save, tmp_path):
+    for name, written in (("élise", "E\u0301lise.txt.gz"), ("b", "b.txt.gz")):
+        save(f"said/{written}", gzip.compress(b"one river"))
+        save(f"heard/{name}.txt", "one liver")
+    assert earmark.score(tmp_path / "said", tmp_path / "heard").figures["wer"].value == 0.5

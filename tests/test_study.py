@@ -9,11 +9,12 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import fetch, served, spoken
+from helpers import api, fetch, served, spoken
 from playwright.sync_api import expect
 
 import earmark
@@ -117,7 +118,7 @@ def test_a_reload_or_a_restart_loses_nothing_and_keeps_the_clock(prepare, page):
         server.kill()
     page.get_by_label("Écrivez").fill("avant, pendant")
     expect(page.get_by_role("alert")).to_contain_text("Pas de connexion")
-    with served("study", "serve", study, port=server.link.split(":")[2][:-1]):
+    with served("study", "serve", study, port=urlsplit(server.link).port):
         page.reload()
         expect(page.get_by_label("Écrivez")).to_have_value("avant, pendant")
         assert page.get_by_role("timer").inner_text() < "Il reste 14:59"
@@ -125,7 +126,7 @@ def test_a_reload_or_a_restart_loses_nothing_and_keeps_the_clock(prepare, page):
         page.on("dialog", lambda dialog: dialog.accept())
         page.get_by_role("button", name="effacer").click()
         expect(page.get_by_label("J’accepte")).to_be_visible()
-        assert fetch(f"{server.link}api/join", {"consent": False})[0] == 422
+        assert fetch(api(server.link, "join"), {"consent": False})[0] == 422
     with closing(Sessions(study)) as sessions:
         assert not sessions.readings()
 

@@ -67,5 +67,8 @@ def test_no_text_breaks_the_analysis():
     for _ in range(1500):
         text, language = "".join(rng.choice(parts, rng.integers(12))), rng.choice(["en", "fr", "de", "xx"])
         query = parse_query(text, language)
-        for token in (*query.terms, *(token for phrase in query.phrases for token in phrase)):
+        for token in (
+            *query.terms,
+            *(token for phrase in query.phrases for token in (*phrase.written, *phrase.analysed)),
+        ):
             assert token.encode().decode().split() == [token]

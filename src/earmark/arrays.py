@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.errors import EarmarkError
-from earmark.files import explaining, write_whole
+from earmark.files import explaining
+from earmark.writing import write_whole
 
 SHIPPED = Path(__file__).parent / "data"
 
@@ -24,7 +25,7 @@ def save_arrays(path: Path, kind: str, arrays: Arrays) -> None:
     """`kind` names the layout and its version, such as `earmark-lock/1`."""
     buffer = BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, format=np.array(kind), **arrays)
-    write_whole(path, buffer.getvalue())
+    write_whole(path, buffer.getvalue(), overwrite=True)
 
 
 def load_arrays(path: Path | BytesIO, kind: str) -> Arrays:

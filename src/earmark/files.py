@@ -1,8 +1,8 @@
-"""Reading and writing users' files."""
+"""Reading users' files."""
 
 import gzip
 import lzma
-import os
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +13,12 @@ from typing import BinaryIO, cast
 from earmark.errors import EarmarkError
 
 LARGEST = 128 << 20
+
+_START = 1 << 14
+_UNICODE = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be"
+_WESTERN = "cp1252 iso8859-15 mac-roman"
+_OTHERS = "cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 iso8859-2 koi8-r cp932 cp949 euc-jp gb18030 big5"
+"""With DOS and mainframe code pages among the candidates too, chardet misreads several times as many short files."""
 
 
 @contextmanager
@@ -48,28 +54,36 @@ def read_bytes(path: Path) -> bytes:
 def read_start(path: Path) -> str:
     """Enough of a file, as text, to tell what it is."""
     with _unpacked(path) as file:
-        return decode_text(file.read(1 << 14))
+        return decode_text(file.read(_START))
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """A UTF-8 text of any size, a line at a time. An endless line comes in parts."""
-    with _unpacked(path) as file, TextIOWrapper(cast(BinaryIO, file), "utf-8-sig") as text:
+def read_lines(path: Path, language: str | None = None) -> Iterator[str]:
+    """A text of any size, a line at a time. An endless line comes in parts."""
+    with _unpacked(path) as file:
+        encoding = encoding_of(file.read(LARGEST), language)
+    with _unpacked(path) as file, TextIOWrapper(cast(BinaryIO, file), encoding) as text:
         try:
             yield from iter(lambda: text.readline(1 << 20), "")
         except UnicodeDecodeError as error:
-            raise EarmarkError(f"{path}: is not UTF-8 text; save it as UTF-8") from error
+            raise EarmarkError(f"{path}: is not in one encoding throughout; save it as UTF-8") from error
 
 
-def decode_text(content: bytes) -> str:
-    """By its byte-order mark, else as UTF-8, else as Windows' Latin-1; with `\\n` for every kind of line ending."""
-    from bs4.dammit import UnicodeDammit
+def encoding_of(content: bytes, language: str | None = None) -> str:
+    """A text that is known to be French or English has fewer candidates, which settles the shortest ones."""
+    import chardet
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    candidates = f"{_UNICODE} {_WESTERN} {'' if language in ('en', 'fr') else _OTHERS}".split()
+    found = chardet.detect(content, max_bytes=LARGEST, include_encodings=candidates, compat_names=False)["encoding"]
+    return "utf-8" if found in (None, "ascii") else str(found)
 
 
-def text_of(content: bytes, path: Path) -> str:
-    text = decode_text(content)
+def decode_text(content: bytes, language: str | None = None) -> str:
+    """With `\\n` for every kind of line ending."""
+    return content.decode(encoding_of(content, language), "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def text_of(content: bytes, path: Path, language: str | None = None) -> str:
+    text = decode_text(content, language)
     if text[:1000].count("\0") > 3:
         raise EarmarkError(f"{path}: is not a text file; save it as UTF-8 or, if it is a recording, transcribe it")
     return text
@@ -79,22 +93,14 @@ def read_text(path: Path) -> str:
     return text_of(read_bytes(path), path)
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file so that a failure leaves what was there before."""
-    with explaining(f"cannot write {path}"):
-        if path.exists() and not path.is_file():  # a device or a pipe
-            path.write_bytes(content)
-            return
-        target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".earmark-{os.getpid()}.partial")
-        try:
-            draft.write_bytes(content)
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+def name_key(name: str) -> str:
+    """Names match whatever their case, and however a Mac or a keyboard wrote their accents."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def ending_of(path: Path) -> str:
+    """Such as `srt`, for `talk.SRT` and for `talk.srt.gz`."""
+    return path.name[len(stem_of(path)) + 1 :].lower().partition(".")[0]
 
 
 def stem_of(path: Path) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from earmark.errors import EarmarkError
+from earmark.transcript import OUR_ORIGIN
 
 Format = Literal["text", "json", "vtt", "srt", "ctm", "html"]
 Marks = Literal["none", "underline", "phonetic", "oracle"]
@@ -51,6 +52,11 @@ class Confidence:
             ETA,
         ):
             raise EarmarkError("past, future and eta belong to the paper's measures; add --measure local")
+
+    @property
+    def origin(self) -> str:
+        """As a transcript records it. The shipped thresholds do not fit one that ends with `+custom`."""
+        return f"{OUR_ORIGIN}{self.measure}{'+custom' * bool(self.estimator)}"
 
 
 @dataclass(frozen=True, slots=True)

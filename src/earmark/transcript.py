@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Literal
 
@@ -10,6 +10,12 @@ Seconds = float
 
 RARE_COLLECTION = 200_000
 """A threshold for the garbage collector in earmark's own processes, which make millions of words and few cycles."""
+
+GAP = "[…]"
+"""How a gap is written."""
+
+OUR_ORIGIN = "earmark/"
+FILE_ORIGIN, LIVE_ORIGIN = f"{OUR_ORIGIN}boosted", f"{OUR_ORIGIN}live"
 
 _SHORTEST_WORD = 0.02
 
@@ -57,6 +63,8 @@ class Segment:
     """Set only where it differs from the transcript's."""
     indexability: float | None = None
     """In an archive: how well a search is predicted to find it, from 0 to 1."""
+    checked: tuple[tuple[Seconds, Seconds], ...] = ()
+    """The stretches that someone has corrected or confirmed, in the segment or in the pause after it."""
 
     @property
     def text(self) -> str:
@@ -68,6 +76,19 @@ class Transcript:
     language: str | None
     segments: tuple[Segment, ...]
     gaps: tuple[Gap, ...] = ()
+    origin: str | None = field(default=None, compare=False)
+    """Where its confidences come from: `earmark/` and the measure's name, or another recogniser or format."""
+    tracks: tuple[int, ...] = ()
+    """Where the recording has several audio tracks, those that were heard, counted from 1."""
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether earmark's own recogniser made it, which reports all the speech that gave no word."""
+        return (self.origin or "").startswith(OUR_ORIGIN)
+
+    @property
+    def is_live(self) -> bool:
+        return (self.origin or "").startswith(LIVE_ORIGIN)
 
     @property
     def words(self) -> tuple[Word, ...]:

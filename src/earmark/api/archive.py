@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
@@ -33,6 +34,8 @@ class Archive:
         from earmark.archive.store import Store
 
         self.store = Store(Path(path), create=create)
+        if self.store.migrated and not self.store.read_only:
+            self._index.searcher()  # the old index may hold removed text, and be open to other users
 
     def __enter__(self) -> Self:
         return self
@@ -54,6 +57,7 @@ class Archive:
         paths: StrPath | Iterable[StrPath],
         language: str | None = None,
         *,
+        track: int | None = None,
         cluster: str | None = None,
         model: StrPath | None = None,
         threads: int | None = None,
@@ -63,29 +67,37 @@ class Archive:
 
         `report` is told of each as soon as it is safe in the archive. `cluster` is a Dask scheduler's address.
         """
-        from earmark.api.hearing import hear_locally, hear_on_cluster
-        from earmark.archive.ingest import add
+        from earmark.api.hearing import hear_on_cluster, local_hearing
+        from earmark.archive.ingest import Ingest
 
         code, folder, results = recognised_language(language), None if model is None else Path(model), []
-        hear = partial(hear_on_cluster, address=cluster) if cluster else partial(hear_locally, threads=threads)
-        for result in add(self.store, _paths(paths), code, partial(hear, language=code, model=folder)):
-            results.append(result)
-            if report:
-                report(result)
-        self.refresh(resized=True)
+        hear = partial(hear_on_cluster, cluster, code, folder) if cluster else local_hearing(code, folder, threads)
+        with self._erasing():
+            for result in Ingest(self.store, _paths(paths), code, track, hear).run():
+                results.append(result)
+                if report:
+                    report(result)
         return results
+
+    @contextmanager
+    def _erasing(self) -> Iterator[None]:
+        """Afterwards, bring everything up to date, and leave no trace on the disk of any text that went."""
+        before = self.store.value("SELECT coalesce(max(serial), 0) FROM changes")
+        yield
+        self.refresh(resized=True)
+        if self.store.value("SELECT 1 FROM changes WHERE serial > ? AND erases", before):
+            self.store.compact()
 
     def remove(self, *names: str, force: bool = False) -> None:
         """Take recordings out; one that has corrections, only with `force`. Their files stay where they are."""
         from earmark.archive.shelving import remove
 
-        with self.store.writing() as database:
+        with self._erasing(), self.store.writing() as database:
             for number, name in {self.store.recording_id(name): name for name in names}.items():
                 corrected = "SELECT count(*) FROM segments WHERE recording = ? AND checked != '[]'"
                 if not force and self.store.value(corrected, number):
                     raise EarmarkError(f"'{name}' has corrections, which would be lost; export it, then use --force")
                 remove(database, number)
-        self.refresh(resized=True)
 
     def relink(self, places: StrPath | Iterable[StrPath]) -> dict[str, Path | None]:
         """For each recording whose audio is missing, the file found for it in those folders, or None."""

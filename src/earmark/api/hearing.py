@@ -8,6 +8,7 @@ import threading
 import warnings
 from asyncio import CancelledError
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from importlib.metadata import version
 from itertools import islice
@@ -16,6 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from earmark.api.transcripts import Transcriber
+from earmark.archive.pairing import Hear
 from earmark.archive.parallel import spread
 from earmark.console import progress_bar, tracked
 from earmark.errors import EarmarkError
@@ -30,22 +32,35 @@ _CONNECTING = 15.0
 _loading = threading.Lock()
 
 
-def hear_locally(
-    paths: Sequence[Path], language: str | None, model: Path | None, threads: int | None
-) -> Iterator[Result]:
-    """One process keeps eight cores busy, so a larger machine gets one for every eight."""
-    cores = threads or usable_cores()
-    if (processes := min(-(-cores // MOST_WORKERS), len(paths))) > 1:
-        work = partial(_hear, language=language, model=model, threads=min(-(-cores // processes), MOST_WORKERS))
-        yield from tracked(spread(work, paths, processes), "Transcribing", len(paths))
-        return
-    with progress_bar() as bar:
-        task = bar.add_task("Transcribing", total=len(paths))
-        results = Transcriber(model=model, threads=threads).transcribe_all(
-            paths, language, lambda share: bar.update(task, completed=done + share)
-        )
-        for done in range(len(paths)):  # noqa: B007 - the bar reads it
-            yield next(results)
+@dataclass(frozen=True, slots=True)
+class _Task:
+    """How another process is to hear each file."""
+
+    language: str | None
+    track: int | None
+    model: Path | None
+
+
+def local_hearing(language: str | None, model: Path | None, threads: int | None) -> Hear:
+    """The model is loaded once, at the first call that needs it."""
+    transcriber = cache(lambda: Transcriber(model=model, threads=threads))
+
+    def hear(paths: Sequence[Path], track: int | None) -> Iterator[Result]:
+        """One process keeps eight cores busy, so a larger machine gets one for every eight."""
+        cores = threads or usable_cores()
+        if (processes := min(-(-cores // MOST_WORKERS), len(paths))) > 1:
+            work = partial(_hear, _Task(language, track, model), threads=min(-(-cores // processes), MOST_WORKERS))
+            yield from tracked(spread(work, paths, processes), "Transcribing", len(paths))
+            return
+        with progress_bar() as bar:
+            task = bar.add_task("Transcribing", total=len(paths))
+            results = transcriber().transcribe_all(
+                paths, language, lambda share: bar.update(task, completed=done + share), track=track
+            )
+            for done in range(len(paths)):  # noqa: B007 - the bar reads it
+                yield next(results)
+
+    return hear
 
 
 @cache
@@ -53,25 +68,25 @@ def _transcriber(model: Path | None, threads: int) -> Transcriber:
     return Transcriber(model=model, threads=threads)
 
 
-def _hear(path: Path, language: str | None, model: Path | None, threads: int) -> Result:
+def _hear(task: _Task, path: Path, threads: int) -> Result:
     """A worker loads the model once, whatever its number of threads and of files."""
     with _loading:
-        transcriber = _transcriber(model, threads)
-    return next(transcriber.transcribe_all([path], language))
+        transcriber = _transcriber(task.model, threads)
+    return next(transcriber.transcribe_all([path], task.language, track=task.track))
 
 
 def _hear_on_worker(
-    path: bytes, stamp: tuple[int, int], content: bytes | None, language: str | None, model: Path | None, release: str
+    path: bytes, stamp: tuple[int, int], content: bytes | None, task: _Task, release: str
 ) -> Result | None:
     """None if the worker needs the file's content, since it does not see that file."""
     if version("earmark") != release:
         raise EarmarkError(f"a worker has earmark {version('earmark')}; install {release} on all of them")
     original = Path(os.fsdecode(path))
     if content is None:
-        return _hear(original, language, model, 1) if os.path.isfile(path) and _stamp(original) == stamp else None  # noqa: PTH113
+        return _hear(task, original, 1) if os.path.isfile(path) and _stamp(original) == stamp else None  # noqa: PTH113
     with TemporaryDirectory() as folder:
         (copy := Path(folder, f"audio{original.suffix}")).write_bytes(content)
-        result = _hear(copy, language, model, 1)
+        result = _hear(task, copy, 1)
     return EarmarkError(str(result).replace(str(copy), str(original))) if isinstance(result, EarmarkError) else result
 
 
@@ -79,7 +94,9 @@ def _stamp(path: Path) -> tuple[int, int]:
     return path.stat().st_size, path.stat().st_mtime_ns
 
 
-def hear_on_cluster(paths: Sequence[Path], language: str | None, model: Path | None, address: str) -> Iterator[Result]:
+def hear_on_cluster(
+    address: str, language: str | None, model: Path | None, paths: Sequence[Path], track: int | None
+) -> Iterator[Result]:
     try:
         import distributed
     except ModuleNotFoundError as error:
@@ -93,10 +110,10 @@ def hear_on_cluster(paths: Sequence[Path], language: str | None, model: Path | N
         warnings.filterwarnings("ignore", "Sending large graph")  # there, a file outlives the worker that was given it
         if not client.nthreads():
             logging.getLogger(__name__).warning("the cluster has no workers yet; waiting for one")
-        yield from tracked(_gathered(client, paths, language, model), "Transcribing", len(paths))
+        yield from tracked(_gathered(client, paths, _Task(language, track, model)), "Transcribing", len(paths))
 
 
-def _gathered(client: Any, paths: Sequence[Path], language: str | None, model: Path | None) -> Iterator[Result]:
+def _gathered(client: Any, paths: Sequence[Path], task: _Task) -> Iterator[Result]:
     """The results in order. Dask runs again what a dead worker held; a file that kills several is reported."""
     from distributed import KilledWorker, wait
 
@@ -110,7 +127,7 @@ def _gathered(client: Any, paths: Sequence[Path], language: str | None, model: P
         except EarmarkError as error:
             finished[number] = error
             return
-        running[client.submit(_hear_on_worker, *job, language, model, version("earmark"), pure=False)] = number
+        running[client.submit(_hear_on_worker, *job, task, version("earmark"), pure=False)] = number
 
     for wanted in range(len(paths)):
         while wanted not in finished:

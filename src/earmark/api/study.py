@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from earmark.api.transcripts import StrPath, Transcriber
-from earmark.files import write_whole
 from earmark.options import Confidence
 from earmark.text.languages import recognised_language
+from earmark.writing import write_whole
 
 
 def prepare_study(plan: StrPath, study: StrPath, *, model: StrPath | None = None) -> str:
@@ -25,13 +25,16 @@ def prepare_study(plan: StrPath, study: StrPath, *, model: StrPath | None = None
     return describe(design)
 
 
-def report_study(study: StrPath, page: StrPath) -> Path:
-    """Write the results as a page, and every answer as a CSV file beside it, whose path is returned."""
+def report_study(study: StrPath, page: StrPath, *, overwrite: bool = False) -> Path:
+    """Write the results as a page, and every answer as a CSV file beside it, whose path is returned.
+
+    Unless told to `overwrite`, it keeps any different files of those names as backups.
+    """
     from earmark.evaluation.study.report import score_readings, write_csv, write_page
     from earmark.evaluation.study.sessions import Sessions
 
     with closing(Sessions(Path(study))) as sessions:
         design, scored = sessions.design, score_readings(sessions.design, sessions.readings())
-    write_whole(Path(page), write_page(design, scored).encode())
-    write_whole(answers := Path(page).with_suffix(".csv"), write_csv(design, scored))
+    write_whole(Path(page), write_page(design, scored).encode(), overwrite=overwrite)
+    write_whole(answers := Path(page).with_suffix(".csv"), write_csv(design, scored), overwrite=overwrite)
     return answers

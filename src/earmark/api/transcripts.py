@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +18,6 @@ from earmark.transcript import Event, Transcript, Word
 if TYPE_CHECKING:
     from earmark.audio.sources import Source
     from earmark.evaluation.score import Score
-    from earmark.pipeline.engine import Job
 
 StrPath = str | PathLike[str]
 
@@ -44,11 +44,15 @@ class Transcriber:
 
         self._threshold = Threshold.parse(threshold)
         self._judge = ConfidenceJudge(confidence or Confidence())
+        self._origin = (confidence or Confidence()).origin
         self._engine = Engine(_path(model), _path(lock), threads)
 
-    def transcribe(self, audio: StrPath, language: str | None = None) -> Transcript:
-        """Transcribe an audio or video file. Its language is detected unless given."""
-        (result,) = self.transcribe_all([audio], language)
+    def transcribe(self, audio: StrPath, language: str | None = None, *, track: int | None = None) -> Transcript:
+        """Transcribe an audio or video file. Its language is detected unless given.
+
+        `track` counts the audio tracks from 1. By default all are heard, but for those that are alternatives.
+        """
+        (result,) = self.transcribe_all([audio], language, track=track)
         if isinstance(result, EarmarkError):
             raise result
         return result
@@ -58,44 +62,47 @@ class Transcriber:
         recordings: Iterable[StrPath],
         language: str | None = None,
         progress: Callable[[float], None] | None = None,
+        *,
+        track: int | None = None,
     ) -> Iterator[Transcript | EarmarkError]:
         """Each recording's transcript in turn or, for one that cannot be read, the error. All share the cores.
 
         `progress` is told what share of the current recording is done.
         """
         code = recognised_language(language)
-        return self._run((Path(audio), code, progress) for audio in recordings)
+        return self._run(((Path(audio), code) for audio in recordings), track, progress)
 
     def _run(
-        self, recordings: Iterable[tuple[Path, str | None, Callable[[float], None] | None]]
+        self,
+        recordings: Iterable[tuple[Path, str | None]],
+        track: int | None = None,
+        progress: Callable[[float], None] | None = None,
     ) -> Iterator[Transcript | EarmarkError]:
-        for result in self._engine.run(self._job(*recording) for recording in recordings):
-            yield result if isinstance(result, EarmarkError) else self._threshold.mark(result, self._judge.tradeoff)
+        from earmark.pipeline.recordings import hear_recordings
 
-    def _job(self, path: Path, language: str | None, progress: Callable[[float], None] | None) -> Job:
-        from earmark.audio.decode import AudioFile
-        from earmark.pipeline.engine import Job
+        for result in hear_recordings(self._engine, self._judge, recordings, track, progress):
+            if not isinstance(result, EarmarkError):
+                result = replace(self._threshold.mark(result, self._judge.tradeoff), origin=self._origin)
+            yield result
 
-        audio = AudioFile(path)
-
-        def report(seconds: float) -> None:
-            if progress and audio.seconds:
-                progress(min(seconds / audio.seconds, 1))
-
-        return Job(audio.blocks(), language, self._judge, report)
-
-    def live(self, source: StrPath | Source | None = None, language: str | None = None) -> Iterator[Event]:
+    def live(
+        self, source: StrPath | Source | None = None, language: str | None = None, *, track: int | None = None
+    ) -> Iterator[Event]:
         """Caption the microphone, a file at its own pace, a stream's URL, or `-` for standard input.
 
         Your own audio is an iterator of connections, each an iterator of float32 mono blocks at 16 kHz.
         """
         from earmark.audio.sources import open_source
         from earmark.captions.live import caption
+        from earmark.pipeline.recordings import groups_of
         from earmark.pipeline.window import SlidingWindow
 
         code, limit = recognised_language(language), self._threshold.for_stream(self._judge.tradeoff)
-        if source is None or isinstance(source, str | PathLike):
-            source = open_source(source if isinstance(source, str) else _path(source))
+        if source is None:
+            source = open_source(None)
+        elif isinstance(source, str | PathLike):
+            groups = groups_of(self._engine, self._judge, Path(source), track, code)
+            source = open_source(source if isinstance(source, str) else Path(source), [*chain(*groups)], code)
         window = SlidingWindow(self._engine.model_for_one_stream(), self._engine.lock, self._judge, code)
         return (
             replace(e, doubtful=(e.confidence or 0) < limit) if isinstance(e, Word) else e
@@ -122,7 +129,7 @@ class Transcriber:
 
         require_choice("the normalisation", normalization, Normalization)
         clips, fixed, trials = read_manifest(Path(manifest)), recognised_language(language), []
-        results = self._run((clip.audio, fixed or clip.language, None) for clip in clips)
+        results = self._run((clip.audio, fixed or clip.language) for clip in clips)
         for result, clip in zip(tracked(results, "Transcribing", len(clips)), clips, strict=True):
             if isinstance(result, EarmarkError):
                 raise result
@@ -136,14 +143,14 @@ def _default_transcriber() -> Transcriber:
     return Transcriber()
 
 
-def transcribe(audio: StrPath, language: str | None = None) -> Transcript:
+def transcribe(audio: StrPath, language: str | None = None, *, track: int | None = None) -> Transcript:
     """Transcribe an audio or video file with the default settings; `Transcriber` has the others."""
-    return _default_transcriber().transcribe(audio, language)
+    return _default_transcriber().transcribe(audio, language, track=track)
 
 
-def live(source: StrPath | None = None, language: str | None = None) -> Iterator[Event]:
+def live(source: StrPath | None = None, language: str | None = None, *, track: int | None = None) -> Iterator[Event]:
     """Caption speech as it is spoken, with the default settings: final words, and what else `Event` lists."""
-    return Transcriber(Confidence("live")).live(source, language)
+    return Transcriber(Confidence("live")).live(source, language, track=track)
 
 
 def convert_all(

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from earmark.archive import outlook
 from earmark.archive.records import Change, Correction, Entry, Passage, Progress
-from earmark.archive.retime import retimed
+from earmark.archive.retime import with_passage
 from earmark.archive.segments import indexed_text, words_within
 from earmark.archive.store import Store, pack, pack_words, unpack_words
 from earmark.errors import ConflictError, EarmarkError
@@ -57,24 +57,23 @@ def _edit(database: sqlite3.Connection, number: int, entry: Entry, passage: Pass
     if any(len(word) > _LONGEST_WORD for word in texts):
         raise EarmarkError(f"a word is over the limit of {_LONGEST_WORD} characters")
     part = words_within(entry.words, passage.start, passage.end)
-    before, old, after = entry.words[: part.start], entry.words[part], entry.words[part.stop :]
-    start, end = min([passage.start, *(w.start for w in old)]), max([passage.end, *(w.end for w in old)])
-    start, end = max([start, *(w.end for w in before[-1:])]), min([end, *(w.start for w in after[:1])])
-    words = [*before, *retimed(old, texts, start, max(start, end)), *after]
+    old, words = entry.words[part], with_passage(entry.words, part, texts, passage.start, passage.end)
     stretch = [passage.start, passage.end]
     gain = outlook.gain(database, entry.segment, stretch, entry.checked)
     database.execute(
         "INSERT INTO edits SELECT ?, id, version + 1, ?, ?, ?, ?, ?, words, checked FROM segments WHERE id = ?",
         (number, *stretch, " ".join(word.text for word in old), " ".join(texts), gain, entry.segment),
     )
-    _write(database, entry.segment, pack_words(words), pack([*entry.checked, stretch]))
+    write_words(database, entry.segment, pack_words(words), pack([*entry.checked, stretch]))
 
 
-def _write(database: sqlite3.Connection, segment: int, words: str | None, checked: str) -> None:
+def write_words(database: sqlite3.Connection, segment: int, words: str | None, checked: str) -> None:
+    """Give a segment its next version. Without `words`, it goes back to the original ones."""
     original, language = database.execute("SELECT original, language FROM segments WHERE id = ?", (segment,)).fetchone()
     database.execute(
-        "UPDATE segments SET version = version + 1, words = ?, checked = ?, tokens = ?, terms = ? WHERE id = ?",
-        (words, checked, *indexed_text(unpack_words(words or original), language), segment),
+        """UPDATE segments SET version = version + 1, words = ?, checked = ?, tokens = ?, terms = ?, written = ?
+        WHERE id = ?""",
+        (words, checked, *indexed_text([word.text for word in unpack_words(words or original)], language), segment),
     )
 
 
@@ -102,7 +101,7 @@ def undo(store: Store, number: int) -> Correction:
             raise ConflictError(f"correction {later} has changed the same segment since; undo that one first")
         query = "SELECT segment, words_before, checked_before FROM edits WHERE correction = ? ORDER BY rowid DESC"
         for row in database.execute(query, (number,)).fetchall():
-            _write(database, *row)
+            write_words(database, *row)
         database.execute("UPDATE corrections SET undone = 1 WHERE id = ?", (number,))
         _revise(database, number)
         return numbered(store, number)

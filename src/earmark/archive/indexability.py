@@ -51,10 +51,13 @@ class Retrieval:
         counted = Counter(query for query in queries if query.terms)
         self.queries, self.weights = list(counted), np.array(list(counted.values()), float)
         self._phrases: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
-        for phrase in (phrase for query in self.queries for phrase in query.phrases):
+        quoted = [[phrase.analysed or phrase.written for phrase in query.phrases] for query in self.queries]
+        for phrase in chain(*quoted):
             self._phrases[phrase[0]].add(phrase)
         self._numbers: dict[str | tuple[str, ...], int] = {}
-        keys: list[tuple[str | tuple[str, ...], ...]] = [(*query.terms, *query.phrases) for query in self.queries]
+        keys: list[tuple[str | tuple[str, ...], ...]] = [
+            (*query.terms, *phrases) for query, phrases in zip(self.queries, quoted, strict=True)
+        ]
         self._terms = np.array([self._numbers.setdefault(key, len(self._numbers)) for key in chain(*keys)], np.int64)
         self._bounds = np.cumsum([0, *map(len, keys)])
         rows, columns, _, lengths = table = self._count(references)

@@ -1,135 +1,205 @@
 """Adding files to an archive, one transaction each, so that whatever stops a run, running it again finishes it."""
 
-import hashlib
+import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
-from earmark.archive import shelving
-from earmark.archive.inputs import Input, audio_in, by_name, find_inputs, name_key
+from earmark.archive.inputs import find_inputs, stem_key
+from earmark.archive.known import Known, digest_of, known, linked, recordings_from, unlink
+from earmark.archive.packed import Packed, Source
+from earmark.archive.pairing import Candidates, Hear, Pairing, copies
 from earmark.archive.parallel import spread
 from earmark.archive.records import Added
 from earmark.archive.segments import as_documents
-from earmark.archive.shelving import Packed, Source
-from earmark.archive.store import Store, as_path
+from earmark.archive.shelving import shelve
+from earmark.archive.store import Store
 from earmark.console import tracked
 from earmark.errors import EarmarkError
-from earmark.files import explaining
+from earmark.files import explaining, read_start
 from earmark.formats.read import read_transcripts
 from earmark.runtime import usable_cores
 from earmark.transcript import Transcript
 
-Hear = Callable[[Sequence[Path]], Iterator[Transcript | EarmarkError]]
-"""Transcribes recordings, here or elsewhere, and gives the results in order."""
+_log = logging.getLogger(__name__)
 
 _BYTES_A_PROCESS = 4_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class _Due:
-    input: Input
+class _File:
+    path: Path
     size: int
     modified: int
+    recordings: list[Known]
+    """Those that came from it before."""
+    unchanged: bool
+
+    @property
+    def language(self) -> str | None:
+        """The one that they all have."""
+        languages = {old.language for old in self.recordings}
+        return languages.pop() if len(languages) == 1 else None
 
 
-def add(store: Store, paths: Sequence[Path], language: str | None, hear: Hear) -> Iterator[Added]:
-    inputs, texts, sounds = find_inputs(paths, store.path), list[_Due](), list[_Due]()
-    recordings = {item: None for item in inputs if item.needs_hearing}
-    yield from _sorted_out(store, [item for item in inputs if item not in recordings], language, texts)
-    processes = min(usable_cores(), len(texts), sum(due.size for due in texts) // _BYTES_A_PROCESS)
-    read = tracked(spread(partial(_read, language=language), texts, processes), "Reading", len(texts))
-    for result, text in zip(read, texts, strict=True):
-        if isinstance(result, EarmarkError) and text.input.spares and text.input.audio:
-            recordings[Input(text.input.audio, text.input.audio)] = None
-        yield _shelved(store, text, result)
-    yield from _sorted_out(store, list(recordings), language, sounds)
-    for heard, sound in zip(hear([due.input.source for due in sounds]) if sounds else [], sounds, strict=True):
-        result = heard if isinstance(heard, EarmarkError) else _packed(sound, {"": heard}, join=False)
-        yield _shelved(store, sound, result)
+_Read = tuple[Source, list[Packed]] | EarmarkError
 
 
-def _sorted_out(store: Store, inputs: Sequence[Input], language: str | None, due: list[_Due]) -> Iterator[Added]:
-    """Yield what became of the inputs that need no work, and put the others in `due`."""
-    silent = by_name([as_path(source) for (source,) in store.rows("SELECT source FROM recordings WHERE audio IS NULL")])
-    for item in inputs:
-        try:
-            status = item.source.stat()
-            found = _Due(item, status.st_size, status.st_mtime_ns)
-            known = _already_there(store, found, language, silent)
-        except OSError as error:
-            known = Added(item.source, "failed", error=f"{item.source}: {str(error.strerror).lower()}")
-        if known:
-            yield known
-        else:
-            due.append(found)
+class Ingest:
+    """One run of `add`. The transcripts come first, and then the audio that none of them is the text of."""
 
+    def __init__(
+        self, store: Store, paths: Sequence[Path], language: str | None, track: int | None, hear: Hear
+    ) -> None:
+        self._store, self._language, self._track, self._hear = store, language, track, hear
+        self._transcripts, recordings = find_inputs(paths, store.path)
+        self._pairing = Pairing(self._transcripts, recordings, hear)
+        self._unpaired = dict.fromkeys(recordings)
 
-def _already_there(store: Store, due: _Due, language: str | None, silent: dict[str, list[Path]]) -> Added | None:
-    """The file is known if it is unchanged, if it has only moved, or if it is the audio of a known transcript."""
-    path, source, audio = due.input.source, os.fsencode(due.input.source), due.input.audio
-    columns = "SELECT id, name, source, size, modified, digest, language, audio FROM recordings"
-    rows = store.rows(f"{columns} WHERE source = ? AND size >= 0", source)
-    if not rows and due.input.needs_hearing:
-        texts = [text for text in silent.get(name_key(path), []) if text.parent == path.parent]
-        rows = [row for text in texts for row in store.rows(f"{columns} WHERE source = ?", os.fsencode(text))]
-        if linked := store.rows(f"{columns} WHERE audio = ? AND size >= 0", source) + rows:
-            return _linked(store, path, linked, audio)
-    if not rows:
-        gone = [row for row in store.rows(f"{columns} WHERE size = ?", due.size) if not os.path.lexists(row[2])]
-        digest = _digest(path) if gone else ""
-        gone = sorted((row for row in gone if row[5] == digest), key=lambda row: as_path(row[2]).name != path.name)
-        rows = [row for row in gone if row[2] == gone[0][2]]
-    if not rows or any(row[3] != due.size or language not in (None, row[6]) for row in rows):
-        return None
-    if any(row[2] != source or row[4] != due.modified for row in rows):
-        if rows[0][5] != _digest(path):
+    def run(self) -> Iterator[Added]:
+        texts, sounds = list[_File](), list[_File]()
+        yield from self._sorted_out(self._transcripts, self._known_transcript, texts)
+        processes = min(usable_cores(), len(texts), sum(file.size for file in texts) // _BYTES_A_PROCESS)
+        read = tracked(spread(partial(_read, language=self._language), texts, processes), "Reading", len(texts))
+        for result, file in zip(read, texts, strict=True):
+            yield from self._add_transcript(file, result)
+        yield from self._sorted_out(list(self._unpaired), self._known_audio, sounds)
+        heard = self._hear([file.path for file in sounds], self._track) if sounds else []
+        for transcript, file in zip(heard, sounds, strict=True):
+            result = transcript if isinstance(transcript, EarmarkError) else _packed(file, {"": transcript}, join=False)
+            if isinstance(result, EarmarkError):
+                yield Added(file.path, "failed", error=str(result))
+            else:
+                yield shelve(self._store, result[0], [replace(result[1][0], audio=file.path)])
+
+    def _sorted_out(
+        self, paths: Sequence[Path], already: Callable[[_File], Added | None], due: list[_File]
+    ) -> Iterator[Added]:
+        """Yield what became of the files that need no work, and put the others in `due`."""
+        for path in paths:
+            try:
+                status = path.stat()
+                file = _File(path, status.st_size, status.st_mtime_ns, *recordings_from(self._store, path, status))
+            except OSError as error:
+                yield Added(path, "failed", error=f"{path}: {str(error.strerror).lower()}")
+                continue
+            if result := already(file):
+                yield result
+            else:
+                due.append(file)
+
+    def _is_current(self, file: _File) -> bool:
+        return file.unchanged and all(not o.outdated and self._language in (None, o.language) for o in file.recordings)
+
+    def _known_transcript(self, file: _File) -> Added | None:
+        """It must also be read again if there is new audio that only its words can be checked against."""
+        if not self._is_current(file):
             return None
-        with store.writing() as database:
-            query = "UPDATE recordings SET source = ?, modified = ? WHERE id = ?"
-            database.executemany(query, [(source, due.modified, row[0]) for row in rows])
-    return _linked(store, path, rows, audio if len(rows) == 1 else None)
+        results = []
+        for old in file.recordings:
+            candidates = self._candidates(file, old.part)
+            if (audio := self._settled(candidates, old)) is None and not all(map(self._is_known, candidates.files)):
+                return None
+            if old.segments:
+                self._spare(audio or ())
+            results.append(linked(self._store, file.path, [old], audio[0] if audio else None))
+        state = max(result.state for result in results)  # "updated", if any was
+        return Added(file.path, state, tuple(old.name for old in file.recordings))
+
+    def _add_transcript(self, file: _File, result: _Read) -> Iterator[Added]:
+        """A transcript that cannot be read, or has no words, leaves its audio to be transcribed."""
+        if isinstance(result, EarmarkError):
+            if not (_is_blank(file.path) and self._yields_to_audio(file)):
+                yield Added(file.path, "failed", error=str(result))
+            return
+        source, recordings = result
+        if not any(packed.rows for packed in recordings) and self._yields_to_audio(file):
+            return
+        earlier = {old.part: old for old in file.recordings}
+        yield shelve(self._store, source, [self._with_audio(file, new, earlier.get(new.part)) for new in recordings])
+
+    def _yields_to_audio(self, file: _File) -> bool:
+        if waiting := [path for path in self._candidates(file, "").files if path in self._unpaired]:
+            _log.warning("%s: has no words, so the text of %s is earmark's own", file.path, waiting[0].name)
+        return bool(waiting)
+
+    def _with_audio(self, file: _File, recording: Packed, old: Known | None) -> Packed:
+        candidates = self._candidates(file, recording.part)
+        if (audio := self._settled(candidates, old)) is None:
+            audio = self._pairing.by_listening(candidates, recording)
+            for path in (path for path in candidates.files if path not in audio):
+                _log.warning("%s: does not say what %s does, so they are kept apart", file.path, path)
+                if old and old.audio == path:
+                    unlink(self._store, old)
+        self._spare(audio)
+        return replace(recording, audio=audio[0]) if audio else recording
+
+    def _candidates(self, file: _File, part: str) -> Candidates:
+        return self._pairing.beside(file.path.parent, part) if part else self._pairing.candidates(file.path)
+
+    def _settled(self, candidates: Candidates, old: Known | None) -> Sequence[Path] | None:
+        if old and old.audio and old.audio in candidates.files and not old.outdated:
+            return copies(old.audio, candidates.files)
+        return self._pairing.settled(candidates)
+
+    def _spare(self, audio: Sequence[Path]) -> None:
+        for path in audio:
+            self._unpaired.pop(path, None)
+
+    def _is_known(self, audio: Path) -> bool:
+        return bool(known(self._store, "audio = ?", os.fsencode(audio)))
+
+    def _known_audio(self, file: _File) -> Added | None:
+        """It is known if it was transcribed as it is asked to be now, or if its transcript was added before."""
+        if file.recordings:
+            same_track = all(
+                not old.tracks or self._track is None or old.tracks == [self._track] for old in file.recordings
+            )
+            return (
+                linked(self._store, file.path, file.recordings, file.path)
+                if same_track and self._is_current(file)
+                else None
+            )
+        texts = known(self._store, "audio = ? AND segments > 0", os.fsencode(file.path))
+        namesakes = self._pairing.beside(file.path.parent, stem_key(file.path))
+        if not texts and (silent := self._silent.get((file.path.parent, stem_key(file.path)))):
+            audio = self._pairing.settled(namesakes)
+            return linked(self._store, file.path, silent, audio[0]) if audio else None
+        return linked(self._store, file.path, texts, file.path) if texts else None
+
+    @cached_property
+    def _silent(self) -> dict[tuple[Path, str], list[Known]]:
+        """The transcripts that have no audio, by their folder and name."""
+        found: dict[tuple[Path, str], list[Known]] = {}
+        for old in known(self._store, "audio IS NULL AND segments > 0 AND part = ''"):
+            found.setdefault((old.source.parent, stem_key(old.source)), []).append(old)
+        return found
 
 
-def _linked(store: Store, path: Path, rows: list[tuple[object, ...]], audio: Path | None) -> Added:
-    unlinked = [(os.fsencode(audio), row[0]) for row in rows if row[7] != os.fsencode(audio)] if audio else []
-    if unlinked:
-        with store.writing() as database:
-            database.executemany("UPDATE recordings SET audio = ? WHERE id = ?", unlinked)
-    return Added(path, "updated" if unlinked else "unchanged", tuple(str(row[1]) for row in rows))
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _read(due: _Due, language: str | None) -> tuple[Source, list[Packed]] | EarmarkError:
+def _is_blank(path: Path) -> bool:
     try:
-        parsed = read_transcripts(due.input.source, language)
+        return not read_start(path).strip()
+    except EarmarkError:
+        return False
+
+
+def _read(file: _File, language: str | None) -> _Read:
+    """A language that was given before still holds, unless the file has changed and now shows its own."""
+    try:
+        parsed = read_transcripts(file.path, language or (file.language if file.unchanged else None))
     except EarmarkError as error:
         return error
-    return _packed(due, parsed.transcripts, join=not parsed.segmented)
+    transcripts = {name: replace(t, language=t.language or file.language) for name, t in parsed.transcripts.items()}
+    return _packed(file, transcripts, join=not parsed.segmented)
 
 
-def _packed(due: _Due, transcripts: dict[str, Transcript], *, join: bool) -> tuple[Source, list[Packed]] | EarmarkError:
+def _packed(file: _File, transcripts: dict[str, Transcript], *, join: bool) -> _Read:
     try:
-        with explaining(due.input.source):
-            source = Source(due.input.source, due.size, due.modified, _digest(due.input.source))
+        with explaining(file.path):
+            source = Source(file.path, file.size, file.modified, digest_of(file.path))
     except EarmarkError as error:
         return error
-    if len(transcripts) == 1:
-        (transcript,) = transcripts.values()
-        return source, [Packed.of(as_documents(transcript, join=join), "", due.input.audio)]
-    beside = audio_in(source.path.parent)
-    return source, [
-        Packed.of(as_documents(transcript, join=join), part, next(iter(beside.get(part.casefold(), [])), None))
-        for part, transcript in transcripts.items()
-    ]
-
-
-def _shelved(store: Store, due: _Due, result: tuple[Source, list[Packed]] | EarmarkError) -> Added:
-    if isinstance(result, EarmarkError):
-        return Added(due.input.source, "failed", error=str(result))
-    return shelving.shelve(store, *result)
+    several = len(transcripts) > 1
+    return source, [Packed.of(as_documents(t, join=join), part * several, None) for part, t in transcripts.items()]

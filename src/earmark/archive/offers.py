@@ -7,7 +7,7 @@ from functools import cached_property
 
 from rapidfuzz.distance import Indel
 
-from earmark.archive import outlook
+from earmark.archive import lookup, outlook
 from earmark.archive.compacity import shipped_background
 from earmark.archive.index import Index
 from earmark.archive.passages import SHORTEST_LISTEN, effort
@@ -111,8 +111,8 @@ def _places(store: Store, index: Index, fix: _Fix) -> Iterator[tuple[float, Offe
     keys = [key for words in (fix.old, fix.new) if (key := skeleton(words, fix.language))]
     weights = {other: 1.0 for key in keys if len(key) > 3 for other in near(key)} | dict.fromkeys(keys, 4.0)
     recording = store.recording_id(fix.recording)
-    same = index.holding(phrase, recording, _CANDIDATES) if phrase else []
-    for segment in dict.fromkeys([*same, *index.sounding(weights, recording, _CANDIDATES)]):
+    same = lookup.holding(index, phrase, recording, _CANDIDATES) if phrase else []
+    for segment in dict.fromkeys([*same, *lookup.sounding(index, weights, recording, _CANDIDATES)]):
         with store.reading():
             rows = store.rows(f"{ENTRY} WHERE s.id = ? AND s.language = ?", segment, fix.language)
             slots = store.value("SELECT slots FROM forecasts WHERE segment = ?", segment)

@@ -87,8 +87,8 @@ def gain(database: sqlite3.Connection, segment: int, stretch: Sequence[Seconds],
 
 def revise_segment(database: sqlite3.Connection, segment: int) -> None:
     """What was checked is taken as right: it leaves the queue, and gives back its share of the indexability."""
-    query = """SELECT s.recording, s.checked, s.language, s.original, s.words, f.predicted, f.slots
-        FROM segments s JOIN forecasts f ON f.segment = s.id WHERE s.id = ?"""
+    query = """SELECT s.recording, s.checked, s.language, s.original, coalesce(s.words, s.original),
+        f.predicted, f.slots FROM segments s JOIN forecasts f ON f.segment = s.id WHERE s.id = ?"""
     if (row := database.execute(query, (segment,)).fetchone()) is None:
         return
     recording, stretches, language, original, words, predicted, stored = row

@@ -24,11 +24,23 @@ class Recording:
     """How many of its segments have been corrected or confirmed, wholly or in part."""
     profile: tuple[int | None, ...]
     """Its indexability in percent over each sixtieth of its length; None where nobody speaks."""
+    tracks: tuple[int, ...] = ()
+    """Where its audio has several tracks, those that were heard."""
 
     @property
     def audible(self) -> bool:
         """Whether its audio is where the archive last saw it."""
         return self.audio is not None and os.path.isfile(self.audio)  # noqa: PTH113 - never raises
+
+
+@dataclass(frozen=True, slots=True)
+class Clash:
+    """Words that were changed both in the archive and in their file. The archive's stay."""
+
+    recording: str
+    time: Seconds
+    kept: str
+    in_file: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +51,7 @@ class Added:
     state: Literal["added", "updated", "unchanged", "failed"]
     recordings: tuple[str, ...] = ()
     error: str | None = None
+    clashes: tuple[Clash, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,14 @@ def differences(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[slice,
         done = a + size, b + size
 
 
+def with_passage(words: Sequence[Word], part: slice, texts: Sequence[str], start: Seconds, end: Seconds) -> list[Word]:
+    """A segment's words with `texts` in the place of that `part`, which was heard from `start` to `end`."""
+    before, old, after = words[: part.start], words[part], words[part.stop :]
+    start, end = min([start, *(w.start for w in old)]), max([end, *(w.end for w in old)])
+    start, end = max([start, *(w.end for w in before[-1:])]), min([end, *(w.start for w in after[:1])])
+    return [*before, *retimed(old, texts, start, max(start, end)), *after]
+
+
 def retimed(old: Sequence[Word], texts: Sequence[str], start: Seconds, end: Seconds) -> list[Word]:
     """Words that someone vouches for, in the place of `old`, all between `start` and `end`."""
     times: list[tuple[Seconds, Seconds]] = []

@@ -1,35 +1,50 @@
 """Searching an archive: ranked hits, each with its time and an excerpt."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 
 from earmark.archive.index import Index
-from earmark.archive.ranking import Query, parse_query
+from earmark.archive.lookup import ranked
+from earmark.archive.ranking import Phrase, Query, readings_of
 from earmark.archive.records import Entry, Hit
 from earmark.archive.segments import tokens_in
 from earmark.archive.store import ENTRY, Store, entry_of
 from earmark.errors import EarmarkError
-from earmark.text.terms import Token
+from earmark.text.terms import Token, written_tokens
 from earmark.text.words import split_punctuation
+from earmark.transcript import Word
 
 MOST_HITS = 10_000
 
 _EXCERPT, _LEAD = 26, 7
+_MOST_CANDIDATES = 4 * MOST_HITS
+
+_Match = tuple[int, int]
+"""The first and the last word of a place that matches."""
 
 
 def search(store: Store, index: Index, text: str, limit: int) -> list[Hit]:
     """The query is read in each of the archive's languages."""
     if not 1 <= limit <= MOST_HITS:
         raise EarmarkError(f"the limit must be from 1 to {MOST_HITS:,}, not {limit}")
-    readings = {code: parse_query(text, code) for (code,) in store.rows("SELECT code FROM languages")}
-    ranked = index.ranked(list(dict.fromkeys(readings.values())), limit)
-    with store.reading():  # a segment that has just been removed gives no row
-        rows = [(row, score) for segment, score in ranked for row in store.rows(f"{ENTRY} WHERE s.id = ?", segment)]
-    return [_hit(entry_of(row), score, list(readings.values())) for row, score in rows]
+    readings = readings_of(text, [code for (code,) in store.rows("SELECT code FROM languages")])
+    hits, seen, wanted = list[Hit](), set[int](), 2 * limit if any(query.phrases for query in readings) else limit
+    while True:
+        candidates = ranked(index, readings, wanted)
+        with store.reading():  # a segment that has just been removed gives no row
+            for segment, score in candidates:
+                if len(hits) < limit and segment not in seen:
+                    seen.add(segment)
+                    rows = store.rows(f"{ENTRY} WHERE s.id = ?", segment)
+                    hits += filter(None, (_hit(_Text(store, entry_of(row)), score, readings) for row in rows))
+        if len(hits) == limit or len(candidates) < wanted or wanted >= _MOST_CANDIDATES:
+            return hits
+        wanted *= 4
 
 
-def occurrences(tokens: Sequence[Token], phrase: Sequence[str]) -> list[tuple[int, int]]:
-    """The first and last word of each place where the tokens spell the phrase."""
+def occurrences(tokens: Sequence[Token], phrase: Sequence[str]) -> list[_Match]:
+    """Each place where the tokens spell the phrase."""
     texts, size = [token.text for token in tokens], len(phrase)
     return [
         (tokens[at].first, tokens[at + size - 1].last)
@@ -38,29 +53,78 @@ def occurrences(tokens: Sequence[Token], phrase: Sequence[str]) -> list[tuple[in
     ]
 
 
-def _hit(entry: Entry, score: float, readings: Sequence[Query]) -> Hit:
-    """The excerpt is the stretch that shows most of the query."""
-    tokens, terms = tokens_in(entry.words, entry.language), {term for query in readings for term in query.terms}
-    matches = [(token.first, token.last, token.term, 1) for token in tokens if token.term in terms]
-    for phrase in {phrase for query in readings for phrase in query.phrases}:
-        matches += [(first, last, " ".join(phrase), 100) for first, last in occurrences(tokens, phrase)]
+class _Text:
+    """A segment's words and tokens, followed by as many of the next segments' as a phrase needs."""
 
-    def shown(match: tuple[int, int, str, int]) -> tuple[int, int]:
-        within = {(what, weight) for first, _, what, weight in matches if 0 <= first - match[0] < _EXCERPT - _LEAD}
-        return sum(weight for _, weight in within), -match[0]
+    def __init__(self, store: Store, entry: Entry) -> None:
+        self.entry, self.words = entry, list(entry.words)
+        self.tokens = tokens_in(entry.words, entry.language)
+        self._store, self._last = store, entry.segment
 
-    anchor = max(matches, key=shown)[0] if matches else 0
-    first = max(min(anchor - _LEAD, len(entry.words) - _EXCERPT), 0)
-    texts = ["…"] * (first > 0) + [word.text for word in entry.words[first : first + _EXCERPT]]
+    @cached_property
+    def written(self) -> list[Token]:
+        return written_tokens([word.text for word in self.words])
+
+    def starting_here(self, phrase: Phrase) -> list[_Match]:
+        """Where the phrase starts in this segment. If it is there as it was typed, other spellings do not count."""
+        for tokens, wanted in ((self.written, phrase.written), (self.tokens, phrase.analysed)):
+            while wanted and self._may_run_on(tokens, wanted) and self._extend():
+                pass
+            if wanted and (found := [m for m in occurrences(tokens, wanted) if m[0] < len(self.entry.words)]):
+                return found
+        return []
+
+    def _may_run_on(self, tokens: Sequence[Token], wanted: Sequence[str]) -> bool:
+        """Whether the tokens end with a beginning of the phrase that starts in this segment."""
+        return any(
+            tokens[-size].first < len(self.entry.words) and all(t.text == w for t, w in zip(tokens[-size:], wanted))  # noqa: B905
+            for size in range(1, min(len(wanted), len(tokens) + 1))
+        )
+
+    def _extend(self) -> bool:
+        if (following := self._store.entry_after(self._last)) is None:
+            return False
+        for tokens, more in (
+            (self.written, written_tokens([word.text for word in following.words])),
+            (self.tokens, tokens_in(following.words, following.language)),
+        ):
+            tokens += [t._replace(first=t.first + len(self.words), last=t.last + len(self.words)) for t in more]
+        self.words += following.words
+        self._last = following.segment
+        return True
+
+
+def _hit(text: _Text, score: float, readings: Sequence[Query]) -> Hit | None:
+    """It plays from its longest phrase or, without one, from the stretch that shows most of the query."""
+    entry, phrases, terms = text.entry, list[_Match](), set[str]()
+    for query in readings:
+        if all(found := [text.starting_here(phrase) for phrase in query.phrases]):
+            phrases += [match for matches in found for match in matches]
+            terms.update(term for family in query.unquoted for term in family)
+    words = [token for token in text.tokens if token.term in terms and token.first < len(entry.words)]
+    if phrases:
+        anchor = min(phrases, key=lambda match: (match[0] - match[1], match[0]))[0]
+    elif words:
+        shown = ({t.term for t in words if 0 <= t.first - opening.first < _EXCERPT - _LEAD} for opening in words)
+        anchor = min((-len(within), opening.first) for within, opening in zip(shown, words, strict=True))[1]
+    else:
+        return None
+    matches = phrases + [(token.first, token.last) for token in words]
+    reach = max(len(entry.words), *(last + 1 for _, last in matches))
+    excerpt, highlights = _excerpt(text.words[:reach], anchor, matches)
+    time = entry.words[anchor].start
+    return Hit(entry.recording, entry.segment, entry.start, entry.end, time, round(score, 4), excerpt, highlights)
+
+
+def _excerpt(words: Sequence[Word], anchor: int, matches: Sequence[_Match]) -> tuple[str, tuple[tuple[int, int], ...]]:
+    """The words around the anchor, and the slices of that text to highlight."""
+    first = max(min(anchor - _LEAD, len(words) - _EXCERPT), 0)
+    texts = ["…"] * (first > 0) + [word.text for word in words[first : first + _EXCERPT]]
     places = range(first - (first > 0), first + _EXCERPT)
-    marked, highlights = {place for low, high, *_ in matches for place in range(low, high + 1)}, list[tuple[int, int]]()
+    marked, highlights = {place for low, high in matches for place in range(low, high + 1)}, list[tuple[int, int]]()
     for place, text, offset in zip(places, texts, accumulate((len(t) + 1 for t in texts), initial=0), strict=False):
         if place in marked and place >= first:
             opening, body, _ = split_punctuation(text)
             start = highlights.pop()[0] if highlights and highlights[-1][1] == offset - 1 else offset + len(opening)
             highlights.append((start, offset + len(opening) + len(body)))
-    excerpt = " ".join(texts + ["…"] * (first + _EXCERPT < len(entry.words)))
-    time = entry.words[anchor].start if entry.words else entry.start
-    return Hit(
-        entry.recording, entry.segment, entry.start, entry.end, time, round(score, 4), excerpt, tuple(highlights)
-    )
+    return " ".join(texts + ["…"] * (first + _EXCERPT < len(words))), tuple(highlights)

@@ -39,11 +39,10 @@ class Slots:
         bounds, segments = [0], transcript.segments
         languages = [search_language(segment.language, transcript.language) for segment in segments]
         tokens = [tokens_in(segment.words, language) for segment, language in zip(segments, languages, strict=True)]
-        listened = bool(transcript.gaps) or any(word.alternatives for word in transcript.words)
 
         def may_hide_speech(start: Seconds, end: Seconds) -> bool:
             """Our own recogniser reports the speech that gave no word, so its other long pauses are silent."""
-            if listened and end - start >= _LONG_PAUSE:
+            if transcript.is_ours and end - start >= _LONG_PAUSE:
                 return any(gap.start < end and start < gap.end for gap in transcript.gaps)
             return end - start >= _SHORTEST_PAUSE
 

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from earmark.archive.migrations import MIGRATIONS
 from earmark.archive.records import Entry
 from earmark.database import Database, Kind
 from earmark.errors import EarmarkError
+from earmark.text.words import fold
 from earmark.transcript import Alternative, Gap, Segment, Transcript, Word
 
 _LAYOUT = """
@@ -21,7 +23,9 @@ CREATE TABLE recordings (
   seconds REAL, segments INTEGER NOT NULL DEFAULT 0, terms INTEGER NOT NULL DEFAULT 0,
   forecast_among INTEGER,  -- the archive's size in segments when this was last predicted; NULL if never
   indexability REAL, corrected INTEGER NOT NULL DEFAULT 0,
-  predicted_damage REAL NOT NULL DEFAULT 0, profile TEXT NOT NULL DEFAULT '[]'
+  predicted_damage REAL NOT NULL DEFAULT 0, profile TEXT NOT NULL DEFAULT '[]',
+  origin TEXT, tracks TEXT NOT NULL DEFAULT '[]',
+  outdated INTEGER NOT NULL DEFAULT 0  -- whether the next `add` must read the file again, changed or not
 );
 CREATE INDEX recordings_by_source ON recordings (source);
 CREATE INDEX recordings_by_size ON recordings (size);
@@ -35,7 +39,8 @@ CREATE TABLE segments (
   checked TEXT NOT NULL DEFAULT '[]',
   tokens TEXT NOT NULL, terms TEXT NOT NULL,  -- what the search index is built from
   words TEXT,  -- NULL until it is corrected
-  original TEXT NOT NULL
+  original TEXT NOT NULL,
+  written TEXT NOT NULL DEFAULT ''  -- for the index too: the tokens as they are written
 );
 CREATE INDEX segments_by_recording ON segments (recording, start, language);
 
@@ -77,10 +82,11 @@ CREATE TABLE queues (  -- a recording has one for its words and one for its paus
 CREATE INDEX queues_by_urgency ON queues (urgency, factor);
 CREATE TABLE changes (  -- what the search index has to catch up with
   serial INTEGER PRIMARY KEY AUTOINCREMENT, nonce INTEGER NOT NULL DEFAULT (random()),
-  recording INTEGER NOT NULL, segment INTEGER
+  recording INTEGER NOT NULL, segment INTEGER,
+  erases INTEGER NOT NULL DEFAULT 0  -- whether text went, which must then leave the index's files too
 );
 """
-_KIND = Kind("an earmark archive", application=0x6561726D, version=1, layout=_LAYOUT)
+_KIND = Kind("an earmark archive", application=0x6561726D, layout=_LAYOUT, migrations=MIGRATIONS)
 
 ENTRY = """
 SELECT r.name, s.id, s.version, s.start, s.end, coalesce(s.words, s.original), s.language, s.speaker, f.indexability,
@@ -94,12 +100,15 @@ class Store(Database):
         if not create and not os.path.lexists(path):
             raise EarmarkError(f"{path}: no such archive; `earmark archive add` makes one")
         super().__init__(path, _KIND, durable=durable)
+        self._database.create_function("fold", 1, fold, deterministic=True)
 
     def recording_id(self, name: str) -> int:
-        number = self.value("SELECT id FROM recordings WHERE name = ?", name.encode(errors="replace").decode())
-        if number is None:
+        """Case and accents may differ from the recording's, where that leaves only one."""
+        typed = name.encode(errors="replace").decode()
+        found = self.rows("SELECT id FROM recordings WHERE name = ?", typed)
+        if len(found := found or self.rows("SELECT id FROM recordings WHERE fold(name) = ?", fold(typed))) != 1:
             raise EarmarkError(f"{self.path}: has no recording named '{name}'; `earmark archive list` names them")
-        return int(number)
+        return int(found[0][0])
 
     def recording_name(self, name: str) -> str:
         """As the archive writes it."""
@@ -110,27 +119,37 @@ class Store(Database):
             raise EarmarkError(f"{self.path}: has no segment {segment}; its recording was removed or added anew")
         return entry_of(rows[0])
 
+    def entry_after(self, segment: int) -> Entry | None:
+        """The next segment of the same recording."""
+        rows = self.rows(
+            f"""{ENTRY} WHERE s.recording = (SELECT recording FROM segments WHERE id = ?1)
+            AND (s.start, s.id) > (SELECT start, id FROM segments WHERE id = ?1) ORDER BY s.start, s.id LIMIT 1""",
+            segment,
+        )
+        return entry_of(rows[0]) if rows else None
+
     def entries(self, recording: int) -> list[Entry]:
         return list(map(entry_of, self.rows(f"{ENTRY} WHERE s.recording = ? ORDER BY s.start, s.id", recording)))
 
     def original(self, recording: int) -> "Original":
         with self.reading():
-            found = self.rows("SELECT language, gaps FROM recordings WHERE id = ?", recording)
-            language, gaps = found[0] if found else (None, "[]")
+            found = self.rows("SELECT language, gaps, origin FROM recordings WHERE id = ?", recording)
+            language, gaps, origin = found[0] if found else (None, "[]", None)
             query = "SELECT id, start, end, original, speaker, language FROM segments WHERE recording = ?"
-            return Original(recording, language, gaps, self.rows(f"{query} ORDER BY start, id", recording))
+            return Original(recording, language, gaps, origin, self.rows(f"{query} ORDER BY start, id", recording))
 
 
 class Original:
     """A recording before any correction, still packed: cheap to send to another process."""
 
-    def __init__(self, recording: int, language: str | None, gaps: str, rows: list[Any]) -> None:
+    def __init__(self, recording: int, language: str | None, gaps: str, origin: str | None, rows: list[Any]) -> None:
         self.recording, self.segments = recording, [row[0] for row in rows]
-        self._language, self._gaps, self._rows = language, gaps, rows
+        self._language, self._gaps, self._origin, self._rows = language, gaps, origin, rows
 
     def transcript(self) -> Transcript:
         segments = (Segment(start, end, unpack_words(words), *rest) for _, start, end, words, *rest in self._rows)
-        return Transcript(self._language, tuple(segments), tuple(Gap(*gap) for gap in json.loads(self._gaps)))
+        gaps = tuple(Gap(*gap) for gap in json.loads(self._gaps))
+        return Transcript(self._language, tuple(segments), gaps, self._origin)
 
 
 def entry_of(row: Sequence[Any]) -> Entry:

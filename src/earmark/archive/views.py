@@ -38,7 +38,7 @@ class Line:
 
 
 def overview(store: Store, containing: str, order: Order, page: int) -> Overview:
-    match, by = "WHERE instr(lower(name), lower(?))", "name" if order == "name" else "indexability NULLS LAST, name"
+    match, by = "WHERE instr(fold(name), fold(?))", "indexability NULLS LAST, " * (order != "name") + "fold(name), name"
     with store.reading():
         count, seconds, indexability = store.rows(
             "SELECT count(*), total(seconds), sum(indexability * segments) / sum(segments) FROM recordings"

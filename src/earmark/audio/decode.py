@@ -1,15 +1,20 @@
 """Decoding any audio or video file into a stream of mono blocks."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import groupby, tee
 from pathlib import Path
+from typing import Any, cast
 
 import av
 import numpy as np
 from av.container import InputContainer
 
-from earmark.audio.downmix import Downmix
+from earmark.audio.container import Location, chain_of, has_open_end, is_file, name_of, open_container
+from earmark.audio.downmix import Downmix, mixed
+from earmark.audio.tracks import streams_of
 from earmark.errors import EarmarkError
 from earmark.units import SAMPLE_RATE, Floats
 
@@ -18,78 +23,152 @@ _log = logging.getLogger(__name__)
 _BLOCK_SECONDS = 4.0
 _CLOCK_TOLERANCE = 0.1
 _LONGEST_HOLE = 3600.0  # a longer jump in the timestamps is a new clock, not missing audio
-_PROMPTLY = {"analyzeduration": "200000", "max_probe_packets": "2"}
-_NETWORK = {"protocol_whitelist": "http,https,tcp,tls,crypto,rtmp,rtmps,rtsp,rtp,udp,srt", "reconnect": "1"}
-_TIMEOUT = 10.0
+_STREAM_LAG = 1.0  # a track that falls further behind the others in a stream is taken to be silent
 _GUESSED_LENGTH = {"aac", "ac3", "eac3", "amr", "mpeg", "mpegts"}
+
+Packets = Iterable["av.Packet[Any]"]
 
 
 class AudioFile:
-    """A recording, read once from start to end. Sample n of its blocks is at n / 16,000 s on a player's clock."""
+    """A recording, read once from start to end. Sample n of its blocks is at n / 16,000 s on a player's clock.
 
-    def __init__(self, source: Path | str) -> None:
-        """A path is always a file; text is a stream's URL, or `-` for standard input."""
-        self.name = "standard input" if source == "-" else str(source)
+    It mixes the `tracks` of those numbers or, by default, all those that are not labelled as alternatives to the one in
+    that `language`.
+    """
+
+    def __init__(self, source: Location, tracks: Sequence[int] = (), language: str | None = None) -> None:
+        self.name = name_of(source)
         self.seconds: float | None = None
         """Its length if it states one, once reading has begun."""
-        self._source = source
-        self._damaged_at: float | None = None
-        self._position = 0.0
+        self._source, self._tracks, self._language = source, tracks, language
+        self._damage: list[float] = []
+        self._done = 0
 
     def blocks(self, seconds: float = _BLOCK_SECONDS) -> Iterator[Floats]:
-        downmix = Downmix()
-        with open_container(self._source, self.name) as container:
-            stream = audio_track(container, self.name)
-            self.seconds = container.duration / av.time_base if container.duration else None
-            for _, frames in groupby(self._frames(container, stream), frame_shape):
-                for channels in resample(frames, seconds):
-                    yield downmix(channels)
-        if not self._position:
-            raise EarmarkError(f"{self.name}: its audio track is empty or too damaged to decode")
-        if self._damaged_at is not None:
-            _log.warning("%s: damaged or cut short near %.1f s; the readable part is kept", self.name, self._damaged_at)
-
-    def _frames(self, container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
-        """The decoded frames, with silence wherever their timestamps say that audio is missing."""
-        origin = (container.start_time or 0) / av.time_base
-        for frame in self._decoded(container, stream):
-            hole = 0.0 if frame.time is None else frame.time - origin - self._position
-            if _CLOCK_TOLERANCE < hole <= _LONGEST_HOLE:
-                if self._position and hole > 0.5:
-                    self._damage()
-                yield from _silence(frame, hole)
-                self._position += hole
-            elif abs(hole) > 10:
-                origin += hole
-            self._position += frame.samples / frame.sample_rate
-            yield frame
-        if isinstance(self._source, Path) and self._position < self._promised_seconds(container, stream) - 1:
-            self._damage()
-
-    def _decoded(self, container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
+        parts: Sequence[tuple[int, int] | None] = chain_of(self._source)
         try:
-            for packet in container.demux(stream):
-                if packet.is_corrupt:
-                    self._damage()
-                try:
-                    yield from stream.decode(packet)
-                except av.FFmpegError:
-                    self._damage()
+            for part in parts or [None]:
+                for block in self._link(part, seconds):
+                    self._done += len(block)
+                    yield block
+        except EarmarkError:
+            if not self._done:
+                raise
+            self._damage.append(self._done / SAMPLE_RATE)
+        if not self._done:
+            raise EarmarkError(f"{self.name}: its audio track is empty or too damaged to decode")
+        if self._damage:
+            _log.warning(
+                "%s: damaged or cut short near %.1f s; the readable part is kept", self.name, min(self._damage)
+            )
+
+    def _link(self, part: tuple[int, int] | None, seconds: float) -> Iterator[Floats]:
+        """A file is opened once for each track, since its tracks may be stored far apart."""
+        began, from_file = self._done / SAMPLE_RATE, is_file(self._source)
+        with ExitStack() as stack:
+            container = stack.enter_context(open_container(self._source, part))
+            self.seconds = container.duration / av.time_base if container.duration and not part else None
+            streams = streams_of(container, self.name, self._tracks, self._language)
+            if from_file:
+                others = [stack.enter_context(open_container(self._source, part)) for _ in streams[1:]]
+                streams[1:] = [
+                    cast(av.AudioStream, other.streams[stream.index])
+                    for other, stream in zip(others, streams[1:], strict=True)
+                ]
+            decoders = [TrackDecoder(container, stream, 0.0) for stream in streams]
+            packets = partial(self._packets, now=lambda: began + decoders[0].position)
+            feeds = [packets([stream]) for stream in streams] if from_file else tee(packets(streams), len(streams))
+            yield from mixed([decoder.blocks(feed, seconds) for decoder, feed in zip(decoders, feeds, strict=True)])
+            for decoder, stream in zip(decoders, streams, strict=True):
+                if decoder.damaged_at is not None:
+                    self._damage.append(began + decoder.damaged_at)
+                if from_file and decoder.position < _promised_seconds(container, stream) - 1:
+                    self._damage.append(began + decoder.position)
+
+    def _packets(self, streams: Sequence[av.AudioStream], now: Callable[[], float]) -> Packets:
+        """A stream that was written with no length may end in a short packet, which FFmpeg calls corrupt."""
+        open_end, suspect = has_open_end(self._source), False
+        try:
+            for packet in cast(InputContainer, streams[0].container).demux(*streams):
+                if (suspect and packet.size) or (packet.is_corrupt and not open_end):
+                    self._damage.append(now())
+                suspect = packet.is_corrupt
+                yield packet
         except av.FFmpegError:
-            self._damage()
+            self._damage.append(now())
 
-    def _promised_seconds(self, container: InputContainer, stream: av.AudioStream) -> float:
-        """The track's length where a header states it, and 0 where FFmpeg guesses it from the bit rate."""
-        kind = container.format.name
-        if kind in _GUESSED_LENGTH or (kind == "mp3" and not stream.start_time):
-            return 0.0
-        if stream.duration and stream.time_base:
-            return float(stream.duration * stream.time_base)
-        return (self.seconds or 0.0) if len(container.streams) == 1 else 0.0
 
-    def _damage(self) -> None:
-        if self._damaged_at is None:
-            self._damaged_at = self._position
+class TrackDecoder:
+    """Turns one track's packets into mono blocks, with silence wherever their timestamps say that audio is missing."""
+
+    def __init__(self, container: InputContainer, stream: av.AudioStream, start: float | None) -> None:
+        self.start = start
+        """When the first block begins. If None, it is set to the time of the first frame."""
+        self.position = start or 0.0
+        self.damaged_at: float | None = None
+        self._stream = stream
+        self._origin = (container.start_time or 0) / av.time_base
+
+    def blocks(self, packets: Packets, seconds: float) -> Iterator[Floats]:
+        """Other tracks' packets only show the time, so that one that has stopped does not hold up the mix."""
+        downmix = Downmix()
+        for _, frames in groupby(self._frames(packets), _shape):
+            yield from map(downmix, resample(frames, seconds))
+
+    def _frames(self, packets: Packets) -> Iterator[av.AudioFrame]:
+        last, idle = av.AudioFrame("flt", "mono", 1), False
+        last.sample_rate = SAMPLE_RATE
+        for packet in packets:
+            if packet.stream.index != self._stream.index:
+                behind = 0 if packet.pts is None else packet.pts * packet.time_base - self._origin - self.position
+                if _STREAM_LAG + _CLOCK_TOLERANCE < behind <= _LONGEST_HOLE:
+                    idle = True
+                    yield from self._silence(last, float(behind) - _STREAM_LAG)
+                continue
+            for last in self._decoded(packet):
+                if self.start is None:
+                    self.start = self.position = (last.time or 0) - self._origin
+                hole = 0.0 if last.time is None else last.time - self._origin - self.position
+                if _CLOCK_TOLERANCE < hole <= _LONGEST_HOLE:
+                    if self.position and hole > 0.5 and not idle:
+                        self._damaged()
+                    yield from self._silence(last, hole)
+                elif abs(hole) > 10:
+                    self._origin += hole
+                self.position, idle = self.position + last.samples / last.sample_rate, False
+                yield last
+
+    def _decoded(self, packet: "av.Packet[Any]") -> list[av.AudioFrame]:
+        try:
+            return self._stream.decode(packet)
+        except av.FFmpegError:
+            self._damaged()
+            return []
+
+    def _silence(self, like: av.AudioFrame, seconds: float) -> Iterator[av.AudioFrame]:
+        self.position += seconds
+        total, rate = round(seconds * like.sample_rate), like.sample_rate
+        zero = b"\x80" if like.format.name.startswith("u8") else b"\0"
+        for done in range(0, total, rate):
+            frame = av.AudioFrame(like.format.name, like.layout, min(rate, total - done))
+            frame.sample_rate = rate
+            for plane in frame.planes:
+                plane.update(zero * plane.buffer_size)
+            yield frame
+
+    def _damaged(self) -> None:
+        if self.damaged_at is None:
+            self.damaged_at = self.position
+
+
+def _promised_seconds(container: InputContainer, stream: av.AudioStream) -> float:
+    """The track's length where a header states it, and 0 where FFmpeg guesses it from the bit rate."""
+    kind = container.format.name
+    if kind in _GUESSED_LENGTH or (kind == "mp3" and not stream.start_time):
+        return 0.0
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
 
 
 def read_audio(path: Path) -> Floats:
@@ -121,39 +200,6 @@ def resample(frames: Iterable[av.AudioFrame], seconds: float) -> Iterator[Floats
     yield from convert(None)
 
 
-def open_container(source: Path | str, name: str) -> InputContainer:
-    if isinstance(source, Path) and source.is_dir():
-        raise EarmarkError(f"{name}: is a folder; name the recordings in it")
-    try:
-        if isinstance(source, Path):
-            return av.open(f"file:{source}", metadata_errors="replace")
-        if source == "-":
-            return av.open("pipe:0", metadata_errors="replace", container_options=_PROMPTLY)
-        return av.open(source, metadata_errors="replace", container_options=_PROMPTLY | _NETWORK, timeout=_TIMEOUT)
-    except (FileNotFoundError, PermissionError, ConnectionError) as error:
-        raise EarmarkError(f"{name}: {str(error.strerror).lower()}") from error
-    except av.FFmpegError as error:
-        raise EarmarkError(f"{name}: is not audio or video that FFmpeg can read ({error.strerror})") from error
-
-
-def audio_track(container: InputContainer, name: str) -> av.AudioStream:
-    stream = container.streams.best("audio")
-    if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
-        raise EarmarkError(f"{name}: has no audio track that FFmpeg can decode")
-    return stream
-
-
-def frame_shape(frame: av.AudioFrame) -> tuple[str, str, int]:
+def _shape(frame: av.AudioFrame) -> tuple[str, str, int]:
     """What must stay the same through one resampling."""
     return frame.format.name, frame.layout.name, frame.sample_rate
-
-
-def _silence(like: av.AudioFrame, seconds: float) -> Iterator[av.AudioFrame]:
-    total, rate = round(seconds * like.sample_rate), like.sample_rate
-    zero = b"\x80" if like.format.name.startswith("u8") else b"\0"
-    for done in range(0, total, rate):
-        frame = av.AudioFrame(like.format.name, like.layout, min(rate, total - done))
-        frame.sample_rate = rate
-        for plane in frame.planes:
-            plane.update(zero * plane.buffer_size)
-        yield frame

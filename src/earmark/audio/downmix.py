@@ -1,4 +1,6 @@
-"""Mixing channels to mono without letting them cancel."""
+"""Mixing channels to mono without letting them cancel, and mixing tracks."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -25,3 +27,15 @@ class Downmix:
         loudest = power.argmax()
         opposed = self._covariance[loudest] < _OPPOSED * np.sqrt(power * power[loudest])
         return np.asarray(block @ (np.where(opposed, -1, 1) / channels), np.float32)
+
+
+def mixed(tracks: Sequence[Iterator[Floats]]) -> Iterator[Floats]:
+    """The sum of several streams of blocks, until the longest ends."""
+    held = {track: np.zeros(0, np.float32) for track in tracks}
+    while True:
+        held = {t: block for t, rest in held.items() if (block := rest if len(rest) else next(t, None)) is not None}
+        if not held:
+            return
+        size = min(map(len, held.values()))
+        yield np.sum([block[:size] for block in held.values()], axis=0)
+        held = {track: block[size:] for track, block in held.items()}

@@ -3,7 +3,8 @@
 import logging
 import re
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -24,15 +25,15 @@ _URL = re.compile(r"(?:https?|rtmps?|rtsp|rtp|udp|tcp|srt)://", re.IGNORECASE)
 _RETRY_SECONDS, _PATIENCE = 1.0, 300.0
 
 
-def open_source(name: str | Path | None) -> Source:
+def open_source(name: str | Path | None, tracks: Sequence[int] = (), language: str | None = None) -> Source:
     """The microphone for None, standard input for `-`, a stream for a URL, and otherwise a file at its own pace."""
     if name is None:
         return iter([_microphone()])
     if name == "-":
-        return iter([AudioFile("-").blocks(BLOCK_SECONDS)])
+        return iter([AudioFile("-", tracks, language).blocks(BLOCK_SECONDS)])
     if isinstance(name, str) and _URL.match(name):
-        return _reconnecting(name)
-    blocks = AudioFile(Path(name)).blocks(BLOCK_SECONDS)
+        return _reconnecting(partial(AudioFile, name, tracks, language))
+    blocks = AudioFile(Path(name), tracks, language).blocks(BLOCK_SECONDS)
     return iter([_paced(chain([next(blocks)], blocks))])  # a wrong file is reported before the model loads
 
 
@@ -44,11 +45,11 @@ def _paced(blocks: Iterator[Floats]) -> Iterator[Floats]:
         yield block
 
 
-def _reconnecting(url: str) -> Source:
+def _reconnecting(connect: Callable[[], AudioFile]) -> Source:
     """A stream that states no length is never over: when it stops, it is tried again for five minutes."""
     lost_at = None
     while True:
-        stream = AudioFile(url)
+        stream = connect()
         blocks = stream.blocks(BLOCK_SECONDS)
         try:
             blocks = chain([next(blocks)], blocks)

@@ -7,9 +7,7 @@ from typing import Literal
 from earmark.errors import EarmarkError
 from earmark.options import ORACLE_NEEDS, Style
 from earmark.text.words import split_punctuation
-from earmark.transcript import Gap, Seconds, Segment, Transcript, Word
-
-GAP = "[…]"
+from earmark.transcript import GAP, Gap, Seconds, Segment, Transcript, Word
 
 _LONGEST_PAUSE_IN_A_RUN = 1.0
 _LONGEST_RUN = 80
@@ -55,11 +53,14 @@ def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:
 
 
 def passages(transcript: Transcript, style: Style, longest: int = _LONGEST_RUN) -> Iterator[Passage]:
-    """The transcript as a reader sees it, a passage for each segment. No run of sounds is over `longest` characters."""
+    """The transcript as a reader sees it, a passage for each segment. No run of sounds is over `longest` characters.
+
+    A live transcript shows its gaps even without marks, as its readers saw them: a whole minute may have been lost.
+    """
     check_oracle(transcript, style)
     for segment, gaps in with_gaps(transcript):
         found = list(spans(segment.words, style, segment.language or transcript.language, longest))
-        found += [Span("gap", gap.start, gap.end, GAP) for gap in gaps if style.marks != "none"]
+        found += [Span("gap", gap.start, gap.end, GAP) for gap in gaps if style.marks != "none" or transcript.is_live]
         if found:
             yield Passage(segment.speaker, sorted(found, key=lambda span: span.start))
 

@@ -15,7 +15,8 @@ from earmark.cli import flags, listings
 from earmark.cli.messages import complain, tell
 from earmark.cli.output import Destination, check_page, emit
 from earmark.errors import EarmarkError
-from earmark.options import Format, Method, Style
+from earmark.options import Method, Style
+from earmark.transcript import clock
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Keep recordings searchable, and learn what to correct first."
@@ -31,6 +32,7 @@ def add(
         list[Path], typer.Argument(metavar="PATH...", readable=False, help="Audio, transcripts, or folders of them.")
     ],
     language: flags.Language = None,
+    track: flags.Track = None,
     cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Transcribe on this Dask scheduler.")] = None,
     model: flags.Model = None,
     threads: Annotated[
@@ -42,7 +44,9 @@ def add(
         raise EarmarkError(f"{paths[0]}: no such file or directory")
     logging.getLogger("distributed.client").disabled = True  # it prints a traceback for what we report in a line
     with api.Archive(archive, create=True) as opened:
-        results = opened.add(paths, language, cluster=cluster, model=model, threads=threads, report=_complain_of)
+        results = opened.add(
+            paths, language, track=track, cluster=cluster, model=model, threads=threads, report=_complain_of
+        )
     if not results:
         raise EarmarkError("found no audio or transcript to add")
     counts = Counter(result.state for result in results)
@@ -53,6 +57,12 @@ def add(
 def _complain_of(result: Added) -> None:
     if result.error:
         complain(result.error)
+    for clash in result.clashes:
+        complain(
+            f"{clash.recording} at {clock(clash.time)}: the file and a correction clash. The archive keeps "
+            f"'{clash.kept}' where the file has '{clash.in_file}'; undo the correction to take the file's",
+            "warning",
+        )
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # a query may start with a dash
@@ -105,10 +115,14 @@ def list_recordings(archive: flags.Archive, as_json: flags.Json = False) -> None
 @app.command()
 def export(
     archive: flags.Archive,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write in.")],
+    outputs: Annotated[list[Path], typer.Option("--output", "-o", metavar="DIR", help="The folder to write in.")],
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME...]", help="By default, every recording.")] = None,
-    format: Annotated[Format, typer.Option("--format", "-f", help="Only json keeps everything.")] = "json",
+    formats: Annotated[
+        list[str] | None,
+        typer.Option("--format", "-f", metavar=flags.FORMATS, help="By default json, which alone keeps everything."),
+    ] = None,
     marks: flags.Marks = None,
+    overwrite: flags.Overwrite = False,
 ) -> None:
     """Write each recording's transcript, with its corrections."""
     from earmark.console import tracked
@@ -117,7 +131,8 @@ def export(
     with api.Archive(archive) as opened:
         recordings = opened.recordings()
         wanted = {opened.store.recording_name(name) for name in names or []}
-        destination = Destination(f"{output}/", format, Style(marks), [archive, *(r.source for r in recordings)], None)
+        folders, sources = [f"{output}/" for output in outputs], [archive, *(r.source for r in recordings)]
+        destination = Destination(folders, formats or ["json"], Style(marks), sources, overwrite=overwrite)
         for recording in tracked([r for r in recordings if r.name in wanted or not names], "Exporting"):
             audio = recording.audio if recording.audible else None
             try:
@@ -175,19 +190,23 @@ def evaluate(
         Path, typer.Argument(metavar="REFERENCES", help="What was really said: a file or a folder, by recording.")
     ],
     queries: Annotated[Path | None, typer.Option(help="A log, with a query to a line. By default, sampled.")] = None,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE.html", help="Where to write the page.")
-    ] = Path("evaluation.html"),
+    outputs: Annotated[
+        list[Path] | None, typer.Option("--output", "-o", metavar="FILE.html", help="By default evaluation.html.")
+    ] = None,
+    overwrite: flags.Overwrite = False,
     simulate: Annotated[bool, typer.Option(help="Also simulate an archivist, which takes longer.")] = True,
     as_json: flags.Json = False,
 ) -> None:
     """Run the indexability paper's experiment, and write its table and figure as a page."""
-    check_page(output)
+    for output in (outputs := outputs or [Path("evaluation.html")]):
+        check_page(output)
     with api.Archive(archive) as opened:
         result = opened.evaluate(references, queries, simulate=simulate)
     from earmark.evaluation.archive_report import write_page, write_summary
-    from earmark.files import write_whole
+    from earmark.writing import write_whole
 
-    write_whole(output, write_page(result, f"Indexability of {archive.name}").encode(errors="replace"))
+    page = write_page(result, f"Indexability of {archive.name}").encode(errors="replace")
+    for output in outputs:
+        write_whole(output, page, overwrite=overwrite)
     emit(listings.as_json(result.as_json()) if as_json else write_summary(result))
-    tell(f"Wrote {output}")
+    tell(f"Wrote {' and '.join(map(str, outputs))}")

@@ -1,11 +1,13 @@
 """Flags that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 from typer import Argument, Option
 
 from earmark import options
+
+FORMATS = "|".join(get_args(options.Format))
 
 Archive = Annotated[Path, Argument(metavar="ARCHIVE", readable=False, help="The archive's file.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -14,15 +16,29 @@ Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")]
 Language = Annotated[
     str | None, Option("--language", "-l", metavar="CODE", help="Such as fr or en. Detected if not given.")
 ]
-Format = Annotated[
-    options.Format | None, Option("--format", "-f", help="By default the output's ending says, or else text.")
+Formats = Annotated[
+    list[str] | None,
+    Option(
+        "--format",
+        "-f",
+        metavar=FORMATS,
+        help="By default the output's ending says, or else text. Repeat it to fill a folder with several.",
+    ),
 ]
 Marks = Annotated[
     options.Marks | None,
     Option("--marks", "-m", help="How to show doubt. By default underline, and none in text sent to a file or a pipe."),
 ]
-Output = Annotated[
-    str | None, Option("--output", "-o", metavar="FILE|DIR", help="Where to write, instead of standard output.")
+Outputs = Annotated[
+    list[str] | None,
+    Option("--output", "-o", metavar="FILE|DIR", help="Where to write, instead of standard output. May be repeated."),
+]
+Overwrite = Annotated[
+    bool,
+    Option("--overwrite", help="Replace a file that exists, instead of keeping it beside the new one as NAME.bak."),
+]
+Track = Annotated[
+    int | None, Option(metavar="N", min=1, help="The audio track to hear, from 1. By default all but the alternatives.")
 ]
 Threshold = Annotated[
     str | None,

@@ -3,7 +3,6 @@
 import logging
 import os
 import shutil
-import signal
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
@@ -34,13 +33,16 @@ def live(
         ),
     ] = None,
     language: flags.Language = None,
+    track: flags.Track = None,
     format: Annotated[Literal["text", "jsonl"], typer.Option("--format", "-f", help="What to print.")] = "text",
     marks: Annotated[
         Literal["none", "underline", "phonetic"] | None, typer.Option("--marks", "-m", help="How to show doubt.")
     ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Save as it goes, in the format of its ending."),
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Save as it goes, in the format of its ending. May be repeated."
+        ),
     ] = None,
     serve: Annotated[
         bool,
@@ -58,13 +60,11 @@ def live(
 ) -> None:
     """Caption speech as it is spoken. Ctrl-C stops."""
     style = Style(marks, alphabet, beside)
-    transcriber = api.Transcriber(
-        Confidence("live", estimator=estimator), threshold or "sparse", model=model, lock=lock, threads=threads
-    )
+    confidence = Confidence("live", estimator=estimator)
+    transcriber = api.Transcriber(confidence, threshold or "sparse", model=model, lock=lock, threads=threads)
     logging.getLogger("earmark.captions.cues").disabled = True  # it would warn again at every save
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        listeners = [_saver(stack, output, style)] if output else []
+        listeners = _savers(stack, list(dict.fromkeys(outputs or [])), style, confidence.origin)
         if serve:
             from earmark.audio.pushed import PushedAudio
             from earmark.web.captions import CaptionsSite
@@ -76,15 +76,15 @@ def live(
                 None if source else PushedAudio(),
                 Room(style, transcriber.mark_levels()),
             )
-            events = transcriber.live(audio.source() if audio else source, language)
+            events = transcriber.live(audio.source() if audio else source, language, track=track)
             site = CaptionsSite(address, room, audio)
             stack.enter_context(serving(site.app, address))
             tell(f"Speaker: {site.speaker_link}\nReaders: {site.reader_link}\nOverlay: {site.overlay_link}")
             listeners.append(room.publish)
         else:
-            events = transcriber.live(source, language)
+            events = transcriber.live(source, language, track=track)
             tell("Listening. Ctrl-C stops.")
-        _relay(events, [*listeners, _printer(stack, format, style)])
+        _relay(events, [*listeners, _printer(stack, format, style, confidence.origin)])
         if serve:
             tell("The audio has ended. The page stays open until Ctrl-C.")
             while True:
@@ -103,23 +103,28 @@ def _relay(events: Iterable[Event], listeners: list[Listener]) -> None:
             )
 
 
-def _saver(stack: ExitStack, output: Path, style: Style) -> Listener:
+def _savers(stack: ExitStack, outputs: list[Path], style: Style, origin: str) -> list[Listener]:
     from earmark.formats.saving import LiveFile
 
-    if output.is_dir():
-        raise EarmarkError(f"{output}: is a folder; name a file")
-    check_writable(output.parent)
-    render = None
-    if output.suffix != ".jsonl":
-        render = partial(api.render, format=format_from_ending(output), style=style, name=output.stem)
-    return stack.enter_context(LiveFile(output, render)).add
+    files = []
+    for output in outputs:
+        if output.is_dir():
+            raise EarmarkError(f"{output}: is a folder; name a file")
+        if output.suffix == ".jsonl" and output.with_suffix("") in outputs:
+            raise EarmarkError(f"{output}: is where the journal of {output.stem} goes; choose another name")
+        check_writable(output.parent)
+        render = None
+        if output.suffix != ".jsonl":
+            render = partial(api.render, format=format_from_ending(output), style=style, name=output.stem)
+        files.append(LiveFile(output, render, origin))
+    return [stack.enter_context(file).add for file in files]
 
 
-def _printer(stack: ExitStack, kind: str, style: Style) -> Listener:
+def _printer(stack: ExitStack, kind: str, style: Style, origin: str) -> Listener:
     from earmark.formats.events import EventLines
     from earmark.formats.rolling import RollingText
 
-    text: Callable[[Event], str] = EventLines()
+    text: Callable[[Event], str] = EventLines(origin)
     if kind == "text":
         width = min(shutil.get_terminal_size().columns, 100) if is_terminal() else None
         text = rolling = RollingText(style, width, colour=not os.environ.get("NO_COLOR"))

@@ -3,6 +3,7 @@
 import gc
 import io
 import logging
+import signal
 import sys
 from typing import Annotated
 
@@ -41,7 +42,15 @@ def _earmark(
     """Speech-to-text that knows where it is wrong."""
 
 
+def _stop_cleanly() -> None:
+    """A closed terminal or a request to end does what Ctrl-C does, and so never cuts a commit short."""
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:  # not under nohup
+            signal.signal(number, signal.default_int_handler)
+
+
 def main() -> None:
+    _stop_cleanly()
     gc.set_threshold(RARE_COLLECTION)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

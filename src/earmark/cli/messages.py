@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import traceback
 
 
 def complain(problem: object, kind: str = "error") -> None:
@@ -15,4 +16,6 @@ def tell(news: str) -> None:
 
 class Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        complain(record.getMessage(), "warning")
+        complain(record.getMessage(), "warning" if record.levelno < logging.ERROR else "error")
+        if record.exc_info:  # a fault in earmark itself
+            traceback.print_exception(*record.exc_info)

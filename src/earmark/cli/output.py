@@ -4,13 +4,18 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
+from typing import cast
 
 from earmark import api
+from earmark.cli.messages import tell
 from earmark.errors import EarmarkError
-from earmark.options import Format, Style
+from earmark.files import name_key
+from earmark.options import Format, Style, require_choice
 from earmark.transcript import Transcript
+from earmark.writing import write_whole
 
 _ENDINGS: dict[Format, str] = {
     "text": ".txt",
@@ -24,71 +29,106 @@ _FORMATS: dict[str, Format] = {ending: kind for kind, ending in _ENDINGS.items()
 _ONE_TO_A_STREAM = ("vtt", "srt", "html")
 
 
+@dataclass(frozen=True, slots=True)
+class _Target:
+    path: Path | None
+    """None for standard output."""
+    is_folder: bool
+    format: Format
+
+
 class Destination:
-    """Standard output, a file or a folder. It never writes over an input, or over what the same run wrote."""
+    """Standard output, files and folders. It never writes over an input, or over what the same run wrote."""
 
     def __init__(
-        self, output: str | None, kind: Format | None, style: Style, inputs: Sequence[Path], reference: Path | None
+        self,
+        outputs: Sequence[str] | None,
+        formats: Sequence[str] | None,
+        style: Style,
+        inputs: Sequence[Path],
+        reference: Path | None = None,
+        *,
+        overwrite: bool = False,
     ) -> None:
-        self._path = None if output in (None, "-") else Path(output or ".")
-        self._folder = self._path is not None and (
-            self._path.is_dir() or str(output).endswith(("/", os.sep)) or not (self._path.suffix or self._path.exists())
-        )
-        if kind is None and self._path and not self._folder and self._path.suffix:
-            kind = format_from_ending(self._path)
-        self._format: Format = kind or "text"
+        self._targets = _targets(list(dict.fromkeys(outputs or ["-"])), list(dict.fromkeys(formats or [])))
         self._style = replace(style, marks="oracle") if reference and not style.marks else style
-        self._reference = reference
+        self._reference, self._overwrite = reference, overwrite
         if self._style.marks == "oracle" and reference and not reference.exists():
             raise EarmarkError(f"{reference}: no such file or directory")
         self._inputs = {_identity(path) for path in [*inputs, reference] if path} - {None}
         self._taken: set[str] = set()
-        self._several = False
+        self._several = self._told_of_audio = False
         self.expect(len(inputs))
-        if self._path:
-            self._refuse_input(self._path)
-            check_writable(self._path if self._folder else self._path.parent)
+        for target in self._targets:
+            if target.path:
+                self._refuse_input(target.path)
+                check_writable(target.path if target.is_folder else target.path.parent)
 
-    def expect(self, count: int) -> None:
-        self._several |= count > 1
-        if self._several and not self._folder and (self._path or self._format in _ONE_TO_A_STREAM):
-            raise EarmarkError(f"{count} transcripts need a file each; name a folder with --output")
+    def expect(self, transcripts: int) -> None:
+        self._several |= transcripts > 1
+        if self._several and any(not t.is_folder and (t.path or t.format in _ONE_TO_A_STREAM) for t in self._targets):
+            raise EarmarkError(f"{transcripts} transcripts need a file each; name a folder with --output")
 
     def write(self, transcript: Transcript, stem: str, recording: str = "", audio: Path | None = None) -> None:
-        from earmark.files import write_whole
-
         name = (recording or stem).encode(errors="replace").decode()
         if self._reference:
             transcript = api.mark_errors(transcript, self._reference, name)
-        if self._path is None:
-            return self._print(transcript, name, audio)
-        target = self._path
-        if self._folder:
-            label, number = stem, 1
-            while label.casefold() in self._taken:
-                label = f"{stem}-{(number := number + 1)}"
-            self._taken.add(label.casefold())
-            self._refuse_input(target := self._path / (label + _ENDINGS[self._format]))
-        return write_whole(
-            target, api.render(transcript, self._format, self._style, name=name, audio=audio).encode(errors="replace")
-        )
+        label = next(label for n in count(1) if name_key(label := f"{stem}-{n}" if n > 1 else stem) not in self._taken)
+        self._taken.add(name_key(label))
+        for target in self._targets:
+            if target.path is None:
+                self._print(transcript, target.format, name, audio)
+            else:
+                self._refuse_input(
+                    path := target.path / (label + _ENDINGS[target.format]) if target.is_folder else target.path
+                )
+                text = api.render(transcript, target.format, self._style, name=name, audio=audio)
+                write_whole(path, text.encode(errors="replace"), overwrite=self._overwrite)
+            if audio and target.format == "html" and not self._told_of_audio:
+                self._told_of_audio = True
+                tell("The audio is embedded in the web page, so sharing the page shares the recording.")
 
-    def _print(self, transcript: Transcript, name: str, audio: Path | None) -> None:
+    def _print(self, transcript: Transcript, kind: Format, name: str, audio: Path | None) -> None:
         from earmark.formats.imported import printable
         from earmark.formats.text import write_terminal
 
-        if self._format == "text" and is_terminal():
+        if kind == "text" and is_terminal():
             style = replace(self._style, marks=self._style.marks or "underline")
             text = write_terminal(
                 transcript, style, shutil.get_terminal_size().columns, colour=not os.environ.get("NO_COLOR")
             )
         else:
-            text = api.render(transcript, self._format, self._style, name=name, audio=audio)
-        emit(f"==> {printable(name)} <==\n{text}\n" if self._several and self._format == "text" else text)
+            text = api.render(transcript, kind, self._style, name=name, audio=audio)
+        emit(f"==> {printable(name)} <==\n{text}\n" if self._several and kind == "text" else text)
 
     def _refuse_input(self, target: Path) -> None:
         if _identity(target) in self._inputs:
             raise EarmarkError(f"{target}: is an input, and would be overwritten; choose another --output")
+
+
+def _targets(outputs: Sequence[str], formats: Sequence[str]) -> list[_Target]:
+    """A folder takes every format. A file's ending names its own, unless it is the one output of the one format."""
+    for kind in formats:
+        require_choice("the format", kind, Format)
+    asked, targets = cast(Sequence[Format], formats), list[_Target]()
+    for output in outputs:
+        path = None if output == "-" else Path(output or ".")
+        if path and (path.is_dir() or output.endswith(("/", os.sep)) or not (path.suffix or path.exists())):
+            targets += [_Target(path, True, kind) for kind in asked or ["text"]]
+        elif path and path.suffix and (len(asked) != 1 or (len(outputs) > 1 and path.suffix.lower() in _FORMATS)):
+            targets.append(_Target(path, False, format_from_ending(path)))
+        else:
+            targets.append(_Target(path, False, asked[0] if asked else "text"))
+    if unused := [kind for kind in asked if all(target.format != kind for target in targets)]:
+        raise EarmarkError(f"no output takes the format {unused[0]}; name a folder with --output, or a file for each")
+    return targets
+
+
+def only(outputs: Sequence[Path] | None, default: Path) -> Path:
+    """For a command that makes one file. Left to itself, the parser would keep the last without a word."""
+    if outputs and len(set(outputs)) > 1:
+        raise EarmarkError("this command writes one file, so give --output once")
+    return outputs[0] if outputs else default
 
 
 def format_from_ending(path: Path) -> Format:

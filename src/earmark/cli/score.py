@@ -21,9 +21,10 @@ def score(
         Path | None, typer.Argument(metavar="[HYPOTHESIS]", help="What was recognised: a file or a folder.")
     ] = None,
     as_json: flags.Json = False,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE.html", help="Also write a page with plots.")
+    outputs: Annotated[
+        list[Path] | None, typer.Option("--output", "-o", metavar="FILE.html", help="Also write a page with plots.")
     ] = None,
+    overwrite: flags.Overwrite = False,
     language: flags.Language = None,
     normalization: Annotated[
         Normalization,
@@ -42,7 +43,7 @@ def score(
     threads: flags.Threads = None,
 ) -> None:
     """Measure the error rate and the quality of the confidences."""
-    if output:
+    for output in outputs or []:
         check_page(output)
     confidence = Confidence(measure, past, future, eta, estimator)
     if hypothesis is None:
@@ -56,9 +57,9 @@ def score(
         result = api.score(reference, hypothesis, language, normalization)
     rows = "".join(f"{label:<28}{value:>8}   {interval}\n" for label, value, interval in result.rows())
     emit(json.dumps(result.as_json()) + "\n" if as_json else f"{result.summary}\n\n{'':<39}95% interval\n{rows}")
-    if output:
+    for output in outputs or []:
         from earmark.evaluation.report import write_report
-        from earmark.files import write_whole
+        from earmark.writing import write_whole
 
         title = f"{hypothesis.name if hypothesis else 'earmark'} against {reference.name}"
-        write_whole(output, write_report(result, title).encode(errors="replace"))
+        write_whole(output, write_report(result, title).encode(errors="replace"), overwrite=overwrite)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 def serve_until_stopped(site: Site, label: str) -> None:
     from earmark.web.server import serving
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), serving(site.app, site.address):
         tell(f"{label}: {site.link}\nCtrl-C stops.")
         while True:

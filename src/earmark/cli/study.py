@@ -9,7 +9,7 @@ import typer
 from earmark import api
 from earmark.cli import flags
 from earmark.cli.messages import tell
-from earmark.cli.output import check_page, check_writable, emit
+from earmark.cli.output import check_page, check_writable, emit, only
 from earmark.cli.serve import serve_until_stopped
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Test with real readers whether marks help.")
@@ -20,13 +20,14 @@ Study = Annotated[Path, typer.Argument(metavar="STUDY", help="The file that `stu
 @app.command()
 def prepare(
     plan: Annotated[Path, typer.Argument(metavar="PLAN.toml", help="The texts, their passages and their questions.")],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="STUDY", help="By default the plan's name, with .study.")
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option("--output", "-o", metavar="STUDY", help="By default the plan's name, with .study."),
     ] = None,
     model: flags.Model = None,
 ) -> None:
     """Transcribe the recordings, and lay out each text in each modality."""
-    check_writable((study := output or Path(f"{plan.stem}.study")).parent)
+    check_writable((study := only(outputs, Path(f"{plan.stem}.study"))).parent)
     emit(api.prepare_study(plan, study, model=model))
     tell(f"Wrote {study}")
 
@@ -45,10 +46,14 @@ def serve(study: Study, host: flags.Host = "127.0.0.1", port: flags.Port = 8767)
 @app.command()
 def report(
     study: Study,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE.html", help="The page. The CSV goes beside it.")
-    ] = Path("report.html"),
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option("--output", "-o", metavar="FILE.html", help="By default report.html. The CSV goes beside it."),
+    ] = None,
+    overwrite: flags.Overwrite = False,
 ) -> None:
     """Write the results as a page, and every answer as a spreadsheet."""
-    check_page(output)
-    tell(f"Wrote {output} and {api.report_study(study, output)}")
+    for output in (outputs := outputs or [Path("report.html")]):
+        check_page(output)
+    for output in outputs:
+        tell(f"Wrote {output} and {api.report_study(study, output, overwrite=overwrite)}")

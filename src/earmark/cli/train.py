@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 import typer
 
 from earmark import api
 from earmark.cli import flags
-from earmark.cli.output import check_writable, emit
+from earmark.cli.output import check_writable, emit, only
 from earmark.errors import EarmarkError
+from earmark.writing import write_whole
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Rebuild the shipped models, or adapt them to your audio."
@@ -22,27 +24,34 @@ Manifests = Annotated[
 Texts = Annotated[
     list[Path], typer.Argument(metavar="TEXT...", help="Running text in one language; may be gzip or xz.")
 ]
-Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE.npz", help="Where to write the model.")]
+Outputs = Annotated[
+    list[Path] | None,
+    typer.Option("--output", "-o", metavar="FILE.npz", help="By default it is named after the command."),
+]
 
 
 @contextmanager
-def _training(output: Path, ending: str = ".npz") -> Iterator[None]:
+def _training(output: Path, overwrite: bool, ending: str = ".npz") -> Iterator[Path]:
+    """Yields where to save the model, which then goes to `output`."""
     if output.suffix != ending:
         raise EarmarkError(f"{output}: end the model's name with {ending}")
     check_writable(output.parent)
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise EarmarkError(
-            f"training needs {error.name}; from earmark's folder, run: pip install '.[train]'"
-        ) from error
+    with TemporaryDirectory() as folder:
+        try:
+            yield (draft := Path(folder, output.name))
+        except ModuleNotFoundError as error:
+            raise EarmarkError(
+                f"training needs {error.name}; from earmark's folder, run: pip install '.[train]'"
+            ) from error
+        write_whole(output, draft.read_bytes(), overwrite=overwrite)
     emit(f"Wrote {output}\n")
 
 
 @app.command()
 def confidence(
     manifests: Manifests,
-    output: Output = Path("confidence.npz"),
+    outputs: Outputs = None,
+    overwrite: flags.Overwrite = False,
     adapt: Annotated[
         bool, typer.Option("--adapt", help="Correct the shipped estimator instead of starting afresh.")
     ] = False,
@@ -54,7 +63,7 @@ def confidence(
     threads: flags.Threads = None,
 ) -> None:
     """Train the confidence estimator and fit the thresholds. Use the result with --estimator."""
-    with _training(output):
+    with _training(only(outputs, Path("confidence.npz")), overwrite) as output:
         from earmark.evaluation.manifest import read_manifest
         from earmark.pipeline.engine import Engine
         from earmark.training.confidence import adapt_estimator, train_estimator
@@ -68,9 +77,11 @@ def confidence(
 
 
 @app.command()
-def lock(manifests: Manifests, output: Output = Path("lock.npz"), model: flags.Model = None) -> None:
+def lock(
+    manifests: Manifests, outputs: Outputs = None, overwrite: flags.Overwrite = False, model: flags.Model = None
+) -> None:
     """Build the language lock and detector. Use the result with --lock."""
-    with _training(output):
+    with _training(only(outputs, Path("lock.npz")), overwrite) as output:
         from earmark.evaluation.manifest import read_manifest
         from earmark.pipeline.engine import Engine
         from earmark.training.lock import train_lock
@@ -79,9 +90,9 @@ def lock(manifests: Manifests, output: Output = Path("lock.npz"), model: flags.M
 
 
 @app.command()
-def ngrams(texts: Texts, output: Output = Path("ngrams.npz")) -> None:
+def ngrams(texts: Texts, outputs: Outputs = None, overwrite: flags.Overwrite = False) -> None:
     """Count the trigram model behind the estimator's linguistic features."""
-    with _training(output):
+    with _training(only(outputs, Path("ngrams.npz")), overwrite) as output:
         from earmark.files import read_text
         from earmark.training.ngrams import train_ngrams
 
@@ -89,16 +100,18 @@ def ngrams(texts: Texts, output: Output = Path("ngrams.npz")) -> None:
 
 
 @app.command()
-def background(texts: Texts, output: Output = Path("background.npz"), language: flags.Language = None) -> None:
+def background(
+    texts: Texts, outputs: Outputs = None, overwrite: flags.Overwrite = False, language: flags.Language = None
+) -> None:
     """Count which lemmas keep company in a text of any size. Use the result with `archive predict --background`."""
-    with _training(output):
+    with _training(only(outputs, Path("background.npz")), overwrite) as output:
         from earmark.files import read_lines, read_start
         from earmark.text.languages import guess_language, recognised_language
         from earmark.training.background import train_background
 
         if (code := recognised_language(language) or guess_language(read_start(texts[0]).split())) is None:
             raise EarmarkError(f"{texts[0]}: is in neither English nor French, it seems; give --language")
-        train_background(lambda: (line for path in texts for line in read_lines(path)), code).save(output)
+        train_background(lambda: (line for path in texts for line in read_lines(path, code)), code).save(output)
 
 
 @app.command()
@@ -109,12 +122,13 @@ def indexability(
             metavar="ARCHIVE REFERENCES...", help="An archive, then its references; as many pairs as you have."
         ),
     ],
-    output: Output = Path("indexability.npz"),
+    outputs: Outputs = None,
+    overwrite: flags.Overwrite = False,
 ) -> None:
     """Train the indexability predictor and the paper's perceptrons. Use the result with `archive predict --model`."""
     if len(pairs) % 2:
         raise EarmarkError("give each archive with its references: ARCHIVE REFERENCES [ARCHIVE REFERENCES ...]")
-    with _training(output):
+    with _training(only(outputs, Path("indexability.npz")), overwrite) as output:
         from earmark.archive.settings import Settings
         from earmark.evaluation.archive import with_references
         from earmark.training.indexability import train_indexability
@@ -131,8 +145,7 @@ def indexability(
 @app.command(hidden=True)
 def lemmas(language: Literal["en", "fr"], output: Annotated[Path, typer.Option("--output", "-o")]) -> None:
     """Rebuild a shipped table of lemmas from simplemma's dictionary."""
-    with _training(output, ".xz"):
-        from earmark.files import write_whole
+    with _training(output, True, ".xz") as draft:
         from earmark.training.lemmas import lemma_table
 
-        write_whole(output, lemma_table(language))
+        draft.write_bytes(lemma_table(language))

@@ -22,9 +22,11 @@ _UNSAFE = re.compile(r"[^\w-]")
 def transcribe(
     recordings: Annotated[list[Path], typer.Argument(metavar="AUDIO...", readable=False, help="Audio or video files.")],
     language: flags.Language = None,
-    format: flags.Format = None,
+    track: flags.Track = None,
+    formats: flags.Formats = None,
     marks: flags.Marks = None,
-    output: flags.Output = None,
+    outputs: flags.Outputs = None,
+    overwrite: flags.Overwrite = False,
     threshold: flags.Threshold = None,
     reference: flags.Reference = None,
     alphabet: flags.Alphabet = _STYLE.alphabet,
@@ -47,7 +49,7 @@ def transcribe(
     if marks == "oracle" and reference is None:  # before the transcription, not after it
         raise EarmarkError(ORACLE_NEEDS)
     style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue)
-    destination = Destination(output, format, style, recordings, reference)
+    destination = Destination(outputs, formats, style, recordings, reference, overwrite=overwrite)
     confidence = Confidence(measure, past, future, eta, estimator)
     transcriber = api.Transcriber(confidence, threshold or "sparse", model=model, lock=lock, threads=threads)
     bar, failures = progress_bar(), 0
@@ -57,7 +59,7 @@ def transcribe(
         bar.update(task, completed=share)
         bar.start()
 
-    results = transcriber.transcribe_all(recordings, language, show)
+    results = transcriber.transcribe_all(recordings, language, show, track=track)
     for number, path in enumerate(recordings, 1):
         bar.reset(
             task, description=f"Transcribing {number} of {len(recordings)}" if len(recordings) > 1 else "Transcribing"
@@ -84,9 +86,10 @@ def convert(
         list[Path], typer.Argument(metavar="FILE...", readable=False, help="Transcripts, subtitles or lattices.")
     ],
     language: flags.Language = None,
-    format: flags.Format = None,
+    formats: flags.Formats = None,
     marks: flags.Marks = None,
-    output: flags.Output = None,
+    outputs: flags.Outputs = None,
+    overwrite: flags.Overwrite = False,
     threshold: flags.Threshold = None,
     reference: flags.Reference = None,
     audio: Annotated[Path | None, typer.Option(help="The recording, for the web page to play.")] = None,
@@ -112,7 +115,7 @@ def convert(
     if audio and len(files) > 1:
         raise EarmarkError("--audio is one file's recording; convert the files one at a time")
     style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue)
-    destination = Destination(output, format, style, files, reference)
+    destination = Destination(outputs, formats, style, files, reference, overwrite=overwrite)
     confidence, lattices = (
         Confidence(measure, past, future, eta),
         Lattices(acoustic_scale, lm_scale, frame_shift, words),

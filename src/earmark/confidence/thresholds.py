@@ -60,6 +60,11 @@ class Threshold:
             raise EarmarkError(f"the threshold '{text}' is not one of: {_FORMS} (as 0.05 or 5%)")
         return cls(kind.strip() or "confidence", value)
 
+    @property
+    def is_fitted(self) -> bool:
+        """Whether it depends on how a measure did on training speech."""
+        return self.kind not in ("confidence", "share")
+
     def resolve(self, confidences: list[float], tradeoff: Tradeoff | None) -> float:
         """The confidence under which a word is doubtful."""
         if self.kind == "confidence":
@@ -67,7 +72,10 @@ class Threshold:
         if self.kind == "share":
             return [*sorted(confidences), np.inf][round(self.value * len(confidences))]
         if tradeoff is None:
-            raise EarmarkError(f"'{self.kind}' is fitted to earmark's own confidences; give a number or share=S")
+            raise EarmarkError(
+                f"'{self.kind}' is fitted to earmark's own confidences, as its shipped estimator gives them, and these "
+                "come from elsewhere; give a number or share=S"
+            )
         if self.kind == "eer":
             return tradeoff.equal_error()[0]
         if self.kind == "recall":

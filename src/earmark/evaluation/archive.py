@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 
 from earmark.archive.features import Collection, Columns
+from earmark.archive.packed import safe_name
+from earmark.archive.pairing import untagged
 from earmark.archive.predictor import INPUTS, inputs
 from earmark.archive.ranking import LONGEST_QUERY
 from earmark.archive.settings import Settings
@@ -21,7 +23,7 @@ from earmark.evaluation.perceptron import distortion, f_measure, fit_perceptron,
 from earmark.evaluation.simulation import EFFORTS, simulate_queues
 from earmark.evaluation.trials import read_references
 from earmark.evaluation.truth import Checked, Truth
-from earmark.files import read_text
+from earmark.files import name_key, read_text
 from earmark.text.terms import terms_of
 from earmark.units import Floats, Integers
 
@@ -90,9 +92,11 @@ def with_references(store: Store, references: Path) -> list[Checked]:
     """The recordings that have one, as the recogniser wrote them."""
     known = read_references(references, None)
     rows = store.rows("SELECT id, name FROM recordings WHERE segments > 0 ORDER BY name")
+    known = {name_key(safe_name(name)): reference for name, reference in known.items()}
     if len(known) == len(rows) == 1:
-        known = {rows[0][1].lower(): next(iter(known.values()))}
-    matched = [(number, name, known[name.lower()]) for number, name in rows if name.lower() in known]
+        known = {name_key(rows[0][1]): next(iter(known.values()))}
+    found = [(number, name, known.get(name_key(name)) or known.get(untagged(name_key(name)))) for number, name in rows]
+    matched = [(number, name, said) for number, name, said in found if said]
     if not matched:
         raise EarmarkError(f"{references}: names none of the archive's recordings; `earmark archive list` shows them")
     if len(matched) < len(rows):

@@ -2,16 +2,18 @@
 
 import csv
 import io
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from earmark.errors import EarmarkError
-from earmark.files import read_text
+from earmark.files import ending_of, read_text
 from earmark.text.languages import recognised_language
 
 _SEPARATORS = "\t;,"
 _LATEST_HEADER = 10
+_FILE_NAME = re.compile(r"\w\.[a-zA-Z]\w{2}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +38,14 @@ def parse_manifest(text: str, path: Path) -> list[Clip] | None:
     for index, line in enumerate(lines[:_LATEST_HEADER]):
         for separator in _SEPARATORS:
             header = [name.strip(' "').lower() for name in line.split(separator)]
-            if {"audio", "text"} <= set(header):
+            if {"audio", "text"} <= set(header) and not _is_prose(lines[index + 1 :], separator, path):
                 return _clips(lines[index + 1 :], index + 1, header, separator, path)
     return None
+
+
+def _is_prose(rows: list[str], separator: str, path: Path) -> bool:
+    """A sentence may list "audio, text, and video". A manifest goes on to name files."""
+    return separator != "\t" and ending_of(path) == "txt" and not any(map(_FILE_NAME.search, rows[:_LATEST_HEADER]))
 
 
 def _clips(lines: list[str], skipped: int, header: list[str], separator: str, path: Path) -> list[Clip]:

@@ -12,13 +12,14 @@ from earmark.archive.corrections import correct
 from earmark.archive.forecast import bring_up_to_date
 from earmark.archive.index import Index
 from earmark.archive.offers import offers
+from earmark.archive.packed import Packed, Source
 from earmark.archive.passages import cut_passages, effort
 from earmark.archive.predictor import Prediction
 from earmark.archive.queue import queue
 from earmark.archive.records import Offer
 from earmark.archive.segments import tokens_in, words_within
 from earmark.archive.settings import Settings
-from earmark.archive.shelving import Packed, Source, shelve
+from earmark.archive.shelving import shelve
 from earmark.archive.store import Store
 from earmark.console import tracked
 from earmark.evaluation.truth import Truth

@@ -10,6 +10,7 @@ from typing import TypeVar
 from earmark.errors import EarmarkError
 from earmark.evaluation.compare import Comparison, compare, every_word
 from earmark.evaluation.manifest import parse_manifest
+from earmark.files import name_key, stem_of
 from earmark.formats import nist
 from earmark.formats.imported import Token, drop_improbable_scores
 from earmark.formats.nist import Alternatives, StmSegment, Text
@@ -17,6 +18,7 @@ from earmark.formats.read import format_of, load, naming, parse_transcripts
 from earmark.text.languages import guess_language
 from earmark.text.normalize import split_words
 from earmark.transcript import Transcript, Word
+from earmark.writing import is_backup
 
 _log = logging.getLogger(__name__)
 
@@ -65,7 +67,7 @@ def read_references(path: Path, language: str | None) -> dict[str, Reference]:
     """By recording, from a file or a folder: STM, TRN, a manifest, any transcript, or plain text."""
     references: dict[str, Reference] = {}
     for file in _files(path):
-        text = load(file)
+        text = load(file, language)
         found: dict[str, Reference] = {}
         with naming(file):
             if (clips := parse_manifest(text, file)) is not None:
@@ -75,7 +77,7 @@ def read_references(path: Path, language: str | None) -> dict[str, Reference]:
                         {clip.audio.stem: Reference.untimed(split_words(clip.text, clip.language), clip.language)},
                         file,
                     )
-            elif (kind := format_of(text)) == "stm":
+            elif (kind := format_of(text, file)) == "stm":
                 for (name, channel), segments in nist.parse_stm(text).items():
                     found[name] = Reference({**found.get(name, Reference({})).channels, channel: segments})
             elif kind == "trn":
@@ -93,10 +95,10 @@ def read_hypotheses(path: Path, language: str | None) -> dict[str, dict[str, Hyp
     """By recording and channel, from a file or a folder: CTM, TRN, any transcript, or plain text."""
     hypotheses: dict[str, dict[str, Hypothesis]] = {}
     for file in _files(path):
-        text = load(file)
+        text = load(file, language)
         found: dict[str, dict[str, Hypothesis]] = {}
         with naming(file):
-            if (kind := format_of(text)) == "ctm":
+            if (kind := format_of(text, file)) == "ctm":
                 channels = nist.parse_ctm(text)
                 drop_improbable_scores([token for items in channels.values() for token in every_word(items)])
                 for (name, channel), items in channels.items():
@@ -143,7 +145,7 @@ def pair(
 
 def mark_errors(transcript: Transcript, references: Mapping[str, Reference], name: str) -> Transcript:
     """The transcript with each word known to be right or wrong, for the paper's oracle modality."""
-    reference = next(iter(references.values())) if len(references) == 1 else references.get(name.lower())
+    reference = next(iter(references.values())) if len(references) == 1 else references.get(name_key(name))
     if reference is None:
         raise EarmarkError(f"the reference has no recording '{name}'")
     verdicts: dict[int, bool | None] = {}
@@ -194,7 +196,9 @@ def _mapped(items: Sequence[T | Alternatives[T]], change: Callable[[T], U]) -> l
 
 def _files(path: Path) -> list[Path]:
     files = (
-        sorted(file for file in path.iterdir() if file.is_file() and file.name[0] != ".") if path.is_dir() else [path]
+        sorted(file for file in path.iterdir() if file.is_file() and file.name[0] != "." and not is_backup(file))
+        if path.is_dir()
+        else [path]
     )
     if not files:
         raise EarmarkError(f"{path}: has no files")
@@ -203,6 +207,6 @@ def _files(path: Path) -> list[Path]:
 
 def _add(known: dict[str, T], found: Mapping[str, T], file: Path) -> None:
     for name, value in found.items():
-        if (key := (name or file.stem).lower()) in known:
+        if (key := name_key(name or stem_of(file))) in known:
             raise EarmarkError(f"{file}: a recording named '{key}' comes twice")
         known[key] = value

@@ -2,13 +2,25 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from earmark.formats.imported import cut_on_silences
+from earmark.formats.imported import cut_on_silences, printable
 from earmark.formats.json_tree import Node
 from earmark.formats.native import read_span, read_word, word_fields
-from earmark.transcript import Event, Gap, Language, Partial, Segment, Status, Transcript, Word, in_main_language
+from earmark.transcript import (
+    LIVE_ORIGIN,
+    Event,
+    Gap,
+    Language,
+    Partial,
+    Segment,
+    Status,
+    Transcript,
+    Word,
+    in_main_language,
+)
 
 
 def event_fields(event: Event) -> dict[str, Any]:
@@ -26,9 +38,10 @@ def event_fields(event: Event) -> dict[str, Any]:
 
 
 class EventLines:
-    """Writes words, partials and gaps. Each word carries its language."""
+    """Writes words, partials and gaps. Each word carries its language and, unless it is the usual one, its origin."""
 
-    def __init__(self) -> None:
+    def __init__(self, origin: str = LIVE_ORIGIN) -> None:
+        self._origin = {} if origin == LIVE_ORIGIN else {"origin": origin}
         self._language: str | None = None
 
     def __call__(self, event: Event) -> str:
@@ -36,11 +49,11 @@ class EventLines:
             self._language = event.code
         if isinstance(event, Language | Status):
             return ""
-        spoken = {"language": self._language} if isinstance(event, Word) else {}
+        spoken = {"language": self._language, **self._origin} if isinstance(event, Word) else {}
         return json.dumps(event_fields(event) | spoken, ensure_ascii=False) + "\n"
 
 
-def transcript_of(events: Iterable[Event]) -> Transcript:
+def transcript_of(events: Iterable[Event], origin: str = LIVE_ORIGIN) -> Transcript:
     """Its language is that of most of its words."""
     language, words, gaps = None, list[tuple[str | None, Word]](), []
     for event in events:
@@ -55,7 +68,7 @@ def transcript_of(events: Iterable[Event]) -> Transcript:
         for spoken, run in groupby(words, lambda pair: pair[0])
         for part in cut_on_silences([word for _, word in run])
     ]
-    return in_main_language(segments, gaps)
+    return replace(in_main_language(segments, gaps), origin=origin)
 
 
 def is_events(document: Node) -> bool:
@@ -70,4 +83,4 @@ def read_events(document: Node, language: str | None) -> Transcript:
         elif node.get("type") == "word" and (word := read_word(node)).text:
             events += [Language(code)] if (code := language or node.text("language")) else []
             events.append(word)
-    return transcript_of(events)
+    return transcript_of(events, printable(document.text("origin", "*.origin") or LIVE_ORIGIN))

@@ -6,12 +6,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from earmark.errors import EarmarkError
 from earmark.text.languages import guess_language, language_code
 from earmark.transcript import (
+    GAP,
     Alternative,
+    Gap,
     Seconds,
     Segment,
     Transcript,
@@ -41,7 +43,8 @@ _ENCLITIC = re.compile(
 )
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u2060]")
 _SPACES = re.compile(r"[^\S\u00a0\u202f]+")
-_BETWEEN_WORDS = re.compile(r"(?!(?<=\d)[\u00a0\u202f]\d)\s+")
+_BETWEEN_WORDS = re.compile(r"(?!(?<=\d)[\u00a0\u202f][\d%$€£])\s+")
+_NO_BREAK, _IN_A_NUMBER = ("\u00a0", "\u202f"), re.compile(r"\s*[\d%$€£]")
 
 
 class FormatError(EarmarkError):
@@ -59,6 +62,9 @@ class Token:
     speaker: str | None = None
     glued: bool = False
     alternatives: tuple[Alternative, ...] = ()
+    bound: bool = False
+    """Whether it goes on from the token before after a no-break space."""
+    channel: str | None = None
 
 
 @dataclass(slots=True)
@@ -100,6 +106,7 @@ def printable(text: str) -> str:
 def build_transcript(runs: Iterable[Run], language: str | None = None) -> Transcript:
     runs = list(runs)
     for run in runs:
+        _keep_no_break_spaces(run.tokens)
         for token in run.tokens:
             if len(token.text) > _LONGEST_WORD:
                 raise FormatError(
@@ -110,14 +117,23 @@ def build_transcript(runs: Iterable[Run], language: str | None = None) -> Transc
     tokens = [token for run in runs for token in run.tokens]
     language = language_code(printable(language)) if language else guess_language(token.text for token in tokens)
     drop_improbable_scores(tokens)
-    segments, clock = [], 0.0
+    segments, gaps, clock = [], [], 0.0
     for run in _whole_words(runs, language):
         words = _timed(run, clock)
         clock = words[-1].end
-        for speaker, pairs in groupby(zip(run.tokens, words, strict=True), lambda pair: pair[0].speaker):
+        gaps += [Gap(word.start, word.end) for word in words if word.text == GAP]
+        spoken = (pair for pair in zip(run.tokens, words, strict=True) if pair[1].text != GAP)
+        for speaker, pairs in groupby(spoken, lambda pair: pair[0].speaker):
             for part in cut_on_silences(list(ordered([word for _, word in pairs], 0, math.inf))):
                 segments.append(Segment(part[0].start, part[-1].end, tuple(part), printable(speaker or "") or None))
-    return Transcript(language, tuple(sorted(segments, key=lambda segment: segment.start)))
+    return Transcript(language, tuple(sorted(segments, key=lambda segment: segment.start)), tuple(gaps))
+
+
+def _keep_no_break_spaces(tokens: Sequence[Token]) -> None:
+    """A no-break space after a digit holds a word together, as in "20 000 €", whichever token it came with."""
+    for before, token in pairwise(tokens):
+        if (token.text[:1] in _NO_BREAK or before.text[-1:] in _NO_BREAK) and _IN_A_NUMBER.match(token.text):
+            token.bound = before.text.rstrip()[-1:].isdigit()
 
 
 def drop_improbable_scores(tokens: Sequence[Token]) -> None:
@@ -150,8 +166,8 @@ def _whole_words(runs: Sequence[Run], language: str | None) -> Iterator[Run]:
 
 def _joint(before: Token, token: Token, language: str | None) -> str | None:
     """What stands between two tokens of one written word, or None if they are two words."""
-    if token.glued:
-        return ""
+    if token.glued or token.bound:
+        return "\u00a0" * token.bound
     if before.text[-1].isalnum() and token.text[0].isalnum():
         return "" if token.text.lower() == "n't" else None
     if _CLOSING.fullmatch(token.text):

@@ -17,15 +17,12 @@ class Node:
     place: str = ""
 
     def get(self, *paths: str) -> Any:
-        """The value at the first of the dotted paths that has one, or None."""
+        """The value at the first of the dotted paths that has one, or None.
+
+        In a list, `0` is the first item, and `*` is the first in which the rest of the path has a value.
+        """
         for path in paths:
-            value = self.value
-            for step in path.split(".") if path else ():
-                if isinstance(value, dict):
-                    value = value.get(step)
-                else:
-                    value = value[0] if step == "0" and isinstance(value, list) and value else None
-            if value is not None:
+            if (value := _follow(self.value, path.split(".") if path else [])) is not None:
                 return value
         return None
 
@@ -47,6 +44,17 @@ class Node:
         if isinstance(value, dict | list):
             raise FormatError(f"{self.place or 'top level'}: '{paths[0]}' should be text")
         return None if value is None else str(value)
+
+
+def _follow(value: Any, steps: list[str]) -> Any:
+    for done, step in enumerate(steps, 1):
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and step == "*":
+            return next((found for item in value if (found := _follow(item, steps[done:])) is not None), None)
+        else:
+            value = value[0] if step == "0" and isinstance(value, list) and value else None
+    return value
 
 
 def parse_json(text: str) -> Node:

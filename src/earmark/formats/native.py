@@ -5,7 +5,7 @@ from typing import Any
 
 from earmark.formats.imported import FormatError, number, printable, seconds
 from earmark.formats.json_tree import Node
-from earmark.transcript import Alternative, Gap, Seconds, Segment, Transcript, Word
+from earmark.transcript import FILE_ORIGIN, Alternative, Gap, Seconds, Segment, Transcript, Word
 
 FORMAT = "earmark/1"
 
@@ -16,9 +16,11 @@ def write_json(transcript: Transcript, name: str) -> str:
         "format": FORMAT,
         "recording": name,
         "language": transcript.language,
+        **_if_known(origin=transcript.origin, tracks=transcript.tracks or None),
         "segments": [
             {"start": s.start, "end": s.end, "text": s.text}
             | _if_known(speaker=s.speaker, language=s.language, indexability=s.indexability)
+            | _if_known(checked=[{"start": start, "end": end} for start, end in s.checked] or None)
             | {"words": [word_fields(word) for word in s.words]}
             for s in transcript.segments
         ],
@@ -66,9 +68,18 @@ def _transcript(document: Node, language: str | None) -> Transcript:
         written = "".join(printable(node.text("text") or "").split())
         if written and written != "".join(part for word in words for part in word.text.split()):
             raise FormatError(f"{node.place}: its 'text' differs from its 'words'; edit the words, and remove the text")
-        segments.append(Segment(*read_span(node), words, _label(node, "speaker"), _label(node, "language")))
+        checked = tuple(map(read_span, node.each("checked")))
+        segments.append(
+            Segment(*read_span(node), words, _label(node, "speaker"), _label(node, "language"), None, checked)
+        )
     gaps = tuple(Gap(*read_span(node)) for node in document.each("gaps"))
-    return Transcript(language or _label(document, "language"), tuple(segments), gaps)
+    tracks = document.get("tracks") or []
+    if not (isinstance(tracks, list) and all(isinstance(track, int) for track in tracks)):
+        raise FormatError("its 'tracks' should be a list of whole numbers")
+    origin = _label(document, "origin")
+    if origin is None and (gaps or any(word.alternatives for segment in segments for word in segment.words)):
+        origin = FILE_ORIGIN  # releases up to 0.2.0 wrote none, and these are the signs of their own recogniser
+    return Transcript(language or _label(document, "language"), tuple(segments), gaps, origin, tuple(tracks))
 
 
 def read_word(node: Node) -> Word:

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from earmark.formats.imported import FormatError, Run, Token, build_transcript, number, seconds
-from earmark.transcript import Seconds, Transcript
+from earmark.transcript import GAP, Gap, Seconds, Transcript
 
 T = TypeVar("T")
 
@@ -15,7 +15,10 @@ _NUMBER = r"-?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 _STM_LINE = re.compile(rf"\S+\s+\S+\s+\S+\s+{_NUMBER}\s+{_NUMBER}(?:\s+(?!{_NUMBER}\s*$).*)?")
 _CTM_LINE = re.compile(rf"\S+\s+\S+\s+(?:{_NUMBER}\s+{_NUMBER}|\*\s+\*)\s+\S+(?:\s+\S+){{0,3}}")
 _TRN_LINE = re.compile(r"(.*)\(([^\s()]+)\)")
+_UTTERANCE_NAME = re.compile(r"\((?=\S*[^\W\d])\S*[\d_-]\S*\)$")  # where a remark would be a word or a year
+_CHANNEL = re.compile(r"[A-Z]|\d{1,2}")
 _TAGS = re.compile(r"(?<=.)(?<!\\);.+")
+_GAP_LINE = re.compile(rf"^;; {re.escape(GAP)} (\S+) ({_NUMBER}) ({_NUMBER})$", re.MULTILINE)
 _IGNORED = "ignoretimesegmentinscoring"
 _LINES_SEEN = 50
 
@@ -47,16 +50,35 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
             yield f"line {index}", line
 
 
-def nist_kind(text: str) -> str | None:
-    """`ctm`, `stm` or `trn`, by what most of the first lines look like."""
-    lines = [line for _, line in _lines(text[:200_000])][:_LINES_SEEN]
-    ctm, stm, trn = (
-        sum(bool(shape.fullmatch(line[:5000])) for line in lines) for shape in (_CTM_LINE, _STM_LINE, _TRN_LINE)
-    )
-    if ctm == stm > 0:  # numbered speakers make a short STM line look like CTM
-        return "stm" if all(len(line.split()) > 5 for line in lines) else "ctm"
-    count, kind = max((ctm, "ctm"), (stm, "stm"), (trn - (trn < len(lines)) * trn, "trn"))
+def nist_kind(text: str, ending: str) -> str | None:
+    """`ctm`, `stm` or `trn`, by what most of the first lines look like.
+
+    A sentence such as "the fee is 2 500 euros" has that shape too. So unless the file's `ending` names the format, the
+    lines must show more signs of it, and most of all in a `.txt` file.
+    """
+    lines = [line[:5000] for _, line in _lines(text[:200_000])][:_LINES_SEEN]
+    ctm, stm, trn = ([line for line in lines if shape.fullmatch(line)] for shape in (_CTM_LINE, _STM_LINE, _TRN_LINE))
+    needed = 0 if ending in ("ctm", "stm", "trn") else 2 if ending == "txt" else 1
+    if _signs(ctm, slice(2, 4)) < needed:
+        ctm = []
+    if _signs(stm, slice(3, 5)) < needed:
+        stm = []
+    if len(trn) < len(lines) or (needed and not all(_UTTERANCE_NAME.search(line) for line in trn)):
+        trn = []
+    if len(ctm) == len(stm) > 0:  # numbered speakers make a short STM line look like CTM
+        return ending if ending in ("ctm", "stm") else "stm" if all(len(line.split()) > 5 for line in lines) else "ctm"
+    count, kind = max((len(ctm), "ctm"), (len(stm), "stm"), (len(trn), "trn"))
     return kind if count and 2 * count >= len(lines) else None
+
+
+def _signs(lines: Sequence[str], times: slice) -> int:
+    """How many of these hold: channels named like `A` or `1`, times with decimals, and a channel with several lines."""
+    rows = [line.split() for line in lines]
+    return (
+        all(_CHANNEL.fullmatch(row[1]) for row in rows)
+        + any(not any(time.isdigit() for time in row[times]) for row in rows)
+        + (len({tuple(row[:2]) for row in rows}) < len(rows) - 1)
+    )
 
 
 def parse_stm(text: str) -> dict[Channel, list[StmSegment]]:
@@ -163,7 +185,13 @@ def read_ctm(text: str, language: str | None) -> dict[str, Transcript]:
         for channel, tokens in channels.items():
             for token in tokens if len(channels) > 1 else []:
                 token.speaker = token.speaker or channel
-    return {name: build_transcript(map(Run, channels.values()), language) for name, channels in recordings.items()}
+    gaps: defaultdict[str, list[Gap]] = defaultdict(list)
+    for name, start, end in _GAP_LINE.findall(text) if GAP in text else ():
+        gaps[name].append(Gap(*sorted(seconds(time, "a gap", "its time") for time in (start, end))))
+    return {
+        name: replace(build_transcript(map(Run, channels.values()), language), gaps=tuple(gaps[name]))
+        for name, channels in recordings.items()
+    }
 
 
 def read_stm(text: str, language: str | None) -> dict[str, Transcript]:
@@ -182,10 +210,12 @@ def read_stm(text: str, language: str | None) -> dict[str, Transcript]:
 
 
 def write_ctm(transcript: Transcript, name: str) -> str:
+    """A live transcript's gaps are comments, which a scorer does not count as words."""
     recording = re.sub(r"^[;#]|\s", "_", name)
-    lines = []
-    for word in sorted(transcript.words, key=lambda word: word.start):
+    gaps = transcript.gaps if transcript.is_live else ()
+    lines = [(gap.start, f";; {GAP} {recording} {gap.start:.3f} {gap.end:.3f}\n") for gap in gaps]
+    for word in transcript.words:
         text = "".join(word.text.split()).replace(";", "\\;")
         confidence = "" if word.confidence is None else f" {word.confidence:.6g}"
-        lines.append(f"{recording} A {word.start:.3f} {word.end - word.start:.3f} {text}{confidence}\n")
-    return "".join(lines)
+        lines.append((word.start, f"{recording} A {word.start:.3f} {word.end - word.start:.3f} {text}{confidence}\n"))
+    return "".join(line for _, line in sorted(lines, key=lambda timed: timed[0]))

@@ -1,39 +1,42 @@
 """Reading a transcript in any format, recognised from its content."""
 
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from earmark.confidence.thresholds import Threshold
+from earmark.confidence.thresholds import Threshold, Tradeoff
 from earmark.errors import EarmarkError
-from earmark.files import read_bytes, text_of
+from earmark.files import ending_of, read_bytes, text_of
 from earmark.formats import events, native, nist, subtitles
 from earmark.formats.imported import FormatError
-from earmark.formats.json_tree import parse_json
+from earmark.formats.json_tree import Node, parse_json
 from earmark.formats.lattices import julius, kaldi, slf
-from earmark.formats.lattices.reading import check_size, transcribe_lattice
+from earmark.formats.lattices.reading import Lattice, check_size, transcribe_lattice
 from earmark.formats.recognizers import read_recognizer_json
 from earmark.formats.trs import read_trs
 from earmark.options import Confidence, Lattices
-from earmark.transcript import Transcript
+from earmark.transcript import FILE_ORIGIN, Transcript
+
+_log = logging.getLogger(__name__)
 
 LOCAL = Confidence("local")
 
 _IMPORTED_THRESHOLD = 0.5
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])')
-_EMPTY_ENDINGS = (".srt", ".ctm")
+_EMPTY_ENDINGS = ("srt", "ctm")
 
 
-def load(path: Path) -> str:
+def load(path: Path, language: str | None = None) -> str:
     content = read_bytes(path)
     if b'"systeminfo"' in content[:100]:  # whisper.cpp's tokens may hold half of a character
         return content.decode("utf-8-sig", "surrogateescape")
-    return text_of(content, path)
+    return text_of(content, path, language)
 
 
-def format_of(text: str) -> str | None:
+def format_of(text: str, path: Path) -> str | None:
     """The name of the format, or None for any other text."""
     for name, matches in (
         ("json", _JSON.match),
@@ -45,7 +48,7 @@ def format_of(text: str) -> str | None:
     ):
         if matches(text):
             return name
-    return nist.nist_kind(text)
+    return nist.nist_kind(text, ending_of(path))
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,51 +69,68 @@ def read_transcripts(
 ) -> Parsed:
     """Words under 0.5 are doubtful unless `threshold` says otherwise; earmark's own JSON keeps its marks."""
     limit = Threshold.parse(_IMPORTED_THRESHOLD if threshold is None else threshold)
-    parsed, tradeoff = parse_transcripts(load(path), path, language, confidence, options), None
+    parsed = parse_transcripts(load(path, language), path, language, confidence, options)
     if parsed.native and threshold is None:
         return parsed
-    if parsed.native:
-        from earmark.confidence.estimator import load_estimator
+    if limit.is_fitted and not all(transcript.origin for transcript in parsed.transcripts.values()):
+        _log.warning(
+            "%s: does not say where its confidences come from; '%s' suits earmark's own only", path, limit.kind
+        )
+    return replace(parsed, transcripts={name: limit.mark(t, tradeoff_of(t)) for name, t in parsed.transcripts.items()})
 
-        tradeoff = load_estimator().tradeoffs["boosted"]
-    return replace(parsed, transcripts={name: limit.mark(t, tradeoff) for name, t in parsed.transcripts.items()})
+
+def tradeoff_of(transcript: Transcript) -> Tradeoff | None:
+    """The shipped thresholds for its confidences, if they come from one of earmark's own measures.
+
+    Only earmark's own JSON can lack an origin, and it is then taken at its word.
+    """
+    if transcript.origin and not transcript.is_ours:
+        return None
+    from earmark.confidence.estimator import load_estimator
+
+    tradeoffs = {Confidence(measure).origin: found for measure, found in load_estimator().tradeoffs.items()}
+    return tradeoffs.get(transcript.origin or FILE_ORIGIN)
 
 
 def parse_transcripts(
     text: str, path: Path, language: str | None = None, confidence: Confidence = LOCAL, options: Lattices | None = None
 ) -> Parsed:
-    kind, options = format_of(text), options or Lattices()
+    kind = format_of(text, path)
     with naming(path):
         if kind == "json":
-            document = parse_json(text)
-            if native.is_native(document):
-                return Parsed(native.read_native(document, language), native=True, segmented=True)
-            if events.is_events(document):
-                return Parsed({"": events.read_events(document, language)}, native=True)
-            return Parsed({"": read_recognizer_json(document, language)})
+            return _from_json(parse_json(text), language)
         if kind in ("subtitles", "trs"):
-            return Parsed({"": (read_trs if kind == "trs" else subtitles.read_subtitles)(text, language)})
-        if kind in ("ctm", "stm"):
-            return Parsed((nist.read_ctm if kind == "ctm" else nist.read_stm)(text, language), segmented=True)
-        if kind in ("slf", "kaldi", "julius"):
-            check_size(text)
-            if kind == "slf":
-                lattices = {"": slf.read_slf(text, options)}
-            else:
-                lattices = (
-                    kaldi.read_kaldi(text, path, options) if kind == "kaldi" else julius.read_julius(text, options)
-                )
-            return Parsed(
-                {name: transcribe_lattice(lattice, confidence, language) for name, lattice in lattices.items()}
+            found = {"": (read_trs if kind == "trs" else subtitles.read_subtitles)(text, language)}
+        elif kind in ("ctm", "stm"):
+            found = (nist.read_ctm if kind == "ctm" else nist.read_stm)(text, language)
+        elif kind in ("slf", "kaldi", "julius"):
+            lattices, kind = _lattices(kind, text, path, options or Lattices()), f"lattice/{confidence.measure}"
+            found = {name: transcribe_lattice(lattice, confidence, language) for name, lattice in lattices.items()}
+        elif text.strip():
+            raise FormatError(
+                "is not a timed transcript that earmark reads: a recogniser's JSON, CTM, STM, Transcriber, SRT, "
+                "WebVTT, or an HTK, Kaldi or Julius lattice"
             )
-        if not text.strip():
-            if path.suffix.lower() in _EMPTY_ENDINGS:  # how those formats say that nobody spoke
-                return Parsed({"": Transcript(language, ())})
+        elif ending_of(path) in _EMPTY_ENDINGS:  # how those formats say that nobody spoke
+            found = {"": Transcript(language, ())}
+        else:
             raise FormatError("is empty")
-        raise FormatError(
-            "is not a timed transcript that earmark reads: a recogniser's JSON, CTM, STM, Transcriber, SRT, WebVTT, "
-            "or an HTK, Kaldi or Julius lattice"
-        )
+    return Parsed({name: replace(t, origin=kind) for name, t in found.items()}, segmented=kind in ("ctm", "stm"))
+
+
+def _from_json(document: Node, language: str | None) -> Parsed:
+    if native.is_native(document):
+        return Parsed(native.read_native(document, language), native=True, segmented=True)
+    if events.is_events(document):
+        return Parsed({"": events.read_events(document, language)}, native=True)
+    return Parsed({"": read_recognizer_json(document, language)})
+
+
+def _lattices(kind: str, text: str, path: Path, options: Lattices) -> dict[str, Lattice]:
+    check_size(text)
+    if kind == "slf":
+        return {"": slf.read_slf(text, options)}
+    return kaldi.read_kaldi(text, path, options) if kind == "kaldi" else julius.read_julius(text, options)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from earmark.formats.imported import FormatError, Run, Token, build_transcript, least_sure, number, seconds, tokens_of
 from earmark.formats.json_tree import Node
@@ -12,6 +12,7 @@ from earmark.transcript import Seconds, Transcript
 
 Paths = tuple[str, ...]
 
+_SLACK = 0.05
 _CONTROL_TOKEN = re.compile(r"\[_\w+\]|<\|.*\|>|\[\*\]")
 
 
@@ -30,6 +31,7 @@ class Dialect:
     end: Paths = ("end",)
     run_text: Paths = ("text",)
     speaker: Paths = ("speaker",)
+    channel: Paths = ("channel",)
     language: Paths = ("language",)
     unit: Seconds = 1.0
     spaced: bool = False
@@ -38,33 +40,69 @@ class Dialect:
 
 
 def _mend_aws(document: Node, runs: list[Run]) -> list[Run]:
-    """Older files name the speakers only in a list of turns beside the words."""
+    """Older files name the speakers and the channels only in lists beside the words."""
     turns = sorted(
         (seconds(turn.get("start_time"), turn.place, "start_time"), turn.text("speaker_label") or "")
         for turn in document.each("results.speaker_labels.segments")
     )
+    channels = {
+        (seconds(item.get("start_time"), item.place, "start_time"), item.text(f"{_BEST}.content")): channel.text(
+            "channel_label"
+        )
+        for channel in document.each("results.channel_labels.channels")
+        for item in channel.each("items")
+        if item.get("start_time") is not None
+    }
     for token in (token for run in runs for token in run.tokens):
-        if turns and token.speaker is None and token.start is not None:
-            token.speaker = turns[max(0, bisect_right(turns, token.start, key=lambda turn: turn[0]) - 1)][1]
+        if token.start is not None:
+            token.channel = token.channel or channels.get((token.start, token.text))
+            if turns and token.speaker is None:
+                token.speaker = turns[max(0, bisect_right(turns, token.start, key=lambda turn: turn[0]) - 1)][1]
     return runs
 
 
 def _mend_google(_: Node, runs: list[Run]) -> list[Run]:
-    """Zero means unset, a time of zero is left out, and with diarisation the last result repeats every word."""
-    runs = [run for run in runs if run.tokens]
-    for run in runs:
+    """Zero means unset, a time of zero is left out, and with diarisation a channel's last result repeats its words."""
+    channels: dict[str | None, list[Run]] = {}
+    for run in (run for run in runs if run.tokens):
+        channels.setdefault(run.tokens[0].channel, []).append(run)
         for token in run.tokens:
             token.confidence = token.confidence or None
             token.speaker = None if token.speaker == "0" else token.speaker
             token.start = 0.0 if token.start is None and token.end is not None else token.start
-    repeats = len(runs) > 1 and runs[-1].tokens[0].speaker and runs[-1].tokens[0].start == runs[0].tokens[0].start
-    return runs[-1:] if repeats and len(runs[-1].tokens) >= sum(len(run.tokens) for run in runs[:-1]) else runs
+    for *earlier, last in channels.values():
+        repeats = earlier and last.tokens[0].speaker and last.tokens[0].start == earlier[0].tokens[0].start
+        if repeats and len(last.tokens) >= sum(len(run.tokens) for run in earlier):
+            for run in earlier:
+                run.tokens = []
+    return runs
 
 
-def _mend_channels(_: Node, runs: list[Run]) -> list[Run]:
-    for channel, run in enumerate(runs if len(runs) > 1 else []):
+def _mend_deepgram(_: Node, runs: list[Run]) -> list[Run]:
+    for channel, run in enumerate(runs):
         for token in run.tokens:
-            token.speaker = f"channel {channel}" + (f", {token.speaker}" if token.speaker else "")
+            token.channel = str(channel)
+    return runs
+
+
+def _mend_whisper_cpp(_: Node, runs: list[Run]) -> list[Run]:
+    """With its voice detector, its tokens are timed as if the silences had been cut out. Its segments are right."""
+    for run in runs:
+        timed = [token for token in run.tokens if token.start is not None and token.end is not None]
+        if timed and run.start is not None and run.end is not None:
+            first, last = timed[0].start or 0.0, max(token.end or 0.0 for token in timed)
+            if first < run.start - _SLACK or first > run.end + _SLACK:
+                scale = max(run.end - run.start, 0) / max(last - first, 0.001)
+                for token in timed:
+                    token.start, token.end = (
+                        run.start + max((t or 0) - first, 0) * scale for t in (token.start, token.end)
+                    )
+    return runs
+
+
+def _mend_monologues(_: Node, runs: list[Run]) -> list[Run]:
+    for token in (token for run in runs for token in run.tokens):
+        token.speaker = None if token.speaker == "unknown" else token.speaker
     return runs
 
 
@@ -79,37 +117,46 @@ DIALECTS = {
     "whisper.cpp": Dialect(
         ("transcription.0.offsets", "systeminfo"), ("transcription",), ("tokens",), ("text",), ("p",),
         ("offsets.from",), ("offsets.to",), language=("result.language",), unit=0.001, spaced=True,
+        mend=_mend_whisper_cpp,
     ),
     "Deepgram": Dialect(
         ("results.channels",), ("results.channels",), (f"{_BEST}.words",), ("punctuated_word", "word"), ("confidence",),
-        run_text=(f"{_BEST}.transcript",), language=("results.channels.0.detected_language",), mend=_mend_channels,
+        run_text=(f"{_BEST}.transcript",), language=("results.channels.*.detected_language",), mend=_mend_deepgram,
     ),
     "AWS": Dialect(
         ("results.items",), (), ("results.items",), (f"{_BEST}.content",), (f"{_BEST}.confidence",), ("start_time",),
-        ("end_time",), speaker=("speaker_label", "channel_label"), language=("results.language_code",), mend=_mend_aws,
+        ("end_time",), speaker=("speaker_label",), channel=("channel_label",), language=("results.language_code",),
+        mend=_mend_aws,
     ),
     "Speechmatics": Dialect(
         (f"results.0.{_BEST}.content", "metadata.transcription_config"), (), ("results",), (f"{_BEST}.content",),
-        (f"{_BEST}.confidence",), ("start_time",), ("end_time",), speaker=("channel", f"{_BEST}.speaker"),
+        (f"{_BEST}.confidence",), ("start_time",), ("end_time",), speaker=(f"{_BEST}.speaker",),
         language=(f"results.0.{_BEST}.language", "metadata.transcription_config.language"), mend=_mend_speechmatics,
     ),
     "Google": Dialect(
-        ("results.0.alternatives", "response.results"), ("results", "response.results"), (f"{_BEST}.words",), ("word",),
+        ("results.*.alternatives", "results.*.resultEndOffset", "results.*.resultEndTime", "response.results"),
+        ("results", "response.results"), (f"{_BEST}.words",), ("word",),
         ("confidence",), ("startTime", "startOffset", "start_time", "start_offset"),
         ("endTime", "endOffset", "end_time", "end_offset", "resultEndTime", "resultEndOffset", "result_end_time"),
         (f"{_BEST}.transcript",), ("speakerLabel", "speakerTag", "speaker_label", "speaker_tag"),
-        ("results.0.languageCode", "results.0.language_code", "response.results.0.languageCode"), mend=_mend_google,
+        ("channelTag", "channel_tag"),
+        ("results.*.languageCode", "results.*.language_code", "response.results.*.languageCode"), mend=_mend_google,
+    ),
+    "vosk-transcriber, Rev AI": Dialect(
+        ("monologues",), ("monologues",), ("terms", "elements"), ("text", "value"), ("confidence",), ("start", "ts"),
+        ("end", "end_ts"), speaker=("speaker.name", "speaker.id", "speaker_info.display_name", "speaker"),
+        mend=_mend_monologues,
     ),
     "Whisper, faster-whisper, WhisperX, whisper-timestamped": Dialect(
         ("segments", "0.start"), ("segments", ""), ("words",), ("word", "text"), ("probability", "score", "confidence"),
         language=("language", "info.language"), spaced=True,
     ),
     "AssemblyAI": Dialect(
-        ("audio_url", "words.0.confidence"), (), ("words",), ("text",), ("confidence",), speaker=("speaker", "channel"),
+        ("audio_url", "words.*.confidence"), (), ("words",), ("text",), ("confidence",),
         language=("language_code",), unit=0.001,
     ),
     "Vosk": Dialect(
-        ("result", "0.result", "0.partial", "0.text", f"{_BEST}.result", f"0.{_BEST}"), ("",),
+        ("result", "*.result", "*.partial", "*.text", f"{_BEST}.result", f"*.{_BEST}"), ("",),
         ("result", f"{_BEST}.result"), ("word",), ("conf",), run_text=("text", f"{_BEST}.text"),
     ),
 }  # fmt: skip
@@ -118,7 +165,7 @@ DIALECTS = {
 def read_recognizer_json(document: Node, language: str | None) -> Transcript:
     if failure := document.get("error.message", "error", "err_msg"):
         raise FormatError(f"it holds an error from its recogniser, not a transcript: {str(failure)[:200]!r}")
-    dialect = next((d for d in DIALECTS.values() if document.get(*d.signs) is not None), None)
+    name, dialect = next((pair for pair in DIALECTS.items() if document.get(*pair[1].signs) is not None), ("", None))
     if dialect is None:
         raise FormatError(f"its JSON is not a transcript from earmark or from any of: {', '.join(DIALECTS)}")
     whole = not dialect.runs or (dialect.runs == ("",) and isinstance(document.value, dict))
@@ -126,11 +173,29 @@ def read_recognizer_json(document: Node, language: str | None) -> Transcript:
     tokens = [token for run in runs for token in run.tokens]
     if dialect.spaced and 2 * sum(token.text.startswith(" ") for token in tokens) >= len(tokens) / 2:
         _glue(runs)
-    return build_transcript(dialect.mend(document, runs), language or document.text(*dialect.language))
+    runs = _by_channel(dialect.mend(document, runs))
+    translated = document.get("params.translate") is True or document.get("task", "info.task") == "translate"
+    stated = "en" if translated else document.text(*dialect.language)  # Whisper states the language that it heard
+    return replace(build_transcript(runs, language or stated), origin=name.partition(",")[0].lower())
+
+
+def _by_channel(runs: list[Run]) -> list[Run]:
+    """Where there are several channels, each is a speaker, and words that overlap are told apart."""
+    if len({token.channel for run in runs for token in run.tokens} - {None}) < 2:
+        return runs
+    parted: dict[tuple[int, str], Run] = {}
+    for place, run in enumerate(runs):
+        channel = ""
+        for token in run.tokens:
+            channel = token.channel or channel  # punctuation may have none
+            name = f"channel {channel}" if channel.isdigit() else channel
+            token.speaker = name + (f", {token.speaker}" if token.speaker not in (None, channel) else "")
+            parted.setdefault((place, channel), Run([], run.start, run.end)).tokens.append(token)
+    return list(parted.values())
 
 
 def _run(node: Node, dialect: Dialect) -> Run:
-    speaker = node.text(*dialect.speaker) if dialect.runs else None
+    speaker, channel = (node.text(*paths) if dialect.runs else None for paths in (dialect.speaker, dialect.channel))
     tokens = []
     for word in node.each(*dialect.words):
         if (text := word.text(*dialect.text)) is None:
@@ -139,8 +204,9 @@ def _run(node: Node, dialect: Dialect) -> Run:
             score = _given(word.get(*dialect.confidence))
             confidence = None if score is None else number(score, word.place, "the confidence")
             tokens.append(Token(text, *_times(word, dialect), confidence, word.text(*dialect.speaker) or speaker))
+            tokens[-1].channel = word.text(*dialect.channel) or channel
     if not tokens and (text := node.text(*dialect.run_text)):
-        tokens = tokens_of(text, speaker)
+        tokens = [replace(token, channel=channel) for token in tokens_of(text, speaker)]
         for token in tokens[not text[0].isspace() and dialect.unit != 1 :]:
             token.text = f" {token.text}"
     return Run(tokens, *_times(node, dialect))

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from earmark.captions.marks import GAP, Span, spans
+from earmark.captions.marks import Span, spans
 from earmark.formats.text import FAINT, PLAIN, plain, styled
 from earmark.options import Style
-from earmark.transcript import Event, Gap, Language, Partial, Word
+from earmark.transcript import GAP, Event, Gap, Language, Partial, Word
 
 PARAGRAPH_PAUSE = 2.0
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from types import TracebackType
 
 from earmark.errors import EarmarkError
-from earmark.files import explaining, write_whole
+from earmark.files import explaining
 from earmark.formats.events import EventLines, transcript_of
-from earmark.transcript import Event, Gap, Language, Transcript, Word
+from earmark.transcript import LIVE_ORIGIN, Event, Gap, Language, Transcript, Word
+from earmark.writing import write_whole
 
 _CHEAP = 0.02
 _REST = 50
@@ -18,14 +19,16 @@ class LiveFile:
     """Every word is appended at once to a journal in JSON lines, which `earmark convert` reads.
 
     The file itself is written whole with each word or, once that takes time, every few seconds. On closing it is
-    brought up to date and the journal goes. Without `render`, the file is the journal.
+    brought up to date and the journal goes. If someone edits the file meanwhile, their version is kept as a backup.
+    Without `render`, the file is the journal.
     """
 
-    def __init__(self, path: Path, render: Callable[[Transcript], str] | None) -> None:
-        self._path, self._render = path, render
+    def __init__(self, path: Path, render: Callable[[Transcript], str] | None, origin: str = LIVE_ORIGIN) -> None:
+        self._path, self._render, self._origin = path, render, origin
         self._journal = path.with_name(f"{path.name}.jsonl") if render else path
         self._events: list[Event] = []
-        self._lines = EventLines()
+        self._lines = EventLines(origin)
+        self._written = b""
         self._next_write = 0.0
         for taken in (path, self._journal):
             if taken.is_file() and taken.stat().st_size:
@@ -51,7 +54,10 @@ class LiveFile:
 
     def _write(self) -> None:
         if self._render:
-            write_whole(self._path, self._render(transcript_of(self._events)).encode())
+            with explaining(self._path):
+                untouched = self._path.is_file() and self._path.read_bytes() == self._written
+            self._written = self._render(transcript_of(self._events, self._origin)).encode()
+            write_whole(self._path, self._written, overwrite=untouched)
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None

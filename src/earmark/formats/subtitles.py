@@ -2,16 +2,21 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 from earmark.captions.cues import Cue, lay_out
-from earmark.formats.imported import FormatError, Run, build_transcript, seconds, tokens_of
+from earmark.formats.imported import FormatError, Run, Token, build_transcript, seconds, tokens_of
+from earmark.formats.repeats import ReadCue, without_repeats
 from earmark.options import Style
 from earmark.transcript import Seconds, Transcript
 
 _STAMP = r"(?:(\d{1,9}):)?([0-5]?\d):([0-5]?\d)(?:[.,](\d{1,3}))?"
-_TIMING = re.compile(rf"\s*{_STAMP}\s*--?>\s*{_STAMP}(?:\s.*)?")
-_MEANT_AS_TIMING = re.compile(r"^[^\w\n]{0,9}\w?\d+:[\d:].{0,20}->", re.MULTILINE)
+_ARROW = r"(?:[-=\u2010-\u2015\u2212]{1,4}\s?(?:>|&gt;)|-*[→⟶⇒➔])"  # as word processors and translators rewrite it
+_TIMING = re.compile(rf"[\s\u200e\u200f\ufeff]*{_STAMP}\s*{_ARROW}\s*{_STAMP}(?:\s.*)?")
+_MEANT_AS_TIMING = re.compile(rf"^[^\w\n]{{0,9}}\w?\d+ ?: ?[\d:].{{0,20}}{_ARROW}", re.MULTILINE)
+_TWO_STAMPS = re.compile(r"\W*(?:\d+ ?[:：] ?){1,2}\d+[.,，:] ?\d+\D{1,9}(?:\d+ ?[:：] ?){1,2}\d+[.,，:] ?\d+\W*")
+_VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _SRT_MARKUP = re.compile(r"</?(?:[bius]|font|br)(?:[ /][^<>]*)?>|\{(?:\\|[a-zA-Z]:)[^{}]*\}", re.IGNORECASE)
 _SRT_BREAK = re.compile(r"<br ?/?>|\\[Nnh]")
 _VTT_MARKUP = re.compile(r"<rt>[^<>]*</rt>|</?[a-zA-Z\d][^<>]*>")
@@ -31,27 +36,35 @@ def looks_like_subtitles(text: str) -> bool:
 
 def read_subtitles(text: str, language: str | None) -> Transcript:
     vtt = text.lstrip().startswith("WEBVTT")
-    rolling = vtt and "><c>" in text  # automatic captions with word times repeat each line as it rolls up
-    runs, shown = [], ""
-    for start, end, lines in _cues(text, vtt=vtt):
-        if rolling:
-            lines = [bare for line in lines if (bare := _VTT_MARKUP.sub("", line).strip()) not in ("", shown)]
-            shown = lines[-1] if lines else shown
-        content = " ".join(lines)
-        if vtt:
-            parts = ["", *_VOICE.split(content)]
-            said = [
-                (html.unescape(_VTT_MARKUP.sub("", words)), html.unescape(voice))
-                for voice, words in zip(parts[::2], parts[1::2], strict=True)
-            ]
-        else:
-            said = [(_SRT_MARKUP.sub("", _SRT_BREAK.sub(" ", content)).translate(_NARROW_BRACES), "")]
-        runs.append(Run([token for words, voice in said for token in tokens_of(words, voice or None)], start, end))
+    cues = [
+        ReadCue(start, end, "\n".join(lines), [line for line in (_vtt_lines if vtt else _srt_lines)(lines) if line])
+        for start, end, lines in _cues(text, vtt=vtt)
+    ]
+    cues = without_repeats(cues, rolling=vtt and "><c>" in text)  # automatic captions with word times always roll
     stated = _LANGUAGE.search(text.partition("\n\n")[0]) if vtt else None
+    runs = [Run(cue.tokens, cue.start, cue.end) for cue in cues]
     return build_transcript(runs, language or (stated[1] if stated else None))
 
 
+def _srt_lines(lines: Sequence[str]) -> Iterator[list[Token]]:
+    text = _SRT_MARKUP.sub("", _SRT_BREAK.sub("\n", "\n".join(lines))).translate(_NARROW_BRACES)
+    return map(tokens_of, text.split("\n"))
+
+
+def _vtt_lines(lines: Sequence[str]) -> Iterator[list[Token]]:
+    voice = ""
+    for line in lines:
+        parts = [voice, *_VOICE.split(line)]
+        yield [
+            token
+            for voice, words in zip(parts[::2], parts[1::2], strict=True)
+            for token in tokens_of(html.unescape(_VTT_MARKUP.sub("", words)), html.unescape(voice) or None)
+        ]
+        voice = parts[-2]
+
+
 def _cues(text: str, *, vtt: bool) -> Iterator[tuple[Seconds, Seconds, list[str]]]:
+    """All that stands between two timings is the first one's text, but for comments and the next one's name."""
     lines = text.split("\n")
     timings = []
     for index, line in enumerate(lines):
@@ -60,7 +73,7 @@ def _cues(text: str, *, vtt: bool) -> Iterator[tuple[Seconds, Seconds, list[str]
             if end < start:
                 raise FormatError(f"line {index + 1}: the cue ends before it starts")
             timings.append((index, start, end))
-        elif _MEANT_AS_TIMING.match(line):
+        elif _MEANT_AS_TIMING.match(line) or _TWO_STAMPS.fullmatch(line[:200]):
             raise FormatError(
                 f"line {index + 1}: {line.strip()[:60]!r} is not a timing like 00:01:02.500 --> 00:01:04.000"
             )
@@ -73,7 +86,10 @@ def _cues(text: str, *, vtt: bool) -> Iterator[tuple[Seconds, Seconds, list[str]
             numbered = body[last].strip("\ufeff \t").isdigit()
             if (numbered and (touches or (apart and len(filled) > 1))) or (vtt and touches and apart):
                 del body[last]
-        yield start, end, body[: [*body, ""].index("")] if vtt else body
+        blocks = [list(block) for is_text, block in groupby(body, lambda line: bool(line.strip())) if is_text]
+        first = blocks[:1] if filled[:1] == [0] else []
+        later = [block for block in blocks[len(first) :] if not (vtt and _VTT_BLOCK.match(block[0]))]
+        yield start, end, [line for block in first + later for line in block]
 
 
 def _read_stamp(parts: tuple[str | None, ...], index: int) -> Seconds:

@@ -3,12 +3,12 @@
 import json
 import os
 import shutil
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
 
+from earmark.checksums import checksums, verified
 from earmark.errors import EarmarkError
 
 _CONTENTS = "contents.json"
@@ -53,34 +53,14 @@ def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
 
 
 def _seal(folder: Path) -> None:
-    contents = {}
-    for path in folder.iterdir():
+    for path in (files := list(folder.iterdir())):
         with path.open("rb+") as file:
             os.fsync(file.fileno())
-        contents[path.name] = [*_stamp(path), _checksum(path)]
-    (folder / _CONTENTS).write_text(json.dumps(contents), encoding="utf-8")
+    (folder / _CONTENTS).write_text(json.dumps(checksums(files)), encoding="utf-8")
 
 
 def _is_whole(folder: Path) -> bool:
-    """Files untouched since they were sealed are trusted; others, such as copies, are read again."""
     try:
-        contents = json.loads((folder / _CONTENTS).read_bytes())
-        return all(
-            _stamp(folder / name) == (size, time) or _checksum(folder / name) == checksum
-            for name, (size, time, checksum) in contents.items()
-        )
+        return verified(folder, json.loads((folder / _CONTENTS).read_bytes())) is not None
     except (OSError, ValueError):
         return False
-
-
-def _stamp(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
-
-
-def _checksum(path: Path) -> int:
-    checksum = 0
-    with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            checksum = zlib.crc32(chunk, checksum)
-    return checksum

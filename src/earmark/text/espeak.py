@@ -1,12 +1,17 @@
 """eSpeak NG through its C interface: pronunciations, and synthetic speech."""
 
+import atexit
 import ctypes
 import os
 import re
+import shutil
+import sys
+import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
+from pathlib import Path
 
 import espeakng_loader
 
@@ -19,6 +24,7 @@ _IPA_WITH_UNDERSCORES = 2 | ord("_") << 8
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
 _VOICE = re.compile(r"[\w+-]{2,30}")
 _NOT_SOUNDS = re.compile(r"\([\w-]+\)|[ˈˌ\u200d-]")  # a switch of language, stress, ties
+_LONGEST_PATH = 150
 _lock = threading.Lock()  # the library has one global state
 
 
@@ -26,9 +32,24 @@ _lock = threading.Lock()  # the library has one global state
 def _library() -> ctypes.CDLL:
     library = ctypes.CDLL(espeakng_loader.get_library_path())
     library.espeak_TextToPhonemes.restype = ctypes.c_char_p
-    if library.espeak_Initialize(_SYNCHRONOUS, 0, os.fsencode(espeakng_loader.get_data_path()), _DONT_EXIT) <= 0:
-        raise EarmarkError("eSpeak NG cannot find its data; reinstall earmark in a folder with a shorter path")
+    data = _readable(espeakng_loader.get_data_path())
+    if library.espeak_Initialize(_SYNCHRONOUS, 0, os.fsencode(data), _DONT_EXIT) <= 0:
+        raise EarmarkError(f"eSpeak NG cannot read its data in {data}; reinstall earmark")
     return library
+
+
+def _readable(data: str) -> str:
+    """eSpeak NG cuts a long path short and, on Windows, misreads any that is not ASCII. It is then given a copy."""
+    homes = (os.environ.get(name, "") for name in ("PROGRAMDATA", "PUBLIC"))  # a Windows user's own has their name
+    for home in [] if _is_plain(data) else filter(_is_plain, (tempfile.gettempdir(), *homes)):
+        with suppress(OSError):
+            atexit.register(shutil.rmtree, copy := tempfile.mkdtemp(dir=home), ignore_errors=True)
+            return str(shutil.copytree(data, Path(copy, Path(data).name), copy_function=shutil.copyfile))
+    return data
+
+
+def _is_plain(path: str) -> bool:
+    return 0 < len(os.fsencode(path)) <= _LONGEST_PATH and (path.isascii() or sys.platform != "win32")
 
 
 @lru_cache(maxsize=1)

@@ -12,7 +12,11 @@ _NAMES = {
     "lt": "lithuanian", "lv": "latvian", "mt": "maltese", "nl": "dutch", "pl": "polish", "pt": "portuguese",
     "ro": "romanian", "ru": "russian", "sk": "slovak", "sl": "slovenian", "sv": "swedish", "uk": "ukrainian",
 }  # fmt: skip
-_CODES = {name: code for code, name in _NAMES.items()} | {"français": "fr", "anglais": "en", "fra": "fr", "eng": "en"}
+_THREE_LETTERS = """bg bul, cs ces cze, da dan, de deu ger, el ell gre, en eng, es spa, et est, fi fin, fr fra fre,
+    hr hrv, hu hun, it ita, lt lit, lv lav, mt mlt, nl nld dut, pl pol, pt por, ro ron rum, ru rus, sk slk slo,
+    sl slv, sv swe, uk ukr"""
+_CODES = {name: code for code, name in _NAMES.items()} | {"français": "fr", "anglais": "en"}
+_CODES |= {other: code for code, *others in map(str.split, _THREE_LETTERS.split(",")) for other in others}
 
 _COMMONEST = {
     "en": "the and of to that it you he she we they this with for have are not what but at be i i'm it's my your how",
@@ -23,7 +27,7 @@ LANGUAGES = tuple(_NAMES)
 
 
 def language_code(name: str) -> str:
-    """`fr` for `fr`, `FR`, `fr-CA`, `fr_FR` or `French`."""
+    """`fr` for `fr`, `FR`, `fr-CA`, `fr_FR`, `fre` or `French`."""
     stem = name.strip().lower().replace("_", "-").partition("-")[0]
     return _CODES.get(stem, stem)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 from earmark.text.digits import JOINERS, number_words, respelled, spoken_number, written_number
@@ -17,6 +18,12 @@ _WORD_LETTERS = ("a", "i", "y")
 _RUN_TOGETHER = {"gonna": "going to", "wanna": "want to", "gotta": "got to", "kinda": "kind of"}
 _LONGEST_RUN = 24
 _CLOSED = re.compile(r"(?:[,;:?!…]|\w\w\.)\W*$")
+_WRITTEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[%&+$€£°]")
+_FIRST_GROUP, _NEXT_GROUP = re.compile(r"\W*\d{1,3}(?:\s\d{3})*"), re.compile(r"\d{3}(?!\d)")
+_NOT_STOP_WORDS = {"né": "naitre", "maïs": "mais", "sûr": "sur", "entré": "entrer", "dû": "devoir", "dé": "de"}
+"""The lemmas of French words that would be stop words without their accents."""
+_CURRENCIES, _SCALES = ("dollars", "euros", "pounds"), ("million", "billion", "trillion")
+_UNITS = frozenset(("cent", "h", *_SCALES))
 
 
 class Token(NamedTuple):
@@ -33,18 +40,77 @@ def analyse(words: Sequence[str], language: str) -> list[Token]:
     tokens: list[Token] = []
     run: list[Token] = []
     running = _PLAIN
-    for place, word in enumerate(words):
+    for word, first, last in _whole_numbers(words) if language == "fr" else zip(words, count(), count()):
         pieces, closed = _pieces(word, language)
         for text, term, kind in pieces:
             kind = (_NUMBER if running == _NUMBER else _PLAIN) if kind == _JOINER else kind
             if run and (kind != running or len(run) == _LONGEST_RUN):
                 tokens += _joined(run, language)
                 run = []
-            (run if kind else tokens).append(Token(text, term, place, place))
+            token = Token(text, term, first, last)
+            if text in _UNITS and not run and _completed_unit(tokens, token, language):
+                kind = _PLAIN
+            else:
+                (run if kind else tokens).append(token)
             running = kind
-        if closed:
-            running = _PLAIN
+        if closed and run:
+            tokens += _joined(run, language)
+            run, running = [], _PLAIN
     return [*tokens, *_joined(run, language)]
+
+
+def written_tokens(words: Sequence[str]) -> list[Token]:
+    """The words as they are written, without case, accents or punctuation.
+
+    Unlike those of `analyse`, a word's tokens do not depend on its neighbours, so any part of a text can be quoted.
+    """
+    return [Token(text, "", place, place) for place, word in enumerate(words) for text in _written(word)]
+
+
+def written_text(words: Sequence[str]) -> str:
+    """The texts of `written_tokens`, with spaces between them."""
+    return " ".join([text for word in words for text in _written(word)])
+
+
+@lru_cache(maxsize=1 << 18)
+def _written(word: str) -> tuple[str, ...]:
+    return tuple(_WRITTEN.findall(fold(word).replace("ʼ", "'")))
+
+
+def is_spoken(word: str, language: str) -> bool:
+    """False for a hesitation or a tag such as `[music]`, which `analyse` leaves out."""
+    return bool(_pieces(word, language)[0]) or not _written(word)
+
+
+def _whole_numbers(words: Sequence[str]) -> list[tuple[str, int, int]]:
+    """Each word with its first and last place. French "20 000" is one word, even where it was typed as two."""
+    whole: list[tuple[str, int, int]] = []
+    for place, word in enumerate(words):
+        if whole and _NEXT_GROUP.match(word) and _FIRST_GROUP.fullmatch(whole[-1][0]):
+            whole[-1] = f"{whole[-1][0]}\u00a0{word}", whole[-1][1], place
+        else:
+            whole.append((word, place, place))
+    return whole
+
+
+def _completed_unit(tokens: list[Token], token: Token, language: str) -> bool:
+    """Add a token that belongs to the unit before it, in that unit's one spelling. False if it is no such token."""
+    previous = tokens[-1].text if tokens else ""
+    if language == "en" and (previous, token.text) == ("per", "cent"):
+        tokens[-1] = Token("percent", "en:percent", tokens[-1].first, token.last)
+    elif language == "fr" and (previous, token.text) == ("pour", "cent") and _after_a_number(tokens[-2:-1]):
+        tokens.append(Token("100", "fr:cent", token.first, token.last))
+    elif language == "fr" and token.text == "h" and _after_a_number(tokens[-1:]):
+        tokens.append(Token("heures", _term("heures", language), token.first, token.last))
+    elif token.text in _SCALES and previous in _CURRENCIES and _after_a_number(tokens[-2:-1]):  # "$5 million"
+        tokens[-1:] = [token, tokens[-1]._replace(first=token.first, last=token.last)]
+    else:
+        return False
+    return True
+
+
+def _after_a_number(before: Sequence[Token]) -> bool:
+    return any(token.text[0].isdigit() or token.text == "un" for token in before)
 
 
 def terms_of(tokens: Sequence[Token]) -> list[str]:
@@ -72,14 +138,17 @@ def _pieces(word: str, language: str) -> tuple[tuple[tuple[str, str, int], ...],
     pieces = []
     for part in (parts := list(split_numbers(as_said(word, language), language))):
         if not isinstance(part, str):
-            pieces += [(text, _PLAIN) for text in written_number(*part, language)]
+            pieces += [(text, _term(text, language), _PLAIN) for text in written_number(*part, language)]
             continue
         for token in spoken_tokens(part, language):
             texts = respelled(fold(_RUN_TOGETHER.get(token, token))).replace("'", " ").split()
             if language == "en" and token.endswith("n't"):
                 texts = ["will" if texts[0] == "won" else texts[0], "t"]
-            pieces += [(text, _PLAIN if "'" in token or len(parts) > 1 else _kind(text, language)) for text in texts]
-    return tuple((text, _term(text, language), kind) for text, kind in pieces), bool(_CLOSED.search(word[-20:]))
+            accented = _NOT_STOP_WORDS.get(token) if language == "fr" else None
+            for text in texts:
+                kind = _PLAIN if "'" in token or len(parts) > 1 else _kind(text, language)
+                pieces.append((text, f"fr:{accented}" if accented else _term(text, language), kind))
+    return tuple(pieces), bool(_CLOSED.search(word[-20:]))
 
 
 def _kind(text: str, language: str) -> int:

@@ -21,6 +21,10 @@ def word_key(text: str) -> str:
     return found[0] if found else ""
 
 
+def ends_sentence(text: str) -> bool:
+    return text.rstrip("\"'”’»)\u00a0").endswith((".", "?", "!", "…"))
+
+
 def split_punctuation(text: str) -> tuple[str, str, str]:
     """What opens the word, the word itself, and what closes it. Symbols alone count as a word."""
     found = _WORD.search(text)

@@ -48,7 +48,7 @@ def _without_confidence(recording: Checked, *, timed: bool) -> Transcript:
         spans = [(word.start, word.end) for word in segment.words] if timed else even
         return replace(segment, words=tuple(Word(w.text, *span) for w, span in zip(segment.words, spans, strict=True)))
 
-    return replace(recording.transcript, segments=tuple(map(bare, recording.transcript.segments)), gaps=())
+    return replace(recording.transcript, segments=tuple(map(bare, recording.transcript.segments)), gaps=(), origin=None)
 
 
 def _with_simulated_confidence(recording: Checked, rng: Generator) -> Transcript:

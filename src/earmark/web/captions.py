@@ -11,20 +11,26 @@ from earmark.errors import EarmarkError
 from earmark.formats.write import write
 from earmark.options import Format, Style
 from earmark.web.room import Room
-from earmark.web.server import STATIC, Address, holds, new_app, new_token
+from earmark.web.server import STATIC, Address, holds, new_app
+from earmark.web.tokens import lasting_token, new_token
 
 _REFUSED, _REPLACED, _BAD_AUDIO = 4401, 4409, 4400
 
 
 class CaptionsSite:
-    """Sending audio always needs the speaker's token. Reading needs the room's once the server is open to others."""
+    """Sending audio needs the speaker's token, and reading needs the room's.
+
+    On loopback the room's token lasts, so that an overlay stays set up. On a network, last week's readers must not
+    follow today's event, so it is new at each start.
+    """
 
     def __init__(self, address: Address, room: Room, audio: PushedAudio | None) -> None:
         self._room, self._audio = room, audio
-        self._speaker_token, self._reader_token = new_token(), new_token() if address.public else ""
+        self._speaker_token = new_token()
+        self._reader_token = new_token() if address.public else lasting_token("captions")
         self._public = address.public
         # Tokens ride in the fragment, which a browser sends to no server and no log.
-        fragment = f"#{self._reader_token}" if address.public else ""
+        fragment = f"#{self._reader_token}"
         self.speaker_link = f"{address.local}/speaker#{self._speaker_token}"
         self.reader_link = f"{address.shared}/{fragment}"
         self.overlay_link = f"{address.shared}/overlay{fragment}"

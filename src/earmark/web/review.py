@@ -18,9 +18,10 @@ from earmark.api import Archive
 from earmark.archive import views
 from earmark.archive.offers import warm_up
 from earmark.archive.records import Correction, Passage
-from earmark.audio.seekable import SeekableWav
+from earmark.audio.seekable import SeekableAudio, SeekableWav
 from earmark.errors import EarmarkError
-from earmark.web.server import Address, Site, new_token
+from earmark.web.server import Address, Site
+from earmark.web.tokens import lasting_token
 
 _RANGE = re.compile(r"bytes=(\d{1,12})-(\d{0,12})")
 _MOST_BYTES = 1 << 18  # eight seconds of sound
@@ -43,7 +44,7 @@ def review_site(address: Address, archive: Archive) -> Site:
         routes.get(f"/{name}")(getattr(desk, name))
     routes.post("/correct")(desk.correct)
     routes.post("/undo")(desk.undo)
-    return Site(address, "review/review.html", routes, new_token())
+    return Site(address, "review/review.html", routes, lasting_token(f"review {archive.store.path.resolve()}"))
 
 
 class _Desk:
@@ -113,7 +114,8 @@ class _Desk:
         recording = views.recording(self._store, name)
         if recording.audio is None or not recording.audible:
             raise HTTPException(404)
-        sound = self._sound(recording.audio, recording.audio.stat().st_mtime_ns, recording.seconds)
+        stamp = recording.audio.stat().st_mtime_ns
+        sound = self._sound(recording.audio, stamp, recording.tracks, recording.language, recording.seconds)
         if (asked := _RANGE.fullmatch(request.headers.get("range", ""))) is None:
             parts = (sound.read(at, min(at + _MOST_BYTES, sound.size)) for at in range(0, sound.size, _MOST_BYTES))
             return StreamingResponse(
@@ -126,8 +128,10 @@ class _Desk:
         return Response(sound.read(first, last), 206, headers, "audio/wav")
 
 
-def _open_sound(path: Path, _modified: int, seconds: float) -> SeekableWav:
-    return SeekableWav(path, seconds)
+def _open_sound(
+    path: Path, _modified: int, tracks: tuple[int, ...], language: str | None, seconds: float
+) -> SeekableWav:
+    return SeekableWav(SeekableAudio(path, tracks, language), seconds)
 
 
 def _json(**content: object) -> Response:

@@ -12,7 +12,7 @@ from earmark.formats.rolling import PARAGRAPH_PAUSE
 from earmark.options import Style
 from earmark.text.words import split_punctuation
 from earmark.transcript import Event, Gap, Language, Partial, Status, Transcript, Word
-from earmark.web.server import new_token
+from earmark.web.tokens import new_token
 
 _HEARTBEAT = 3.0
 _BATCH = 1000

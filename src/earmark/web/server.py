@@ -1,6 +1,7 @@
 """What every earmark page server shares: where it listens, and who may talk to it."""
 
 import ipaddress
+import logging
 import mimetypes
 import os
 import secrets
@@ -21,6 +22,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from earmark.errors import ConflictError, EarmarkError
+
+_log = logging.getLogger(__name__)
 
 STATIC = Path(__file__).with_name("static")
 
@@ -63,17 +66,13 @@ def _room_address() -> str:
     return min(usable, key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")), default="127.0.0.1")
 
 
-def new_token() -> str:
-    return secrets.token_urlsafe(12)
-
-
 def holds(connection: HTTPConnection, *tokens: str) -> bool:
     given = connection.query_params.get("token", "").encode()
     return any(secrets.compare_digest(given, token.encode()) for token in tokens)
 
 
 class _Guard:
-    """Refuses other web sites: by their origin and, where no token protects reading, by a rebound host name."""
+    """Refuses other web sites, by their origin or by a host name rebound to loopback, and logs a handler's failure."""
 
     def __init__(self, app: ASGIApp, public: bool) -> None:
         self._app, self._public = app, public
@@ -93,7 +92,11 @@ class _Guard:
         if "transfer-encoding" in headers or len(length) > 9 or int(length) > _LARGEST_BODY:
             await PlainTextResponse("The request is too large, or does not state its size.", 413)(scope, receive, send)
         elif own and (self._public or host.partition(":")[0] in _LOOPBACK_NAMES):
-            await self._app(scope, receive, with_headers)
+            try:
+                await self._app(scope, receive, with_headers)
+            except Exception:
+                _log.exception("a request for %s failed", scope["path"])  # its query would hold the token
+                raise
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})
         else:
@@ -117,15 +120,15 @@ def new_app(address: Address) -> FastAPI:
 
 
 class Site:
-    """A page, and its `routes` under /api. Once other machines can connect, those need the token in its `link`."""
+    """A page, and its `routes` under /api. Those need the token in its `link`, since a machine may have other users."""
 
     def __init__(self, address: Address, page: str, routes: APIRouter, token: str) -> None:
         def admit(request: Request) -> None:
-            if address.public and not holds(request, token):
+            if not holds(request, token):
                 raise HTTPException(403)
 
         self.address, self.app = address, new_app(address)
-        self.link = f"{address.shared}/" + f"#{token}" * address.public
+        self.link = f"{address.shared}/#{token}"
         self.app.include_router(routes, prefix="/api", dependencies=[Depends(admit)])
         self.app.get("/")(lambda: FileResponse(STATIC / page))
 

@@ -8,13 +8,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from earmark.captions.marks import spans
-from earmark.confidence.estimator import load_estimator
 from earmark.confidence.thresholds import Threshold, Tradeoff
 from earmark.errors import EarmarkError
 from earmark.evaluation.compare import EXPECTED, compare
 from earmark.evaluation.study.plan import MODALITIES, Plan, Question, Text
 from earmark.evaluation.trials import read_references
-from earmark.formats.read import read_transcripts
+from earmark.formats.read import read_transcripts, tradeoff_of
 from earmark.options import Marks, Style
 from earmark.text.normalize import normalize, split_words
 from earmark.text.words import fold, word_key
@@ -65,10 +64,8 @@ def prepare(plan: Plan, folder: Path, language: str, hear: Callable[[Path], Tran
     quoted = [_quoted(text, folder, language) for text in plan.text]
     texts = []
     for text, (reference, *parts) in zip(plan.text, quoted, strict=True):
-        transcript, own = (
-            (hear(folder / text.audio), True) if text.audio else _read(folder / str(text.transcript), language)
-        )
-        tradeoff = load_estimator().tradeoffs[plan.measure] if own else None
+        transcript = hear(folder / text.audio) if text.audio else _read(folder / str(text.transcript), language)
+        tradeoff = tradeoff_of(transcript)
         words, (excerpt, rewrite) = _located(transcript.words, reference, parts, language)
         if not words[rewrite]:
             raise EarmarkError(
@@ -95,11 +92,11 @@ def _settings(modality: str, plan: Plan) -> tuple[Marks, Threshold, bool]:
     return _MARKS[name], Threshold.parse(threshold or plan.threshold), plan.scrolling or "scrolling" in rest
 
 
-def _read(path: Path, language: str) -> tuple[Transcript, bool]:
+def _read(path: Path, language: str) -> Transcript:
     parsed = read_transcripts(path, language)
     if len(parsed.transcripts) != 1:
         raise EarmarkError(f"{path}: should hold one recording, not {len(parsed.transcripts)}")
-    return next(iter(parsed.transcripts.values())), parsed.native
+    return next(iter(parsed.transcripts.values()))
 
 
 def _quoted(text: Text, folder: Path, language: str) -> tuple[list[str], slice, slice]:

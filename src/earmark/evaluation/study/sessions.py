@@ -16,7 +16,7 @@ from earmark.evaluation.study.prepare import Design
 _KIND = Kind(
     "an earmark study",
     application=0x65617273,
-    version=1,
+    mode=0o600,  # it holds the link's token and the participants' answers
     layout="""
 CREATE TABLE design (json TEXT NOT NULL, token TEXT NOT NULL);
 CREATE TABLE participants (
@@ -67,10 +67,9 @@ class Sessions(Database):
             with self.writing() as database:
                 if self.value("SELECT count(*) FROM participants"):
                     raise EarmarkError(f"{path}: already holds participants' answers; choose another --output")
+                token = self.value("SELECT token FROM design") or secrets.token_urlsafe(12)
                 database.execute("DELETE FROM design")
-                database.execute(
-                    "INSERT INTO design VALUES (?, ?)", (design.model_dump_json(), secrets.token_urlsafe(12))
-                )
+                database.execute("INSERT INTO design VALUES (?, ?)", (design.model_dump_json(), token))
         if (kept := self.value("SELECT json FROM design")) is None:
             raise EarmarkError(f"{path}: is empty; run `earmark study prepare`")
         self.design = Design.model_validate_json(kept)
@@ -93,8 +92,9 @@ class Sessions(Database):
 
     def withdraw(self, key: str) -> None:
         with self.writing() as database:
-            database.execute("PRAGMA secure_delete = ON")
-            database.execute("DELETE FROM participants WHERE key = ?", (key,))
+            erased = database.execute("DELETE FROM participants WHERE key = ?", (key,)).rowcount
+        if erased:
+            self.compact()
 
     def state(self, key: str) -> dict[str, Any]:
         """All that this participant's browser is told. A text is in it only while its clock runs."""

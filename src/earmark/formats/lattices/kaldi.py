@@ -16,11 +16,10 @@ _ACOUSTIC_SCALE = 0.1
 
 
 def looks_like_kaldi(text: str) -> bool:
-    return bool(
-        re.search(
-            r"^[ \t]*\d+[ \t]+\d+([ \t]+\S+){1,2}[ \t]+[-\d.e+]+,[-\d.e+]+(,[\d_]*)?[ \t]*$", text[:5000], re.MULTILINE
-        )
-    )
+    """One line such as "2 500 euros 3,5" is not enough, unless it leaves the first state."""
+    arc = r"^[ \t]*(\d+)[ \t]+\d+(?:[ \t]+\S+){1,2}[ \t]+[-\d.e+]+,[-\d.e+]+(?:,[\d_]*)?[ \t]*$"
+    sources = re.findall(arc, text[:5000], re.MULTILINE)
+    return "0" in sources or len(sources) > 2
 
 
 def read_kaldi(text: str, path: Path, options: Lattices) -> dict[str, Lattice]:

@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 
-from earmark.files import decode_text
+from earmark.files import encoding_of
 from earmark.formats.imported import NOMINAL_WORD, FormatError, number, seconds
 from earmark.formats.lattices.reading import Arcs, Lattice, is_word
 from earmark.options import Lattices
@@ -17,6 +17,7 @@ _SHORT_NAMES = {
 _FIELD = re.compile(r"""(?<!\S)(\w+)=("(?:[^"\\]|\\.)*"|\S*)""")
 _PLAIN_FIELD = re.compile(r"(?<!\S)(\w+)=(\S*)")
 _ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
+_ESCAPED_WORD = re.compile(r"(?<!\S)(?:W|WORD)=([^\s\\]*\\\S*)")
 _SPHINX_BASE = 1.0001
 
 
@@ -61,6 +62,7 @@ def _parse(text: str) -> tuple[Fields, dict[str, tuple[str, Fields]], list[tuple
     nodes, links = {}, []
     pattern = _FIELD if '"' in text else _PLAIN_FIELD
     long_names = any(f"{name}=" in text for name in _SHORT_NAMES)
+    encoding = encoding_of(b" ".join(map(_unescaped, _ESCAPED_WORD.findall(text)))) if "\\" in text else "utf-8"
     for index, line in enumerate(text.split("\n"), 1):
         if not (line := line.strip()) or line[0] == "#":
             continue
@@ -68,7 +70,7 @@ def _parse(text: str) -> tuple[Fields, dict[str, tuple[str, Fields]], list[tuple
         if long_names:
             fields = {_SHORT_NAMES.get(name, name): value for name, value in fields.items()}
         if "\\" in line or '"' in line:
-            fields = {name: _unquoted(value) for name, value in fields.items()}
+            fields = {name: _unquoted(value, encoding) for name, value in fields.items()}
         if "J" in fields:
             links.append((f"line {index}", fields))
         elif "I" in fields:
@@ -89,11 +91,14 @@ def _parse(text: str) -> tuple[Fields, dict[str, tuple[str, Fields]], list[tuple
     return header, nodes, links
 
 
-def _unquoted(value: str) -> str:
+def _unquoted(value: str, encoding: str) -> str:
     """HTK escapes quotes with a backslash, and writes bytes beyond ASCII in octal."""
     bare = value[1:-1] if len(value) > 1 and value[0] == value[-1] == '"' else value
-    raw = _ESCAPE.sub(lambda found: bytes([int(found[1], 8)]) if len(found[1]) == 3 else found[1], bare.encode())
-    return raw.decode() if raw.isascii() else decode_text(raw)
+    return _unescaped(bare).decode(encoding if bare.isascii() else "utf-8", "replace")
+
+
+def _unescaped(text: str) -> bytes:
+    return _ESCAPE.sub(lambda found: bytes([int(found[1], 8)]) if len(found[1]) == 3 else found[1], text.encode())
 
 
 def _terminal(header: Fields, name: str, numbers: dict[str, int], joined: set[str]) -> list[int]:

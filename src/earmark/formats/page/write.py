@@ -7,11 +7,11 @@ from contextlib import suppress
 from html import escape
 from pathlib import Path
 
-from earmark.captions.marks import GAP, check_oracle, sound_runs, with_gaps
+from earmark.captions.marks import check_oracle, sound_runs, with_gaps
 from earmark.errors import EarmarkError
 from earmark.options import Style
 from earmark.text.words import split_punctuation
-from earmark.transcript import Gap, Segment, Transcript, Word, clock
+from earmark.transcript import GAP, Gap, Segment, Transcript, Word, clock
 
 _HERE = Path(__file__).parent
 _WORDING = {
@@ -70,17 +70,20 @@ def write_html(transcript: Transcript, style: Style, name: str, audio: Path | No
         "choices": choices,
         "beside_checked": " checked" * style.beside,
         "passages": passages,
-        "source": f' src="data:audio/mpeg;base64,{_embedded(audio)}"' if audio else "",
+        "live": ' class="live"' * transcript.is_live,
+        "source": f' src="data:audio/mpeg;base64,{_embedded(audio, transcript)}"' if audio else "",
     }
     return (_HERE / "page.html").read_text(encoding="utf-8").format_map(fields)
 
 
-def _embedded(audio: Path) -> str:
+def _embedded(audio: Path, transcript: Transcript) -> str:
     """MP3 at a constant rate: every browser plays it and seeks in it exactly."""
     from earmark.audio.decode import AudioFile
     from earmark.audio.encode import encode
+    from earmark.audio.tracks import tracks_present
 
-    return base64.b64encode(encode(AudioFile(audio).blocks(), "libmp3lame", "mp3", 32_000)).decode()
+    blocks = AudioFile(audio, tracks_present(audio, transcript.tracks), transcript.language).blocks()
+    return base64.b64encode(encode(blocks, "libmp3lame", "mp3", 32_000)).decode()
 
 
 def _passages(transcript: Transcript, style: Style, say: dict[str, str]) -> Iterator[str]:

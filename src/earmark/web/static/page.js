@@ -24,12 +24,14 @@ export function remember(name, value) {
   } catch {}
 }
 
-// A link for other machines carries a token in its fragment, which no server or log sees.
+// A link carries a token in its fragment, which no server or log sees.
 export function linkToken(name) {
-  const given = location.hash.match(/^#([\w-]+)$/)?.[1];
+  const inLink = () => location.hash.match(/^#([\w-]+)$/)?.[1];
+  addEventListener("hashchange", () => inLink() && location.reload()); // a link pasted into an open tab
+  const given = inLink();
   if (!given) return recall(name);
   remember(name, given);
-  history.replaceState(null, "", "/");
+  if (recall(name) === given) history.replaceState(null, "", "/");
   return given;
 }
 

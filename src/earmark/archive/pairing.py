@@ -1,0 +1,115 @@
+"""Finding the audio that a transcript is the text of. A shared name is enough only where it leaves no doubt."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from earmark.archive.inputs import audio_in, by_name, is_audio, stem_key
+from earmark.archive.matching import runs_of
+from earmark.archive.packed import Packed
+from earmark.errors import EarmarkError
+from earmark.files import name_key
+from earmark.text.terms import written_text
+from earmark.text.words import fold
+from earmark.transcript import Seconds, Transcript
+
+Hear = Callable[[Sequence[Path], int | None], Iterator[Transcript | EarmarkError]]
+"""Transcribes recordings, or that track of each, here or elsewhere, and gives the results in order."""
+
+_LANGUAGE_TAG = re.compile(r"\.[a-z]{2,3}(-[a-z]{2,4})?$")
+_KINDS = re.compile(
+    r"(?:(?:audio|video|media|sound|son|recording|enregistrement|tape|text|texte|txt|transcript|transcription|subtitle"
+    r"|sub|soustitre|caption|file|fichier|wav|mp3|mp4|flac|srt|vtt|json|ctm|stm|trs)s?)+"
+)
+"""Names of folders that sort files by their kind, and say nothing of which recordings they hold."""
+_MOST_CANDIDATES = 5
+_SAMPLE, _LEEWAY = 20.0, 60.0
+_AGREEMENT = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """The audio files that have a transcript's name, the best for listening first."""
+
+    files: Sequence[Path] = ()
+    in_place: bool = True
+    """Whether they are beside it, or in a folder that differs from its own as `audio` does from `transcripts`."""
+
+
+class Pairing:
+    def __init__(self, transcripts: Sequence[Path], recordings: Sequence[Path], hear: Hear) -> None:
+        self._beside, self._hear = cache(audio_in), hear
+        near = {audio for path in transcripts for audio in self.beside(path.parent, *_names(path)).files}
+        self._elsewhere = by_name([path for path in recordings if path not in near])
+
+    def beside(self, folder: Path, *names: str) -> Candidates:
+        return Candidates(next(filter(None, (self._beside(folder).get(name_key(name)) for name in names)), ()))
+
+    def candidates(self, transcript: Path) -> Candidates:
+        """Those beside it or, failing that, those among the inputs that have no transcript of their own."""
+        if (near := self.beside(transcript.parent, *_names(transcript))).files:
+            named = [path for path in near.files if name_key(path.name) == stem_key(transcript)]  # talk.mp3.srt
+            return Candidates(named) if named else near
+        far = next(filter(None, map(self._elsewhere.get, _names(transcript))), [])
+        apart = {path: set(path.parent.parts) ^ set(transcript.parent.parts) for path in far}
+        if sorted_by_kind := [path for path in far if all(map(_names_a_kind, apart[path]))]:
+            return Candidates(sorted_by_kind)
+        return Candidates(sorted(far, key=lambda path: len(apart[path]))[:_MOST_CANDIDATES], in_place=not far)
+
+    def settled(self, candidates: Candidates) -> Sequence[Path] | None:
+        """The audio, then its copies in other formats. None if only listening can tell."""
+        files = candidates.files
+        return files if candidates.in_place and (len(files) < 2 or copies(files[0], files) == list(files)) else None
+
+    def by_listening(self, candidates: Candidates, recording: Packed) -> Sequence[Path]:
+        """The first candidate in which the recogniser hears the transcript's words, then its copies."""
+        words = [word for segment in recording.segments for word in segment.words]
+        if not words:
+            return []
+        start = max(words[len(words) // 2].start - _SAMPLE / 2, 0)
+        near = [word.text for word in words if start - _LEEWAY <= word.start <= start + _SAMPLE + _LEEWAY]
+        written = set(runs_of(written_text(near).split(), 2))
+        for path in candidates.files:
+            heard = list(runs_of(written_text(self._heard(path, start)).split(), 2))
+            if sum(pair in written for pair in heard) > _AGREEMENT * min(len(heard), len(written)):
+                return copies(path, candidates.files)
+        return []
+
+    def _heard(self, path: Path, start: Seconds) -> list[str]:
+        from earmark.audio.encode import encode
+        from earmark.audio.seekable import SeekableAudio
+
+        try:
+            sample = encode([SeekableAudio(path).excerpt(start, _SAMPLE)], "pcm_s16le", "wav", 0)
+        except EarmarkError:
+            return []
+        with TemporaryDirectory() as folder:
+            (file := Path(folder, "sample.wav")).write_bytes(sample)
+            (result,) = self._hear([file], None)
+        return [] if isinstance(result, EarmarkError) else [word.text for word in result.words]
+
+
+def copies(audio: Path, files: Sequence[Path]) -> list[Path]:
+    """That file, then those of the others that hold the same sound."""
+    if not (others := [path for path in files if path != audio]):
+        return [audio]
+    from earmark.audio.likeness import same_recording
+
+    return [audio, *(path for path in others if same_recording(audio, path))]
+
+
+def _names(transcript: Path) -> tuple[str, ...]:
+    """The names that its audio may have."""
+    return stem_key(transcript), untagged(stem_key(transcript))
+
+
+def untagged(name: str) -> str:
+    """`talk` for `talk.fr` and for `talk.mp3`."""
+    return name.rpartition(".")[0] if is_audio(Path(name)) else _LANGUAGE_TAG.sub("", name)
+
+
+def _names_a_kind(folder: str) -> bool:
+    return bool(_KINDS.fullmatch(re.sub(r"[\W_]", "", fold(folder))))

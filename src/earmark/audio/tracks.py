@@ -1,0 +1,70 @@
+"""A recording's audio tracks, and which of them to hear according to their labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from earmark.audio.container import open_container
+from earmark.errors import EarmarkError
+from earmark.text.languages import language_code
+
+_EXTRA = Disposition.comment | Disposition.visual_impaired | Disposition.hearing_impaired | Disposition.descriptions
+_EXTRA_TITLE = re.compile(r"commenta|descri", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    number: int
+    """Among the audio tracks, from 1."""
+    language: str | None
+    default: bool
+    extra: bool
+    """Whether it is a commentary or an audio description."""
+
+
+def tracks_in(container: InputContainer, name: str) -> list[Track]:
+    """Those that FFmpeg can decode, the default one first."""
+    tracks = []
+    for number, stream in enumerate(container.streams.audio, 1):
+        if stream.codec_context is not None:
+            code = language_code(stream.metadata.get("language", ""))
+            extra = bool(stream.disposition & _EXTRA or _EXTRA_TITLE.search(stream.metadata.get("title", "")))
+            language = None if code in ("", "und", "unk", "mul") else code
+            tracks.append(Track(number, language, bool(stream.disposition & Disposition.default), extra))
+    if not tracks:
+        raise EarmarkError(f"{name}: has no audio track that FFmpeg can decode")
+    return sorted(tracks, key=lambda track: not track.default)
+
+
+def without_alternatives(tracks: Sequence[Track], language: str | None) -> list[Track]:
+    """Leave out the extras, and those labelled with another language than this one or, failing that, the first's."""
+    tracks = [track for track in tracks if not track.extra] or tracks[:1]
+    labels = [track.language for track in tracks if track.language]
+    wanted = language if language in labels else next(iter(labels), None)
+    return [track for track in tracks if track.language in (None, wanted)]
+
+
+def tracks_present(path: Path, numbers: Sequence[int]) -> list[int]:
+    """Those of a transcript's tracks that this file has. It may be a copy of the recording that has fewer."""
+    if not numbers:
+        return []
+    with open_container(path) as container:
+        return [track.number for track in tracks_in(container, str(path)) if track.number in numbers]
+
+
+def streams_of(
+    container: InputContainer, name: str, numbers: Sequence[int], language: str | None = None
+) -> list[av.AudioStream]:
+    """The tracks of those numbers or, without any, those that their labels call for."""
+    tracks = tracks_in(container, name)
+    known = sorted(track.number for track in tracks)
+    if missing := [number for number in numbers if number not in known]:
+        have = f"its tracks are {', '.join(map(str, known))}" if known[1:] else f"it has only track {known[0]}"
+        raise EarmarkError(f"{name}: has no audio track {missing[0]}; {have}")
+    chosen = numbers or [track.number for track in without_alternatives(tracks, language)]
+    return [container.streams.audio[number - 1] for number in chosen]

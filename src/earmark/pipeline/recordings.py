@@ -1,0 +1,53 @@
+"""From files to transcripts: each group of a recording's tracks is one job for the engine."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from earmark.audio.decode import AudioFile, in_blocks
+from earmark.errors import EarmarkError
+from earmark.pipeline.engine import Engine, Job
+from earmark.pipeline.hearing import Judge
+from earmark.pipeline.tracks import Group, groups_to_hear, joined
+from earmark.transcript import Transcript
+from earmark.units import Floats
+
+
+def hear_recordings(
+    engine: Engine,
+    judge: Judge,
+    recordings: Iterable[tuple[Path, str | None]],
+    track: int | None,
+    progress: Callable[[float], None] | None,
+) -> Iterator[Transcript | EarmarkError]:
+    """Each recording comes with its language, if that is known. It fails only if none of its tracks can be read."""
+    waiting: deque[tuple[Sequence[Group], str | None]] = deque()
+
+    def job(path: Path, language: str | None, groups: Sequence[Group], number: int) -> Job:
+        audio = AudioFile(path, groups[number], language)
+
+        def report(seconds: float) -> None:
+            if progress and audio.seconds:
+                progress((number + min(seconds / audio.seconds, 1)) / len(groups))
+
+        return Job(audio.blocks(), language, judge, report)
+
+    def jobs() -> Iterator[Job]:
+        for path, language in recordings:
+            waiting.append((groups := groups_of(engine, judge, path, track, language), language))
+            yield from (job(path, language, groups, number) for number in range(len(groups)))
+
+    for first in (results := engine.run(jobs())):
+        groups, language = waiting.popleft()
+        found = zip(groups, [first, *islice(results, len(groups) - 1)], strict=True)
+        heard = {group: result for group, result in found if isinstance(result, Transcript)}
+        yield joined(list(heard), list(heard.values()), language) if heard else first
+
+
+def groups_of(engine: Engine, judge: Judge, path: Path, track: int | None, language: str | None) -> list[Group]:
+    def language_of(sound: Floats) -> str | None:
+        (result,) = engine.run([Job(in_blocks(sound), None, judge)])
+        return None if isinstance(result, EarmarkError) else result.language
+
+    return groups_to_hear(path, track, language, language_of)

@@ -1,0 +1,131 @@
+"""Hearing a recording that has several audio tracks: which ones, which together, and as one transcript."""
+
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import av
+import numpy as np
+
+from earmark.audio.container import is_file, open_container
+from earmark.audio.decode import in_blocks
+from earmark.audio.likeness import FRAME, is_copy, shared_detail
+from earmark.audio.pieces import SURELY_SPEECH
+from earmark.audio.seekable import SeekingTrack
+from earmark.audio.speech import STEP, detect_speech
+from earmark.audio.tracks import Track, tracks_in, without_alternatives
+from earmark.errors import EarmarkError
+from earmark.transcript import Transcript, in_main_language
+from earmark.units import SAMPLE_RATE, Booleans, Floats
+
+_log = logging.getLogger(__name__)
+
+Group = tuple[int, ...]
+"""The numbers of tracks that are mixed and heard as one. It is empty for a recording's only track."""
+
+_EXCERPTS, _EXCERPT_SECONDS = 6, 16
+_SAME_ROOM = 0.35
+_SIMULTANEOUS = 0.5
+_LEAST_SPEECH = SAMPLE_RATE // 4 // FRAME
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """Excerpts from all over one track."""
+
+    track: Track
+    sound: Floats
+    speech: Booleans
+
+    @property
+    def speaks(self) -> bool:
+        return bool(self.speech.sum() >= _LEAST_SPEECH)
+
+    def speaking_with(self, other: "_Sample") -> Booleans | None:
+        """The frames where both hold speech, if those are most of the quieter one's."""
+        both = self.speech & other.speech
+        enough = both.sum() > _SIMULTANEOUS * min(self.speech.sum(), other.speech.sum())
+        return both if self.speaks and other.speaks and enough else None
+
+
+def groups_to_hear(
+    path: Path, track: int | None, language: str | None, language_of: Callable[[Floats], str | None]
+) -> list[Group]:
+    """Every track is heard but for alternatives: copies, commentaries, and the same speech in another language.
+
+    Microphones that pick up one another are mixed, or each sentence would come twice. Others are heard apart.
+    """
+    tracks, seconds = list[Track](), 0.0
+    if is_file(path):
+        with suppress(EarmarkError), open_container(path) as container:  # decoding it will say what is wrong
+            tracks, seconds = tracks_in(container, str(path)), (container.duration or 0) / av.time_base
+    if len(tracks) < 2 or track is not None:
+        return [() if track is None or (track == 1 and len(tracks) == 1) else (track,)]
+    samples = {t: _sample(path, t, seconds) for t in tracks if not t.extra or t is tracks[0]}
+    likeliest = sorted(samples, key=lambda track: not samples[track].speaks)
+    groups = _in_one_language(
+        _by_room([samples[t] for t in without_alternatives(likeliest, language)]), language, language_of
+    )
+    found = sorted(tuple(sorted(sample.track.number for sample in group)) for group in groups)
+    if len(heard := sorted(number for group in found for number in group)) < len(tracks):
+        _log.warning(
+            "%s: has %d audio tracks, some of them alternatives; hearing track %s, unless --track chooses another",
+            *(path, len(tracks), " and ".join(map(str, heard))),
+        )
+    return found
+
+
+def _sample(path: Path, track: Track, seconds: float) -> _Sample:
+    reader, size = SeekingTrack(path, track.number), _EXCERPT_SECONDS * SAMPLE_RATE
+    count = min(max(int(np.ceil(seconds / _EXCERPT_SECONDS)), 1), _EXCERPTS)
+    spacing = max(round(seconds * SAMPLE_RATE / count), size)
+    sound = np.concatenate([reader.samples(n * spacing + (spacing - size) // 2, size) for n in range(count)])
+    speech = np.concatenate([probabilities for _, probabilities in detect_speech(in_blocks(sound))])
+    return _Sample(track, sound, np.repeat(speech >= SURELY_SPEECH, STEP // FRAME))
+
+
+def _by_room(samples: Sequence[_Sample]) -> list[list[_Sample]]:
+    groups: list[list[_Sample]] = []
+    for sample in samples:
+        if any(sample.speaks and is_copy(other.sound, sample.sound) for group in groups for other in group):
+            continue
+        if room := next((group for group in groups if any(_same_room(other, sample) for other in group)), None):
+            room.append(sample)
+        else:
+            groups.append([sample])
+    return groups
+
+
+def _same_room(first: _Sample, second: _Sample) -> bool:
+    both = first.speaking_with(second)
+    return both is not None and shared_detail(first.sound, second.sound, both) > _SAME_ROOM
+
+
+def _in_one_language(
+    groups: list[list[_Sample]], language: str | None, language_of: Callable[[Floats], str | None]
+) -> list[list[_Sample]]:
+    """Tracks that speak all the while at once, in different languages, are dubs that nobody labelled."""
+    rivals = [
+        n for n, a in enumerate(groups) if any(a is not b and a[0].speaking_with(b[0]) is not None for b in groups)
+    ]
+    spoken = {number: language_of(groups[number][0].sound) for number in rivals}
+    wanted = language if language and language in spoken.values() else next(filter(None, spoken.values()), None)
+    return [group for number, group in enumerate(groups) if spoken.get(number) in (None, wanted)]
+
+
+def joined(groups: Sequence[Group], transcripts: Sequence[Transcript], language: str | None) -> Transcript:
+    """In order of time. Where several groups hold speech, each is a speaker."""
+    heard = [(group, t) for group, t in zip(groups, transcripts, strict=True) if t.words or t.gaps]
+    if len(heard) < 2:
+        group, transcript = heard[0] if heard else (groups[0], transcripts[0])
+        return replace(transcript, tracks=group)
+    segments = [
+        replace(segment, speaker=f"Track {'+'.join(map(str, group))}", language=segment.language or transcript.language)
+        for group, transcript in heard
+        for segment in transcript.segments
+    ]
+    gaps = sorted((gap for _, transcript in heard for gap in transcript.gaps), key=lambda gap: gap.start)
+    whole = in_main_language(sorted(segments, key=lambda segment: segment.start), gaps, language)
+    return replace(whole, tracks=tuple(sorted(number for group, _ in heard for number in group)))

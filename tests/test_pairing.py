@@ -1,0 +1,92 @@
+"""Every recording in an archive has its own text."""
+
+import pytest
+from helpers import srt
+
+from earmark import Archive
+
+
+@pytest.fixture
+def archive(tmp_path):
+    with Archive(tmp_path / "a", create=True) as opened:
+        yield opened
+
+
+@pytest.fixture
+def text(examples, save):
+    def write(name, example="talk"):
+        return save(f"in/{name}", srt((0, 13, (examples / f"{example}.txt").read_text(encoding="utf-8").strip())))
+
+    return write
+
+
+@pytest.fixture
+def sound(examples, ffmpeg):
+    return lambda name, example="talk": ffmpeg(f"in/{name}", source=["-i", examples / f"{example}.mp3"])
+
+
+def pairs(archive, tmp_path):
+    """After adding the folder twice: each recording's file and audio."""
+    assert all(result.state != "failed" for result in archive.add(tmp_path / "in"))
+    assert {result.state for result in archive.add(tmp_path / "in")} == {"unchanged"}
+    files = ((r.source, r.audio) for r in archive.recordings())
+    return {str(a.relative_to(tmp_path / "in")): b and str(b.relative_to(tmp_path / "in")) for a, b in files}
+
+
+def test_folders_that_sort_files_by_kind_are_paired_by_name(archive, text, sound, tmp_path):
+    for year in ("1998", "2004"):
+        text(f"Transcriptions/{year}/tape.fr.srt"), sound(f"audio files/{year}/tape.mp3")
+    assert pairs(archive, tmp_path) == {
+        f"Transcriptions/{year}/tape.fr.srt": f"audio files/{year}/tape.mp3" for year in ("1998", "2004")
+    }
+
+
+def test_one_recording_in_two_formats_is_one_recording(archive, text, sound, tmp_path):
+    text("tape.srt"), sound("tape.mp4"), sound("tape.wav")
+    assert pairs(archive, tmp_path) == {"tape.srt": "tape.wav"}
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("same", [True, False])
+def test_namesakes_in_other_folders_are_paired_only_if_they_say_the_same(
+    archive, text, sound, tmp_path, examples, save, same
+):
+    text("1998/interview01.srt", "talk" if same else "study/violin"), sound("2004/interview01.mp3")
+    apart = {"1998/interview01.srt": None, "2004/interview01.mp3": "2004/interview01.mp3"}
+    assert pairs(archive, tmp_path) == ({"1998/interview01.srt": "2004/interview01.mp3"} if same else apart)
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("later", [False, True])
+def test_of_two_different_recordings_a_transcript_takes_its_own(archive, text, sound, tmp_path, later):
+    path = text("tape1.srt")
+    if later:
+        archive.add(path)
+    sound("tape1.mp3", "cours"), sound("tape1.mp4")
+    assert pairs(archive, tmp_path) == {"tape1.srt": "tape1.mp4", "tape1.mp3": "tape1.mp3"}
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(("name", "content"), [("talk.srt", ""), ("talk.vtt", "WEBVTT\n"), ("talk.json", "\n")])
+def test_an_empty_transcript_leaves_its_audio_to_be_transcribed(archive, save, sound, tmp_path, name, content):
+    empty, _ = save(f"in/{name}", content), sound("talk.mp3")
+    archive.add(empty)
+    assert pairs(archive, tmp_path) == {"talk.mp3": "talk.mp3"}
+    archive.add(empty)
+    assert archive.search("mountains")
+
+
+@pytest.mark.model
+def test_a_corrected_recording_keeps_its_audio_when_it_is_heard_again_or_gets_a_translation(archive, text, sound):
+    audio = sound("talk.mp3")
+    archive.add(audio, "de")
+    archive.correct(entry := archive.segment(1), entry.text.replace("river", "Rhine"))
+    archive.add(audio, "en")
+    assert [(r.audio, r.language) for r in archive.recordings()] == [(audio, "en")] and archive.search("Rhine")
+    archive.add(text("talk.fr.srt", "cours"))
+    assert [r.audio for r in archive.recordings()] == [audio, audio] and archive.search("Rhine")
+
+
+def test_audio_that_comes_later_finds_its_transcript(archive, text, sound):
+    archive.add(text("talk.srt"))
+    assert archive.add(audio := sound("talk.mp3"))[0].state == "updated" and archive.recordings()[0].audio == audio

@@ -96,6 +96,13 @@ def test_a_corrected_sentence_that_the_file_drops_stays_whole_and_in_its_place(a
     assert archive.transcript("flood").text == TEXT.replace("Three", "Four") and len(result.clashes) == 1
 
 
+def test_a_correction_stays_in_its_short_sentence_when_one_like_it_is_added(archive, save):
+    archive.add(save("a.srt", cues([STORY[0], "We saw barges.", STORY[1]])))
+    fix(archive, "saw barges", "heard barges")
+    archive.add(save("a.srt", cues([STORY[0], "We saw geese.", "We saw barges.", STORY[1]])))
+    assert "We saw geese. We heard barges." in archive.transcript("a").text
+
+
 def test_a_new_recognition_does_not_replace_what_someone_listened_to(archive, save):
     said = "we met the miller at dawn | then water covered the lower meadow by noon"
     archive.add(save("a.ctm", ctm("a", said)))
@@ -103,6 +110,20 @@ def test_a_new_recognition_does_not_replace_what_someone_listened_to(archive, sa
     again = ctm("a", said.replace("miller", "killer").replace("lower", "flower")).replace("0.98", "0.93")
     (result,) = archive.add(save("a.ctm", again))
     assert archive.transcript("a").text == said.replace(" |", "").replace("lower", "flower") and result.clashes
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_without_confidences_many_new_words_with_new_times_show_a_new_recognition(archive, save, by_hand):
+    words = " ".join(f"{sentence} Day {n}." for n in range(12) for sentence in STORY).split()
+
+    def version(words, size):
+        return save("a.srt", cues((" ".join(words[at : at + size]) for at in range(0, len(words), size)), step=6))
+
+    archive.add(version(words, 9))
+    archive.confirm(archive.segment(1))
+    archive.add(version([word.replace("miller", "killer") for word in words], 9 if by_hand else 12))
+    assert archive.transcript("a").text.startswith("The killer" if by_hand else "The miller")
+    assert len(archive.search("killer")) == (12 if by_hand else 11)
 
 
 def test_words_typed_into_a_gap_follow_a_shift(archive, save):

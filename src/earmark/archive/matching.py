@@ -74,11 +74,10 @@ def _anchors(a: Sequence[str], b: Sequence[str], breaks: Sequence[bool]) -> Twin
             twins[i] = j
             taken.add(j)
 
-    first, second = _unique_runs(a), _unique_runs(b)
-    seeds = [(i, second[run]) for run, i in first.items() if run in second]
+    seeds = list(_seeds(a, b, breaks))
     for crossing in (False, True):
-        for i, j in seeds:
-            for step in range(_RUN) if any(breaks[i : i + _RUN - 1]) == crossing else ():
+        for i, j, size in seeds:
+            for step in range(size) if any(breaks[i : i + size - 1]) == crossing else ():
                 claim(i + step, j + step)
         for step, places in ((1, range(len(a) - 1)), (-1, range(len(a) - 1, 0, -1))):
             for i in places:
@@ -87,9 +86,18 @@ def _anchors(a: Sequence[str], b: Sequence[str], breaks: Sequence[bool]) -> Twin
     return twins
 
 
-def _unique_runs(keys: Sequence[str]) -> dict[tuple[str, ...], int]:
-    counts = Counter(runs_of(keys, _RUN))
-    return {run: place for place, run in enumerate(runs_of(keys, _RUN)) if counts[run] == 1}
+def _seeds(a: Sequence[str], b: Sequence[str], breaks: Sequence[bool]) -> Iterator[tuple[int, int, int]]:
+    """Both places and the size of each run that comes once in each text. A short one must be a whole sentence."""
+    for size in range(_RUN, 1, -1):
+        first, second = _unique_runs(a, size), _unique_runs(b, size)
+        for run, i in first.items():
+            if run in second and (size == _RUN or ((not i or breaks[i - 1]) and breaks[i + size - 1])):
+                yield i, second[run], size
+
+
+def _unique_runs(keys: Sequence[str], size: int) -> dict[tuple[str, ...], int]:
+    counts = Counter(runs_of(keys, size))
+    return {run: place for place, run in enumerate(runs_of(keys, size)) if counts[run] == 1}
 
 
 def _unmoved(twins: Twins, breaks: Sequence[bool]) -> list[int]:

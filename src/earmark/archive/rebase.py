@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
+from math import isclose
 
 from rapidfuzz.distance import Postfix, Prefix
 
@@ -14,6 +15,8 @@ from earmark.archive.segments import words_within
 from earmark.formats.imported import LONGEST_SEGMENT
 from earmark.text.words import word_key
 from earmark.transcript import Seconds, Segment, Word, to_millisecond
+
+_FEWEST_REWORDED, _REWORDED_SHARE = 10, 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,11 +84,19 @@ class _Rebase:
         self._heard_again = self._is_new_recognition()
 
     def _is_new_recognition(self) -> bool:
-        """Editing by hand leaves the other words' confidences alone. A recogniser's changes yield to a listener's."""
-        now = [(self._was[i].confidence, self._now[self._order[j]].confidence) for i, j in self._pairs]
-        if not now:
+        """A recogniser's changes yield to a listener's. Editing by hand leaves the other words much as they were.
+
+        So a file is taken for a new recognition if most of those have new confidences, or if it rewords many places
+        and the words that stay have new lengths.
+        """
+        pairs = [(self._was[i], self._now[self._order[j]]) for i, j in self._pairs]
+        if not pairs:
             return any(word.confidence is not None for word in self._now)
-        return 2 * sum(after not in (None, before) and after != 1 for before, after in now) > len(now)
+        rescored = sum(new.confidence not in (None, 1, old.confidence) for old, new in pairs)
+        retimed = sum(not isclose(old.end - old.start, new.end - new.start, rel_tol=0.05) for old, new in pairs)
+        reworded = sum(i + 1 < next_i and j + 1 < next_j for (i, j), (next_i, next_j) in pairwise(self._pairs))
+        many = max(_FEWEST_REWORDED, _REWORDED_SHARE * len(pairs))
+        return 2 * rescored > len(pairs) or (reworded >= many and 3 * retimed > len(pairs))
 
     def run(self) -> Rebased:
         targets = self._targets()

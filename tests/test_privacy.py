@@ -13,6 +13,7 @@ import tantivy
 from helpers import api, ctm, fetch, served
 
 from earmark import Archive, prepare_study
+from earmark.archive import index_folder
 from earmark.evaluation.study.sessions import Sessions
 
 SECRET = "zanzibarite"
@@ -130,6 +131,17 @@ def test_any_damaged_file_of_the_index_is_rebuilt(path, harm):
                 os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
             with Archive(path) as fresh:
                 assert (fresh if "unseen" in harm else running).search('giraffe "the river"') == expected
+
+
+def test_a_large_file_that_the_disk_damaged_is_rebuilt_once_a_search_fails_on_it(path, monkeypatch):
+    monkeypatch.setattr(index_folder, "_ALWAYS_CHECKED", 0)
+    file = max(path.with_name("a-index").rglob("*.idx"), key=lambda file: file.stat().st_size)
+    status, content = file.stat(), file.read_bytes()
+    file.write_bytes(content[:20] + bytes(len(content) - 220) + content[-200:])
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    with Archive(path) as archive:
+        assert len(archive.search('"the river" flour')) == 20
+    assert not file.exists()
 
 
 def test_a_reader_who_may_not_write_sees_what_the_owner_adds_and_removes(path, save, monkeypatch):

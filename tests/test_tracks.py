@@ -66,6 +66,13 @@ def test_every_track_with_speech_is_transcribed(transcriber, tracks, first):
 
 
 @pytest.mark.model
+def test_sound_from_another_microphone_that_the_excerpts_miss_does_not_come_twice(transcriber, tracks, monkeypatch):
+    monkeypatch.setattr("earmark.pipeline.tracks._SAME_ROOM", 1)
+    transcript = transcriber.transcribe(tracks(room(1, 0.15), room(0.15, 1)))
+    assert transcript.text.count("mountains") == 1 and transcript.tracks == (1, 2)
+
+
+@pytest.mark.model
 def test_people_who_talk_at_once_on_their_own_tracks_are_both_heard(transcriber, tracks, examples):
     path = tracks(EN, "[2:a]atrim=0:13")
     both = transcriber.transcribe(path)

@@ -1,5 +1,6 @@
 """Reading users' files."""
 
+import codecs
 import gzip
 import lzma
 import unicodedata
@@ -54,7 +55,7 @@ def read_bytes(path: Path) -> bytes:
 def read_start(path: Path) -> str:
     """Enough of a file, as text, to tell what it is."""
     with _unpacked(path) as file:
-        return decode_text(file.read(_START))
+        return text_of(file.read(_START), path)
 
 
 def read_lines(path: Path, language: str | None = None) -> Iterator[str]:
@@ -77,16 +78,15 @@ def encoding_of(content: bytes, language: str | None = None) -> str:
     return "utf-8" if found in (None, "ascii") else str(found)
 
 
-def decode_text(content: bytes, language: str | None = None) -> str:
-    """With `\\n` for every kind of line ending."""
-    return content.decode(encoding_of(content, language), "replace").replace("\r\n", "\n").replace("\r", "\n")
-
-
 def text_of(content: bytes, path: Path, language: str | None = None) -> str:
-    text = decode_text(content, language)
-    if text[:1000].count("\0") > 3:
+    """With `\\n` for every kind of line ending. A last character that was cut in half is left out."""
+    try:
+        text = codecs.getincrementaldecoder(encoding_of(content, language))().decode(content)
+    except UnicodeError:
+        text = None
+    if text is None or text[:1000].count("\0") > 3:
         raise EarmarkError(f"{path}: is not a text file; save it as UTF-8 or, if it is a recording, transcribe it")
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:

@@ -2,8 +2,9 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from typing import TypeVar
 
 import tantivy
 
@@ -11,6 +12,8 @@ from earmark.archive.index_folder import IndexFolder, Stamp
 from earmark.archive.store import Store
 from earmark.console import tracked
 from earmark.errors import EarmarkError
+
+T = TypeVar("T")
 
 PHRASE_REACH = 8
 """A segment is indexed with the tokens that follow it, so that this many in a row are found wherever they start."""
@@ -45,6 +48,18 @@ class Index:
         self._stamp: Stamp | None = None
         self._in_memory = False
         self._lock = threading.Lock()
+
+    def consult(self, ask: Callable[[tantivy.Searcher], T], *, with_corrections: bool = True) -> T:
+        """A failing disk can damage a large file and leave its time alone. That shows only once Tantivy fails on it."""
+        try:
+            return ask(self.searcher(with_corrections=with_corrections))
+        except BaseException as error:  # a panic is no Exception, and its class cannot be imported
+            if not isinstance(error, ValueError | EarmarkError) and type(error).__name__ != "PanicException":
+                raise
+        with self._lock:
+            self._index = None
+            self._folder.distrust()
+        return ask(self.searcher())
 
     def searcher(self, *, with_corrections: bool = True) -> tantivy.Searcher:
         """Without `with_corrections`, it does not wait for the indexing of those that were just made."""
@@ -81,6 +96,7 @@ class Index:
         with self._folder.locked():
             index, self._stamp = self._opened()
             if index is None or self._stamp is None or not self._can_follow(self._stamp):
+                self._index = index = None  # Windows cannot delete files that are in use
                 self._folder.clear()
                 index = self._updated(tantivy.Index(SCHEMA, str(self._folder.files), reuse=False), None)
             elif self._stamp != self._latest():

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -29,6 +30,7 @@ class IndexFolder:
         self.files = self.path / "tantivy"
         self._stamp_file = self.path / "stamp.json"
         self._known: Checksums = {}
+        self._read_up_to = _ALWAYS_CHECKED
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -45,12 +47,16 @@ class IndexFolder:
         """None if there is no index, or none that can be trusted."""
         try:
             kept = json.loads(self._stamp_file.read_bytes())
-            found = verified(self.files, kept["files"], read_up_to=0 if self._known else _ALWAYS_CHECKED)
+            found = verified(self.files, kept["files"], read_up_to=self._read_up_to)
             serial, nonce = kept["change"]
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return None
-        self._known = found or {}
+        self._known, self._read_up_to = found or {}, 0
         return (serial, nonce) if found and kept.get("layout") == _LAYOUT else None
+
+    def distrust(self) -> None:
+        """Make the next `stamp` read every file."""
+        self._read_up_to = sys.maxsize
 
     def untouched(self) -> bool:
         """Whether the files are still those of the last `stamp` or `seal`."""

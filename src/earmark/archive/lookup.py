@@ -19,13 +19,16 @@ def ranked(index: Index, readings: Sequence[Query], limit: int) -> list[tuple[in
 
     For a phrase these are only candidates: its first tokens are in the segment, or just after it.
     """
-    searcher, wanted = index.searcher(), limit + 8
-    search = _any([clause for reading in readings for clause in _clauses(searcher, reading)])
-    while True:
-        found = _found(searcher, search, wanted)
-        if len(found) < wanted or found[-1][1] < found[limit - 1][1] or wanted > _MOST_TIES:
-            return sorted(found, key=lambda hit: (-hit[1], hit[0]))[:limit]
-        wanted *= 8
+
+    def ask(searcher: Searcher) -> list[tuple[int, float]]:
+        search, wanted = _any([clause for reading in readings for clause in _clauses(searcher, reading)]), limit + 8
+        while True:
+            found = _found(searcher, search, wanted)
+            if len(found) < wanted or found[-1][1] < found[limit - 1][1] or wanted > _MOST_TIES:
+                return sorted(found, key=lambda hit: (-hit[1], hit[0]))[:limit]
+            wanted *= 8
+
+    return index.consult(ask)
 
 
 def holding(index: Index, tokens: Sequence[str], recording: int, limit: int) -> list[int]:
@@ -40,10 +43,13 @@ def sounding(index: Index, weighted: dict[str, float], recording: int, limit: in
 
 def _nearest_first(index: Index, search: Search, recording: int, limit: int) -> list[int]:
     """Up to `limit` segments of that recording, and as many of any."""
-    searcher = index.searcher(with_corrections=False)  # offers skip what is corrected
     here = Search.term_query(SCHEMA, "recording", recording, "basic")
     searches = Search.boolean_query([(Occur.Must, here), (Occur.Must, search)]), search
-    return list(dict.fromkeys(segment for own in searches for segment, _ in _found(searcher, own, limit)))
+    found = index.consult(
+        lambda searcher: [segment for own in searches for segment, _ in _found(searcher, own, limit)],
+        with_corrections=False,  # offers skip what is corrected
+    )
+    return list(dict.fromkeys(found))
 
 
 def _clauses(searcher: Searcher, query: Query) -> list[Search]:

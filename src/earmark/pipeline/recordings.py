@@ -9,7 +9,7 @@ from earmark.audio.decode import AudioFile, in_blocks
 from earmark.errors import EarmarkError
 from earmark.pipeline.engine import Engine, Job
 from earmark.pipeline.hearing import Judge
-from earmark.pipeline.tracks import Group, groups_to_hear, joined
+from earmark.pipeline.tracks import Group, echoing, groups_to_hear, joined
 from earmark.transcript import Transcript
 from earmark.units import Floats
 
@@ -22,7 +22,7 @@ def hear_recordings(
     progress: Callable[[float], None] | None,
 ) -> Iterator[Transcript | EarmarkError]:
     """Each recording comes with its language, if that is known. It fails only if none of its tracks can be read."""
-    waiting: deque[tuple[Sequence[Group], str | None]] = deque()
+    waiting: deque[tuple[Path, Sequence[Group], str | None]] = deque()
 
     def job(path: Path, language: str | None, groups: Sequence[Group], number: int) -> Job:
         audio = AudioFile(path, groups[number], language)
@@ -35,14 +35,19 @@ def hear_recordings(
 
     def jobs() -> Iterator[Job]:
         for path, language in recordings:
-            waiting.append((groups := groups_of(engine, judge, path, track, language), language))
+            waiting.append((path, groups := groups_of(engine, judge, path, track, language), language))
             yield from (job(path, language, groups, number) for number in range(len(groups)))
 
     for first in (results := engine.run(jobs())):
-        groups, language = waiting.popleft()
+        path, groups, language = waiting.popleft()
         found = zip(groups, [first, *islice(results, len(groups) - 1)], strict=True)
         heard = {group: result for group, result in found if isinstance(result, Transcript)}
-        yield joined(list(heard), list(heard.values()), language) if heard else first
+        if len(heard) > 1 and (together := echoing(heard)):
+            mix = tuple(sorted(number for group in together for number in group))
+            (again,) = engine.run([job(path, language, [mix], 0)])
+            if isinstance(again, Transcript):
+                heard = {mix: again} | {group: t for group, t in heard.items() if group not in together}
+        yield joined(heard, language) if heard else first
 
 
 def groups_of(engine: Engine, judge: Judge, path: Path, track: int | None, language: str | None) -> list[Group]:

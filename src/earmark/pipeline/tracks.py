@@ -1,7 +1,7 @@
 """Hearing a recording that has several audio tracks: which ones, which together, and as one transcript."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from earmark.audio.seekable import SeekingTrack
 from earmark.audio.speech import STEP, detect_speech
 from earmark.audio.tracks import Track, tracks_in, without_alternatives
 from earmark.errors import EarmarkError
+from earmark.text.words import word_key
 from earmark.transcript import Transcript, in_main_language
 from earmark.units import SAMPLE_RATE, Booleans, Floats
 
@@ -28,6 +29,7 @@ Group = tuple[int, ...]
 _EXCERPTS, _EXCERPT_SECONDS = 6, 16
 _SAME_ROOM = 0.35
 _SIMULTANEOUS = 0.5
+_ECHO = 4  # words in a row
 _LEAST_SPEECH = SAMPLE_RATE // 4 // FRAME
 
 
@@ -115,11 +117,22 @@ def _in_one_language(
     return [group for number, group in enumerate(groups) if spoken.get(number) in (None, wanted)]
 
 
-def joined(groups: Sequence[Group], transcripts: Sequence[Transcript], language: str | None) -> Transcript:
+def echoing(heard: Mapping[Group, Transcript]) -> list[Group]:
+    """The groups that came out with another's words at the same times: faint sound from it that the excerpts missed."""
+
+    def timed_runs(transcript: Transcript, shift: int) -> set[tuple[object, ...]]:
+        keys = [word_key(word.text) for word in transcript.words]
+        return {(round(w.start) + shift, *keys[at : at + _ECHO]) for at, w in enumerate(transcript.words[: 1 - _ECHO])}
+
+    near = {group: set().union(*(timed_runs(t, shift) for shift in (-1, 0, 1))) for group, t in heard.items()}
+    return [a for a in heard if any(b != a and timed_runs(heard[a], 0) & near[b] for b in heard)]
+
+
+def joined(transcripts: Mapping[Group, Transcript], language: str | None) -> Transcript:
     """In order of time. Where several groups hold speech, each is a speaker."""
-    heard = [(group, t) for group, t in zip(groups, transcripts, strict=True) if t.words or t.gaps]
+    heard = [(group, t) for group, t in transcripts.items() if t.words or t.gaps]
     if len(heard) < 2:
-        group, transcript = heard[0] if heard else (groups[0], transcripts[0])
+        group, transcript = heard[0] if heard else next(iter(transcripts.items()))
         return replace(transcript, tracks=group)
     segments = [
         replace(segment, speaker=f"Track {'+'.join(map(str, group))}", language=segment.language or transcript.language)

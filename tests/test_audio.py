@@ -127,6 +127,12 @@ def test_a_pipe_that_ends_is_not_damaged(program, examples, save, kind):
         assert (done.stdout.strip(), done.stderr) == (b"13", b"")
 
 
+def test_a_wav_file_whose_recorder_stopped_updating_its_header_is_heard_whole(ffmpeg, talk):
+    path, short = ffmpeg("crashed.wav"), ffmpeg("short.wav", "-t", "2").read_bytes()
+    path.write_bytes(short + path.read_bytes()[len(short) :])
+    assert len(read_audio(path)) == len(talk)
+
+
 def test_a_title_that_is_not_utf_8(ffmpeg, talk):
     path = ffmpeg("titled.wav", "-metadata", "title=cafX")
     path.write_bytes(path.read_bytes().replace(b"cafX", b"caf\xe9"))

@@ -172,6 +172,15 @@ def test_words_arrive_while_standard_input_is_open_and_survive_the_end(tmp_path,
     assert (tmp_path / "saved.json.jsonl").exists() == (ending == signal.SIGKILL)
 
 
+@pytest.mark.model
+def test_audio_that_is_missing_from_a_stream_shows_in_the_saved_text(ffmpeg, tmp_path):
+    path = ffmpeg("hole.ts", "-af", "aselect='not(between(t,2,5))'", "-t", "8")
+    with command("-", "-o", tmp_path / "a.txt", "-o", tmp_path / "a.json", stdin=subprocess.PIPE) as process:
+        process.communicate(path.read_bytes())
+    assert "[…]" in (tmp_path / "a.txt").read_text(encoding="utf-8")
+    assert (2, 5) in [(round(gap.start), round(gap.end)) for gap in earmark.convert(tmp_path / "a.json").gaps]
+
+
 def test_the_journal_is_a_transcript_and_no_record_is_overwritten(tmp_path):
     said = spoken("Bonjour à *tous", "fr")
     saver = LiveFile(tmp_path / "cours.srt", lambda transcript: earmark.render(transcript, "srt"))

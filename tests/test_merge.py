@@ -96,6 +96,51 @@ def test_a_corrected_sentence_that_the_file_drops_stays_whole_and_in_its_place(a
     assert archive.transcript("flood").text == TEXT.replace("Three", "Four") and len(result.clashes) == 1
 
 
+def test_a_cut_passage_goes_but_for_its_corrected_sentence_and_comes_back_once(archive, save):
+    archive.add(save("flood.srt", cues(STORY)))
+    fix(archive, "Three", "Four")
+    archive.add(save("flood.srt", cues(STORY[:1])))
+    assert archive.transcript("flood").text == f"{STORY[0]} {STORY[2].replace('Three', 'Four')}"
+    (result,) = archive.add(save("flood.srt", cues(STORY)))
+    assert archive.transcript("flood").text == TEXT.replace("Three", "Four")
+    assert [(clash.time, clash.kept, clash.in_file) for clash in result.clashes] == [(7.4, "Four", "Three")]
+
+
+def test_an_undone_correction_of_a_name_goes_when_the_file_takes_the_name_out(archive, save):
+    archive.add(save("flood.srt", cues(STORY)))
+    archive.undo(fix(archive, "Barlo", "Barlow"))
+    archive.add(save("flood.srt", cues(STORY).replace("Barlo", "X")))
+    assert b"Barlo" not in archive.store.path.read_bytes()
+
+
+def test_a_passage_that_was_open_while_its_file_was_added_again_can_still_be_saved(archive, save):
+    archive.add(save("flood.srt", cues(STORY, step=6)))
+    first, third = archive.segment(1), archive.segment(3)
+    archive.add(save("flood.srt", cues(STORY, 100).replace("dawn", "dusk")))
+    archive.correct(third, third.text.replace("Three", "Four"))
+    with pytest.raises(earmark.ConflictError, match="added again"):
+        archive.correct(first, "mine")
+    assert archive.transcript("flood").text == TEXT.replace("Three", "Four").replace("dawn", "dusk")
+
+
+@pytest.mark.parametrize("how", ["moved on", "swapped", "copied and edited"])
+def test_a_correction_follows_its_file_when_another_takes_the_name(archive, save, tmp_path, how):
+    path, other = save("in/01.srt", cues(STORY)), save("in/02.srt", cues(["A talk about giraffes."]))
+    archive.add(tmp_path / "in")
+    fix(archive, "Three", "Four")
+    if how == "copied and edited":
+        shutil.copy(path, path.with_name("00.srt"))
+        path.write_text(cues(STORY).replace("dawn", "dusk"))
+    else:
+        moved = other.rename(path.with_name("03.srt"))
+        path.rename(other)
+        moved.rename(path) if how == "swapped" else path.write_text(cues(["A talk about walruses."]))
+    archive.add(tmp_path / "in")
+    recordings = {recording.source.name: archive.transcript(recording.name).text for recording in archive.recordings()}
+    assert len(recordings) == len(archive.recordings()) == len(list(path.parent.iterdir()))
+    assert [name for name, text in recordings.items() if "Four" in text] == ["01.srt" if "copied" in how else "02.srt"]
+
+
 def test_a_correction_stays_in_its_short_sentence_when_one_like_it_is_added(archive, save):
     archive.add(save("a.srt", cues([STORY[0], "We saw barges.", STORY[1]])))
     fix(archive, "saw barges", "heard barges")
@@ -140,7 +185,9 @@ def test_words_typed_into_a_gap_follow_a_shift(archive, save):
     assert 30 <= archive.search("giraffe")[0].time < 34
 
 
-@pytest.mark.parametrize("change", ["language", "appended", "renamed inside", "moved and changed", "converted"])
+@pytest.mark.parametrize(
+    "change", ["language", "appended", "renamed inside", "moved and changed", "renamed and changed", "converted"]
+)
 def test_it_stays_one_recording_with_its_audio_and_its_correction(archive, save, tmp_path, change):
     path, audio = save("in/flood.ctm", ctm("river", TEXT)), save("in/flood.wav", b"")
     archive.add(path, "de")
@@ -149,8 +196,8 @@ def test_it_stays_one_recording_with_its_audio_and_its_correction(archive, save,
         path.write_text(ctm("river", TEXT) + ctm("other", "a second recording altogether"))
     elif change == "renamed inside":
         path.write_text(ctm("first", "a first recording altogether") + ctm("stream", TEXT))
-    elif change == "moved and changed":
-        path = path.rename(tmp_path / "flood.ctm")
+    elif change.endswith("and changed"):
+        path = path.rename(tmp_path / ("flood.ctm" if "moved" in change else "in/flood.en.ctm"))
         path.write_text(ctm("river", TEXT.replace("dawn", "dusk")))
     elif change == "converted":
         path.unlink()

@@ -141,6 +141,7 @@ def test_a_study_keeps_its_answers_in_its_one_file(old):
     Sessions(study := old.with_name("plan.study")).close()
     with closing(Sessions(shutil.copy(study, old.with_name("copy")))) as sessions:
         assert [reading.rewritten for reading in sessions.readings()] == ["Good morning, giraffes"]
+    assert study.stat().st_mode & 0o777 == 0o600
 
 
 def test_its_transcripts_keep_their_thresholds_with_a_warning_where_they_may_be_anothers(old, caplog):

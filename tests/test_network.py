@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from earmark import EarmarkError
+from earmark import EarmarkError, Gap
 from earmark.audio.decode import AudioFile
 
 
@@ -120,6 +120,21 @@ def test_a_playlists_segments_are_verified_too(secure, tmp_path):
         (tmp_path / "far.m3u8").write_text((tmp_path / "talk.m3u8").read_text().replace("talk", f"{stranger}/talk"))
         with pytest.raises(EarmarkError):
             seconds_in(f"{address}/far.m3u8")
+
+
+@pytest.mark.parametrize(("lost", "gap"), [(["talk1"], (3, 6)), (["talk3", "talk4"], (9, 13))])
+def test_a_playlists_lost_segments_become_a_gap(secure, tmp_path, caplog, lost, gap):
+    for name in lost:
+        (tmp_path / f"{name}.ts").unlink()
+    with secure(trusted=True) as address:
+        (found,) = (item for item in AudioFile(f"{address}/talk.m3u8").blocks_and_gaps(1) if isinstance(item, Gap))
+    assert (found.start, found.end) == pytest.approx(gap, abs=0.3) and "damaged or cut short" in caplog.text
+
+
+def test_a_message_shows_no_password_or_key(secure):
+    with secure(trusted=True) as address, pytest.raises(EarmarkError, match=r"absent\.mp3") as caught:
+        seconds_in(f"{address.replace('//', '//bob:secret@')}/absent.mp3?key=secret")
+    assert "secret" not in str(caught.value)
 
 
 def test_a_protocol_that_ffmpeg_lacks_is_named_with_a_way_round():

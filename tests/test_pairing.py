@@ -87,6 +87,48 @@ def test_a_corrected_recording_keeps_its_audio_when_it_is_heard_again_or_gets_a_
     assert [r.audio for r in archive.recordings()] == [audio, audio] and archive.search("Rhine")
 
 
+@pytest.mark.model
+@pytest.mark.parametrize("same", [True, False])
+def test_a_suffix_that_is_no_language_is_checked_by_listening(archive, text, sound, tmp_path, same):
+    text("tape.bis.srt", "talk" if same else "cours"), sound("tape.mp3")
+    assert pairs(archive, tmp_path) == (
+        {"tape.bis.srt": "tape.mp3"} if same else {"tape.bis.srt": None, "tape.mp3": "tape.mp3"}
+    )
+
+
+@pytest.mark.model
+def test_a_transcript_that_comes_later_in_its_own_folder_joins_the_recording(archive, text, sound):
+    archive.add(audio := sound("audio/talk.mp3"))
+    archive.correct(entry := archive.segment(1), entry.text.replace("river", "Rhine"))
+    archive.add(path := text("transcripts/talk.srt"))
+    assert [(r.source, r.audio) for r in archive.recordings()] == [(path, audio)] and archive.search("Rhine")
+
+
+@pytest.mark.model
+def test_a_tape_that_makes_way_for_the_next_keeps_its_audio(archive, sound, tmp_path):
+    archive.add(first := sound("tape.mp3"))
+    archive.confirm(archive.segment(1))
+    first.rename(first.with_name("was.mp3"))
+    archive.add(sound("tape.mp3", "cours"))
+    assert {result.state for result in archive.add(tmp_path / "in")} == {"updated", "unchanged"}
+    assert {r.audio.name: r.corrected for r in archive.recordings()} == {"was.mp3": 1, "tape.mp3": 0}
+
+
+@pytest.mark.model
+def test_relinking_listens_to_a_namesake_unless_it_is_named_outright(archive, text, sound):
+    archive.add(text("Dupont/tape.srt"))
+    wrong, right = sound("Martin/tape.mp3", "cours"), sound("Disk/tape.mp3")
+    assert archive.relink(wrong.parent) == {"tape": None} and archive.relink(right.parent) == {"tape": right}
+    right.unlink()
+    assert archive.relink(wrong) == {"tape": wrong}
+
+
+def test_a_transcript_that_was_emptied_takes_nothing_away(archive, text):
+    archive.add(path := text("talk.srt"))
+    path.write_text("")
+    assert "is now empty" in archive.add(path)[0].error and archive.search("mountains")
+
+
 def test_audio_that_comes_later_finds_its_transcript(archive, text, sound):
     archive.add(text("talk.srt"))
     assert archive.add(audio := sound("talk.mp3"))[0].state == "updated" and archive.recordings()[0].audio == audio

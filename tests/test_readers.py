@@ -167,6 +167,8 @@ def test_rolling_captions_are_not_doubled(save):
         (["we went to", "went to the", "to the mill"], "we went to the mill"),
         (["<u>No</u> no sir", "No <u>no</u> sir", "No no sir", "No no <u>sir</u>"], "No no sir"),
         (['<font color="#00ff00">Good</font> day', 'Good <font color="#00ff00">day</font>'], "Good day"),
+        (["No.", "No. Not now.", "Why?\nYes.", "Yes."], "No. No. Not now. Why? Yes. Yes."),
+        (["It rained.", "It rained.\nWe left.", "We left.\nThey stayed."], "It rained. We left. They stayed."),
         (["No.", "No.", "No."], "No. No. No."),
         (
             ["I said no", "no I did not", "well", "well then", "a", "b", "c", "d"],
@@ -214,6 +216,21 @@ def test_text_after_a_blank_line_is_kept_and_comments_are_not(save):
 )
 def test_a_text_in_any_usual_encoding(save, text, encoding):
     assert earmark.convert(save("x.srt", srt((1, 9, text)).encode(encoding))).text.replace("\u00a0", " ") == text
+
+
+def test_a_file_in_two_encodings_is_refused(save):
+    content = (
+        srt((1, 2, "L’œuvre a été créée à côté."), (3, 4, "ICI")).encode().replace(b"ICI", "déjà".encode("cp1252"))
+    )
+    for language in (None, "fr"):
+        with pytest.raises(EarmarkError, match="partly UTF-8"):
+            earmark.convert(save("x.srt", content), language)
+
+
+def test_a_streams_subtitle_segments_joined_end_to_end(save):
+    segment = "WEBVTT\nX-TIMESTAMP-MAP=MPEGTS:900000,LOCAL:00:00:00.000\n\n" + "00:0{}.000 --> 00:0{}.000\n{}\n\n" * 2
+    content = segment.format(1, 2, "One", 3, 5, "two") + segment.format(3, 5, "two", 6, 7, "three")
+    assert earmark.convert(save("x.vtt", content)).text == "One two three"
 
 
 def test_the_language_settles_the_encoding_of_a_tiny_file(save):

@@ -44,11 +44,13 @@ def room(own, other):
         ((EN, FR), LABELS, None, [(1,)]),
         ((EN, FR), [*LABELS, "-disposition:a:0", "0", "-disposition:a:1", "default"], None, [(2,)]),
         ((SILENT, FR), LABELS, None, [(2,)]),
-        ((EN, "[0:a]volume=0.3,adelay=30:all=1"), (), None, [(1,)]),
+        ((EN, "[0:a]volume=0.3,adelay=30:all=1"), (), None, [(1, 2)]),
         ((EN, LATER), ["-disposition:a:1", "comment"], None, [(1,)]),
+        ((EN, LATER), ["-metadata:s:a:1", "handler_name=Commentaire audio"], None, [(1,)]),
+        ((EN, LATER), ["-metadata:s:a:1", "title=Commentator"], None, [(1,), (2,)]),
         ((room(1, 0.15), room(0.15, 1) + ",adelay=8:all=1"), (), None, [(1, 2)]),
     ],
-    ids=["turns", "wanted", "first", "default", "silent", "copy", "commentary", "one room"],
+    ids=["turns", "wanted", "first", "default", "silent", "copy", "commentary", "so named", "commentator", "one room"],
 )
 def test_which_tracks_are_heard_and_which_together(tracks, caplog, filters, options, language, groups):
     assert groups_to_hear(tracks(*filters, options=options), None, language, None) == groups

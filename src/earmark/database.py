@@ -26,6 +26,8 @@ _CAUSES = {
     sqlite3.SQLITE_IOERR: "the disk is full or failing; what was saved before is safe",
     sqlite3.SQLITE_BUSY: "another program is keeping it busy; try again when that ends",
     sqlite3.SQLITE_READONLY: "cannot be changed, since it or its folder is read-only",
+    sqlite3.SQLITE_READONLY_ROLLBACK: "was left in the middle of a change; its owner must open it once",
+    sqlite3.SQLITE_READONLY_DBMOVED: "was moved or replaced while it was open; start this command again",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened; check that it is a file, and its permissions",
     sqlite3.SQLITE_CORRUPT: "is damaged; restore it from a backup",
     sqlite3.SQLITE_NOTADB: "is not a database that earmark made",
@@ -121,15 +123,17 @@ class Database:
             raise EarmarkError(
                 f"{self.path}: is in format {found}, and this release reads up to {kind.version}; upgrade earmark"
             )
-        if not self.read_only:
-            self._leave_write_ahead_log()
+        if not self.read_only and self.value("PRAGMA journal_mode") == "wal":
+            self._leave_write_ahead_log(kind)
         self.migrated = found < kind.version
         if self.migrated:
             self._migrate(kind)
         self._database.execute(f"PRAGMA query_only = {self.read_only}")
 
-    def _leave_write_ahead_log(self) -> None:
-        """This also brings in whatever a killed program left in the log."""
+    def _leave_write_ahead_log(self, kind: Kind) -> None:
+        """This brings in whatever release 0.2.0 left in the log, and makes its file as private as a new one."""
+        with suppress(OSError):
+            self.path.chmod(self.path.stat().st_mode & (kind.mode | 0o111))
         try:
             self._database.execute("PRAGMA journal_mode = DELETE")
         except sqlite3.OperationalError as error:
@@ -203,6 +207,7 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        if (cause := _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)) is None:
+        code = getattr(error, "sqlite_errorcode", 0)
+        if (cause := _CAUSES.get(code) or _CAUSES.get(code & 0xFF)) is None:
             raise
         raise EarmarkError(f"{path}: {cause}") from error

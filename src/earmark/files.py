@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import lzma
+import re
 import unicodedata
 import zlib
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from earmark.errors import EarmarkError
 LARGEST = 128 << 20
 
 _START = 1 << 14
+_UTF_8_MISREAD = re.compile("Ã[©¨š§ª\u00a0]|Ă[©¨§]|√[©®†]|â€")
 _UNICODE = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be"
 _WESTERN = "cp1252 iso8859-15 mac-roman"
 _OTHERS = "cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 iso8859-2 koi8-r cp932 cp949 euc-jp gb18030 big5"
@@ -81,11 +83,13 @@ def encoding_of(content: bytes, language: str | None = None) -> str:
 def text_of(content: bytes, path: Path, language: str | None = None) -> str:
     """With `\\n` for every kind of line ending. A last character that was cut in half is left out."""
     try:
-        text = codecs.getincrementaldecoder(encoding_of(content, language))().decode(content)
+        text = codecs.getincrementaldecoder(encoding := encoding_of(content, language))().decode(content)
     except UnicodeError:
         text = None
     if text is None or text[:1000].count("\0") > 3:
         raise EarmarkError(f"{path}: is not a text file; save it as UTF-8 or, if it is a recording, transcribe it")
+    if not encoding.startswith("utf") and len(_UTF_8_MISREAD.findall(text)) > 2:
+        raise EarmarkError(f"{path}: is partly UTF-8 and partly not; save all of it as UTF-8, and check its accents")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

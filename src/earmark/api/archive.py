@@ -94,16 +94,16 @@ class Archive:
 
         with self._erasing(), self.store.writing() as database:
             for number, name in {self.store.recording_id(name): name for name in names}.items():
-                corrected = "SELECT count(*) FROM segments WHERE recording = ? AND checked != '[]'"
-                if not force and self.store.value(corrected, number):
+                if not force and self.store.has_corrections(number):
                     raise EarmarkError(f"'{name}' has corrections, which would be lost; export it, then use --force")
                 remove(database, number)
 
     def relink(self, places: StrPath | Iterable[StrPath]) -> dict[str, Path | None]:
         """For each recording whose audio is missing, the file found for it in those folders, or None."""
-        from earmark.archive.catalogue import relink
+        from earmark.api.hearing import local_hearing
+        from earmark.archive.relinking import relink
 
-        return relink(self.store, _paths(places))
+        return relink(self.store, _paths(places), local_hearing(None, None, None))
 
     def predict(
         self, method: Method = "ours", model: StrPath | None = None, backgrounds: Sequence[StrPath] = ()

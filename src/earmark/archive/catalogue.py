@@ -1,16 +1,11 @@
-"""An archive's recordings: listing them, giving them back as transcripts, and finding their audio again."""
+"""An archive's recordings: listing them, and giving them back as transcripts."""
 
 import json
-import os
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from earmark.archive.records import Recording
 from earmark.archive.store import Store, as_path
-from earmark.errors import EarmarkError
 from earmark.transcript import Gap, Segment, Transcript
 
 _ALL = """SELECT name, source, audio, profile, tracks, language, seconds, segments, indexability, corrected
@@ -44,40 +39,3 @@ def transcript(store: Store, name: str) -> Transcript:
     checked = [stretch for entry in entries for stretch in entry.checked]
     unheard = (Gap(*gap) for gap in json.loads(gaps) if not any(a <= sum(gap) / 2 <= b for a, b in checked))
     return Transcript(language, tuple(segments), tuple(unheard), origin, _tuple(tracks))
-
-
-def relink(store: Store, places: Sequence[Path]) -> dict[str, Path | None]:
-    """Look under `places` for the audio of each recording that lacks it: by name and, among namesakes, by folders."""
-    from earmark.archive.inputs import by_name, is_audio, stem_key, walk
-
-    for place in places:
-        if not os.path.exists(place):  # noqa: PTH110 - never raises
-            raise EarmarkError(f"{place}: no such file or directory")
-    files = by_name([path for path, named in walk(places, store.path) if named or is_audio(path)])
-    found: dict[str, Path | None] = {}
-    claims: defaultdict[str, list[tuple[int, str, Path, Path]]] = defaultdict(list)
-    for name, source, audio, size, part in store.rows(
-        "SELECT name, source, audio, size, part FROM recordings WHERE size >= 0"
-    ):
-        old = as_path(audio) if audio else as_path(source).with_name(f"{name}.wav") if part else as_path(source)
-        if not (audio and os.path.isfile(audio)):  # noqa: PTH113
-            found[name] = None
-        for path in files.get(stem_key(old), []):
-            if audio != source or path.suffix != old.suffix or path.stat().st_size == size:
-                claims[stem_key(old)].append((_shared_folders(old, path), name, old, path))
-    for namesakes in claims.values():
-        for shared, name, old, path in namesakes:
-            rivals = {(o.parent, p.parent) for s, _, o, p in namesakes if s >= shared and (o == old or p == path)}
-            if len(rivals) == 1 and name in found and found[name] is None:
-                found[name] = path
-    with store.writing() as database:
-        database.executemany(
-            "UPDATE recordings SET source = iif(source = audio, ?1, source), audio = ?1 WHERE name = ?2",
-            [(os.fsencode(path), name) for name, path in found.items() if path],
-        )
-    return found
-
-
-def _shared_folders(old: Path, new: Path) -> int:
-    pairs = zip(reversed(old.parent.parts), reversed(new.parent.parts), strict=False)
-    return next((depth for depth, (a, b) in enumerate(pairs) if a != b), len(new.parts))

@@ -17,6 +17,7 @@ from earmark.formats.imported import LONGEST_SEGMENT, printable, tokens_of
 LONGEST_TEXT, MOST_EDITS = 5000, 200
 
 _LONGEST_WORD = 200
+_FEWEST_TO_FOLLOW = 3
 
 
 def correct(store: Store, edits: Sequence[tuple[Passage | Entry, str]], seconds: float = 0.0) -> Correction:
@@ -24,6 +25,7 @@ def correct(store: Store, edits: Sequence[tuple[Passage | Entry, str]], seconds:
     if not 0 < len(edits) <= MOST_EDITS:
         raise EarmarkError(f"a correction changes from 1 to {MOST_EDITS} passages, not {len(edits)}")
     with store.writing() as database:
+        edits = [(_followed(store, passage), text) for passage, text in edits]
         for passage, _ in edits:
             _check(store, passage)
         now = datetime.now(UTC).isoformat(timespec="seconds")
@@ -32,6 +34,25 @@ def correct(store: Store, edits: Sequence[tuple[Passage | Entry, str]], seconds:
             _edit(database, number or 0, store.entry(passage.segment), passage, text)
         _revise(database, number or 0)
         return history(store, 1)[0]
+
+
+def _followed(store: Store, passage: Passage | Entry) -> Passage | Entry:
+    """If its file has been added again since it was read, the same words in their new segment."""
+    latest = store.value("SELECT max(id) FROM segments") or 0
+    if not 0 < passage.segment < latest or store.value("SELECT 1 FROM segments WHERE id = ?", passage.segment):
+        return passage
+    texts = passage.text.split(" ")
+    found = [
+        Passage(entry.recording, entry.segment, entry.version, run[0].start, run[-1].end, passage.text)
+        for entry in store.entries(store.recording_id(passage.recording))
+        for run in (entry.words[at : at + len(texts)] for at, word in enumerate(entry.words) if word.text == texts[0])
+        if [word.text for word in run] == texts
+    ]
+    if len(found) != 1 or len(texts) < _FEWEST_TO_FOLLOW:
+        found = [other for other in found if passage.start <= other.start and other.end <= passage.end]
+    if len(found) != 1:
+        raise ConflictError(f"{passage.recording}: was added again, and this passage has changed; read it again")
+    return found[0]
 
 
 def _check(store: Store, passage: Passage | Entry) -> None:

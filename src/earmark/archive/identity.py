@@ -11,7 +11,7 @@ from earmark.archive.matching import likeness
 from earmark.archive.packed import Packed, Source, safe_name
 from earmark.files import stem_of
 
-_SAME_RECORDING, _SURELY_THE_SAME = 0.5, 0.8
+SAME_RECORDING, _SURELY_THE_SAME = 0.5, 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ def identify(
         rows = database.execute("SELECT original FROM segments WHERE recording = ? ORDER BY start, id", (recording,))
         return [word[0] for (packed,) in rows for word in json.loads(packed)]
 
-    def alike(old: Stored, new: Packed, least: float = _SAME_RECORDING) -> bool:
+    def alike(old: Stored, new: Packed, least: float = SAME_RECORDING) -> bool:
         return likeness(words_of(old.id), new.texts) >= least
 
     def assign(candidates: Callable[[Packed], Sequence[Stored]], fits: Callable[[Stored, Packed], bool]) -> None:
@@ -71,9 +71,10 @@ def _with_same_audio(database: sqlite3.Connection, source: Source, new: Packed) 
 
 
 def _orphans(database: sqlite3.Connection, source: Source, new: Packed) -> list[Stored]:
-    """Those of that name whose file has gone: it may have been both changed and moved."""
+    """Those of that name or that audio whose file has gone: it may have been both changed and moved or renamed."""
     name = safe_name(new.part or stem_of(source.path))
     namesakes = _stored(database, "name = ?1 OR name BETWEEN ?1 || '-' AND ?1 || '-:'", name)
+    namesakes += _stored(database, "audio = ?", os.fsencode(new.audio)) if new.audio else []
     return [old for old in namesakes if not old.detached and not os.path.lexists(old.source)]
 
 

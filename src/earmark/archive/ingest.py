@@ -9,6 +9,7 @@ from pathlib import Path
 
 from earmark.archive.inputs import find_inputs, stem_key
 from earmark.archive.known import Known, digest_of, known, linked, recordings_from, unlink
+from earmark.archive.moves import follow_moves
 from earmark.archive.packed import Packed, Source
 from earmark.archive.pairing import Candidates, Hear, Pairing, copies
 from earmark.archive.parallel import spread
@@ -55,7 +56,8 @@ class Ingest:
     ) -> None:
         self._store, self._language, self._track, self._hear = store, language, track, hear
         self._transcripts, recordings = find_inputs(paths, store.path)
-        self._pairing = Pairing(self._transcripts, recordings, hear)
+        transcribed = [old.source for old in known(store, "source = audio")] if self._transcripts else []
+        self._pairing = Pairing(self._transcripts, [*recordings, *filter(os.path.isfile, transcribed)])
         self._unpaired = dict.fromkeys(recordings)
 
     def run(self) -> Iterator[Added]:
@@ -78,6 +80,7 @@ class Ingest:
         self, paths: Sequence[Path], already: Callable[[_File], Added | None], due: list[_File]
     ) -> Iterator[Added]:
         """Yield what became of the files that need no work, and put the others in `due`."""
+        follow_moves(self._store, paths)
         for path in paths:
             try:
                 status = path.stat()
@@ -110,13 +113,15 @@ class Ingest:
 
     def _add_transcript(self, file: _File, result: _Read) -> Iterator[Added]:
         """A transcript that cannot be read, or has no words, leaves its audio to be transcribed."""
+        is_empty = _is_blank(file.path) if isinstance(result, EarmarkError) else not any(p.rows for p in result[1])
+        if is_empty and any(old.segments for old in file.recordings):
+            result = EarmarkError(f"{file.path}: is now empty, so the archive keeps its text; remove that to drop it")
+        elif is_empty and self._yields_to_audio(file):
+            return
         if isinstance(result, EarmarkError):
-            if not (_is_blank(file.path) and self._yields_to_audio(file)):
-                yield Added(file.path, "failed", error=str(result))
+            yield Added(file.path, "failed", error=str(result))
             return
         source, recordings = result
-        if not any(packed.rows for packed in recordings) and self._yields_to_audio(file):
-            return
         earlier = {old.part: old for old in file.recordings}
         yield shelve(self._store, source, [self._with_audio(file, new, earlier.get(new.part)) for new in recordings])
 
@@ -128,7 +133,7 @@ class Ingest:
     def _with_audio(self, file: _File, recording: Packed, old: Known | None) -> Packed:
         candidates = self._candidates(file, recording.part)
         if (audio := self._settled(candidates, old)) is None:
-            audio = self._pairing.by_listening(candidates, recording)
+            audio = candidates.by_listening([word for s in recording.segments for word in s.words], self._hear)
             for path in (path for path in candidates.files if path not in audio):
                 _log.warning("%s: does not say what %s does, so they are kept apart", file.path, path)
                 if old and old.audio == path:
@@ -142,7 +147,7 @@ class Ingest:
     def _settled(self, candidates: Candidates, old: Known | None) -> Sequence[Path] | None:
         if old and old.audio and old.audio in candidates.files and not old.outdated:
             return copies(old.audio, candidates.files)
-        return self._pairing.settled(candidates)
+        return candidates.settled()
 
     def _spare(self, audio: Sequence[Path]) -> None:
         for path in audio:
@@ -165,7 +170,7 @@ class Ingest:
         texts = known(self._store, "audio = ? AND segments > 0", os.fsencode(file.path))
         namesakes = self._pairing.beside(file.path.parent, stem_key(file.path))
         if not texts and (silent := self._silent.get((file.path.parent, stem_key(file.path)))):
-            audio = self._pairing.settled(namesakes)
+            audio = namesakes.settled()
             return linked(self._store, file.path, silent, audio[0]) if audio else None
         return linked(self._store, file.path, texts, file.path) if texts else None
 

@@ -29,32 +29,36 @@ class Known:
     outdated: bool
 
 
-def known(store: Store, condition: str, *values: object) -> list[Known]:
+def known(store: Store, condition: str, *values: object, detached: bool = False) -> list[Known]:
+    """With `detached`, those whose file has since held something else, in place of the others."""
     columns = "id, name, source, audio, tracks, part, size, modified, digest, language, segments, outdated"
     return [
         Known(number, name, as_path(source), audio and as_path(audio), json.loads(tracks), *rest)
         for number, name, source, audio, tracks, *rest in store.rows(
-            f"SELECT {columns} FROM recordings WHERE size >= 0 AND {condition} ORDER BY id", *values
+            f"SELECT {columns} FROM recordings WHERE size {'<' if detached else '>='} 0 AND {condition} ORDER BY id",
+            *values,
         )
     ]
 
 
 def recordings_from(store: Store, path: Path, status: os.stat_result) -> tuple[list[Known], bool]:
-    """The recordings that came from this file, and whether it is as it was. One that has only moved is followed."""
-    if not (found := known(store, "source = ?", os.fsencode(path))):
-        gone = [old for old in known(store, "size = ?", status.st_size) if not os.path.lexists(old.source)]
-        digest = digest_of(path) if gone else ""
-        gone = sorted((old for old in gone if old.digest == digest), key=lambda old: old.source.name != path.name)
-        found = [old for old in gone if old.source == gone[0].source]
-    if not found or any(old.size != status.st_size for old in found):
+    """The recordings that came from this file, and whether it is as it was."""
+    found = known(store, "source = ?", os.fsencode(path))
+    if not found or not holds(path, found[0]):
         return found, False
-    if any(old.source != path or old.modified != status.st_mtime_ns for old in found):
-        if found[0].digest != digest_of(path):
-            return found, False
+    if found[0].modified != status.st_mtime_ns:
         with store.writing() as database:
-            query = "UPDATE recordings SET source = ?, modified = ? WHERE id = ?"
-            database.executemany(query, [(os.fsencode(path), status.st_mtime_ns, old.id) for old in found])
+            query = "UPDATE recordings SET modified = ? WHERE id = ?"
+            database.executemany(query, [(status.st_mtime_ns, old.id) for old in found])
     return found, True
+
+
+def holds(path: Path, recording: Known) -> bool:
+    """Whether the file has the content that the recording came from. It is read only if its time has changed."""
+    status = path.stat()
+    return status.st_size == recording.size and (
+        status.st_mtime_ns == recording.modified or digest_of(path) == recording.digest
+    )
 
 
 def linked(store: Store, path: Path, recordings: Sequence[Known], audio: Path | None) -> Added:

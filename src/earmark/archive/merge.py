@@ -5,6 +5,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -51,7 +53,7 @@ def merge(base: Texts, ours: Texts, theirs: Texts, twins: Twins, pinned: Sequenc
         *_changes(base, theirs, twins, _THEIRS),
         *(_Change(part.start, part.stop, _PINNED, base[part]) for part in pinned),
     ]
-    shifts, conflicts, inserted = [0, 0, 0], [], []
+    shifts, conflicts, inserted = [0, 0, 0], list[Conflict](), []
     for group in _overlapping(changes):
         first, last = group[0].first, max(change.last for change in group)
         ours_from, low = first + shifts[_OURS], first + shifts[_THEIRS]
@@ -60,7 +62,8 @@ def merge(base: Texts, ours: Texts, theirs: Texts, twins: Twins, pinned: Sequenc
         own, high = ours[ours_from : last + shifts[_OURS]], last + shifts[_THEIRS]
         words = _settled(base[first:last], own, theirs[low:high], any(change.side == _PINNED for change in group))
         if words is None:
-            conflicts.append(Conflict(low, words := own, theirs[low:high]))
+            words = _kept(base[first:last], own, theirs[low:high])
+            conflicts += _differences(words, theirs[low:high], low)
         for number in range(size := high - low):
             cells[low + number] = list(words[number * len(words) // size : (number + 1) * len(words) // size])
         if words and not size:
@@ -73,11 +76,12 @@ def merge(base: Texts, ours: Texts, theirs: Texts, twins: Twins, pinned: Sequenc
 
 
 def _changes(base: Texts, other: Texts, twins: Twins, side: int) -> Iterator[_Change]:
-    """As small as they can be: where as many words come as go, each replaces one."""
+    """As small as they can be: where as many words come as go each replaces one, and sentences go one by one."""
     first = low = 0
     for last, high in [*pairs_of(twins), (len(base), len(other))]:
         if last - first != high - low:
-            yield _Change(first, last, side, other[low:high])
+            cuts = [at for at in range(first + 1, last) if low == high and ends_sentence(base[at - 1])]
+            yield from (_Change(a, b, side, other[low:high]) for a, b in pairwise([first, *cuts, last]))
             first, low = last, high
         for place, (old, new) in enumerate(zip(base[first : last + 1], other[low : high + 1], strict=True), first):
             if old != new:
@@ -121,6 +125,27 @@ def _settled(base: Texts, ours: Texts, theirs: Texts, pinned: bool) -> Texts | N
     if not base and len(theirs) > _LONGEST_RIVAL and 2 * shared < len(ours):  # each added something else
         return [*theirs, *ours] if ends_sentence(theirs[-1]) and not ends_sentence(ours[-1]) else [*ours, *theirs]
     return None
+
+
+def _kept(base: Texts, ours: Texts, theirs: Texts) -> Texts:
+    """Ours. Where both sides added the same passage and theirs added more around it, that comes too."""
+    if base or len(theirs) <= len(ours) + _LONGEST_RIVAL:
+        return ours
+    own, other = _keys(ours), _keys(theirs)
+    at, twin, _ = SequenceMatcher(None, own, other, autojunk=False).find_longest_match()
+    near = range(-_LONGEST_RIVAL, _LONGEST_RIVAL + 1)
+    windows = [(max(twin - at + a, 0), max(twin - at + len(own) + b, 0)) for a in near for b in near]
+    low, high = min(windows, key=lambda ends: (Levenshtein.distance(own, other[ends[0] : ends[1]]), ends[0] - ends[1]))
+    return [*theirs[:low], *ours, *theirs[max(high, low) :]]
+
+
+def _differences(ours: Texts, theirs: Texts, place: int) -> Iterator[Conflict]:
+    """Each stretch where they differ, without the words that they share."""
+    done = (0, 0)
+    for i, j in [*pairs_of(nearest_twins(_keys(ours), _keys(theirs))), (len(ours), len(theirs))]:
+        if (i, j) != done:
+            yield Conflict(place + done[1], ours[done[0] : i], theirs[done[1] : j])
+        done = i + 1, j + 1
 
 
 def _settled_word(*versions: str) -> Texts | None:

@@ -150,12 +150,14 @@ class _Rebase:
         return target, high
 
     def _replayed(self, edit: Edit, target: _Target) -> Iterator[Edit]:
-        """The same edit on each new segment that it touches. An undone one is only recorded."""
+        """The same edit on each new segment that it touches. An undone one is only recorded, if it still applies."""
         part = words_within(target.base, edit.start, edit.end)
         before, after = (
             self._merged(target, edit.before, target.vouched),
             self._merged(target, edit.after, [*target.vouched, part]),
         )
+        if edit.undone and after.conflicts:  # the history must not keep words that the file has taken out
+            return
         if not target.cells:
             if target.base and not any(before.cells) and not any(after.cells):
                 return

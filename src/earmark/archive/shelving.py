@@ -1,6 +1,7 @@
 """Putting recordings into the database and taking them out, with the counts of their terms."""
 
 import json
+import logging
 import os
 import sqlite3
 from collections import Counter
@@ -13,9 +14,11 @@ from earmark.archive.packed import Packed, Row, Source, safe_name
 from earmark.archive.rebase import rebase
 from earmark.archive.records import Added, Clash
 from earmark.archive.segments import document_frequencies, indexed_text, search_language
-from earmark.archive.store import Store
+from earmark.archive.store import Store, as_path
 from earmark.files import stem_of
 from earmark.text.terms import written_text
+
+_log = logging.getLogger(__name__)
 
 
 def shelve(store: Store, source: Source, recordings: Sequence[Packed]) -> Added:
@@ -23,10 +26,8 @@ def shelve(store: Store, source: Source, recordings: Sequence[Packed]) -> Added:
     with store.writing() as database:
         earlier, left = identify(database, source, recordings)
         for old in left:
-            if old.corrected:  # it stays, apart from the file and, if that was its audio, without any
-                database.execute(
-                    "UPDATE recordings SET size = -1, audio = nullif(audio, source) WHERE id = ?", (old.id,)
-                )
+            if old.corrected:
+                detach(database, old.id)
             else:
                 _delete(database, old.id)
         names, clashes, changed = [], list[Clash](), bool(left)
@@ -104,6 +105,13 @@ def _free_name(database: sqlite3.Connection, wanted: str) -> str:
     query = "SELECT name FROM recordings WHERE name = ?1 OR name BETWEEN ?1 || '-' AND ?1 || '-:'"
     taken = {name.casefold() for (name,) in database.execute(query, (base,))}
     return next(name for n in count(1) if (name := base if n == 1 else f"{base}-{n}").casefold() not in taken)
+
+
+def detach(database: sqlite3.Connection, recording: int) -> None:
+    """Keep a recording apart from its file, which now holds something else. If that was its audio, it has none."""
+    query = "UPDATE recordings SET size = -1, audio = nullif(audio, source) WHERE id = ? RETURNING source, name"
+    source, name = database.execute(query, (recording,)).fetchone()
+    _log.warning("%s: no longer holds '%s', which stays in the archive for its corrections", as_path(source), name)
 
 
 def remove(database: sqlite3.Connection, recording: int) -> None:

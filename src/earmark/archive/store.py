@@ -114,6 +114,9 @@ class Store(Database):
         """As the archive writes it."""
         return str(self.value("SELECT name FROM recordings WHERE id = ?", self.recording_id(name)))
 
+    def has_corrections(self, recording: int) -> bool:
+        return bool(self.value("SELECT 1 FROM segments WHERE recording = ? AND checked != '[]' LIMIT 1", recording))
+
     def entry(self, segment: int) -> Entry:
         if not 0 <= segment < 1 << 63 or not (rows := self.rows(f"{ENTRY} WHERE s.id = ?", segment)):
             raise EarmarkError(f"{self.path}: has no segment {segment}; its recording was removed or added anew")

@@ -3,6 +3,7 @@
 import errno
 import mmap
 import os
+import re
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -20,12 +21,16 @@ Location = Path | str
 _PROMPTLY = {"analyzeduration": "200000", "max_probe_packets": "2"}
 # PyAV 18 fails on a title that is not UTF-8 unless told otherwise. PyAV 19 does not, and has no such argument.
 _ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
+_LONGEST_TAIL = 1 << 14
 _FIRST_PAGE = b"OggS\0\x02"
 _UNKNOWN_SIZES = (range(1), range(0x7FFF_0000, 0x8000_0100), range(0xFFFF_FF00, 1 << 32))
 
 
 def name_of(source: Location) -> str:
-    return "standard input" if source == "-" else str(source)
+    """For messages, which must not show the password or the key in a URL."""
+    if isinstance(source, Path):
+        return str(source)
+    return "standard input" if source == "-" else re.sub(r"(?<=://)[^/]*@|\?.*", "", source)
 
 
 def open_container(source: Location, part: tuple[int, int] | None = None) -> InputContainer:
@@ -35,7 +40,8 @@ def open_container(source: Location, part: tuple[int, int] | None = None) -> Inp
         raise EarmarkError(f"{name}: is a folder; name the recordings in it")
     try:
         if isinstance(source, Path):
-            return _open(f"subfile,,start,{part[0]},end,{part[1]},,:file:{source}" if part else f"file:{source}")
+            url = f"subfile,,start,{part[0]},end,{part[1]},,:file:{source}" if part else f"file:{source}"
+            return _open(url, container_options={"ignore_length": "1"} if _outgrows_header(source) else None)
         if source == "-":
             return _open("pipe:0", container_options=_PROMPTLY)
         return _open_stream(source)
@@ -47,7 +53,9 @@ def open_container(source: Location, part: tuple[int, int] | None = None) -> Inp
     except av.FFmpegError as error:
         if isinstance(source, str) and source != "-" and not isinstance(error, av.error.InvalidDataError):
             secure = source.lower().startswith(("https", "rtmps"))
-            remedy = "check the address" + ", and that the server's certificate is valid" * secure
+            remedy = (
+                "check the address" + ", and the server's certificate; SSL_CERT_FILE names a private authority" * secure
+            )
             raise EarmarkError(f"{name}: cannot be opened ({error.strerror}); {remedy}") from error
         raise EarmarkError(f"{name}: is not audio or video that FFmpeg can read ({error.strerror})") from error
 
@@ -102,6 +110,12 @@ def has_open_end(source: Location) -> bool:
     header = _header(source)
     size = int.from_bytes(header[4:8], "little")
     return not header or (header[:4] == b"RIFF" and any(size in sizes for sizes in _UNKNOWN_SIZES))
+
+
+def _outgrows_header(path: Path) -> bool:
+    """Whether it is a WAV file that goes on well past its stated end, as when its recorder crashed."""
+    header = _header(path)
+    return header[:4] == b"RIFF" and path.stat().st_size > int.from_bytes(header[4:8], "little") + _LONGEST_TAIL
 
 
 def is_file(source: Location) -> bool:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
-from itertools import groupby, tee
+from itertools import chain, groupby, tee
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,12 +16,14 @@ from earmark.audio.container import Location, chain_of, has_open_end, is_file, n
 from earmark.audio.downmix import Downmix, mixed
 from earmark.audio.tracks import streams_of
 from earmark.errors import EarmarkError
+from earmark.transcript import Gap, to_millisecond
 from earmark.units import SAMPLE_RATE, Floats
 
 _log = logging.getLogger(__name__)
 
 _BLOCK_SECONDS = 4.0
 _CLOCK_TOLERANCE = 0.1
+_LOST = 0.5  # a shorter hole in the timestamps is only jitter
 _LONGEST_HOLE = 3600.0  # a longer jump in the timestamps is a new clock, not missing audio
 _STREAM_LAG = 1.0  # a track that falls further behind the others in a stream is taken to be silent
 _GUESSED_LENGTH = {"aac", "ac3", "eac3", "amr", "mpeg", "mpegts"}
@@ -42,6 +44,7 @@ class AudioFile:
         """Its length if it states one, once reading has begun."""
         self._source, self._tracks, self._language = source, tracks, language
         self._damage: list[float] = []
+        self._missing: list[Gap] = []
         self._done = 0
 
     def blocks(self, seconds: float = _BLOCK_SECONDS) -> Iterator[Floats]:
@@ -56,15 +59,32 @@ class AudioFile:
                 raise
             self._damage.append(self._done / SAMPLE_RATE)
         if not self._done:
-            raise EarmarkError(f"{self.name}: its audio track is empty or too damaged to decode")
+            streamed = (
+                "" if is_file(self._source) else ", or is in a format such as MP4 that must be saved as a file first"
+            )
+            raise EarmarkError(f"{self.name}: its audio track is empty or too damaged to decode{streamed}")
         if self._damage:
             _log.warning(
                 "%s: damaged or cut short near %.1f s; the readable part is kept", self.name, min(self._damage)
             )
 
+    def blocks_and_gaps(self, seconds: float) -> Iterator[Floats | Gap]:
+        """For live captions, whose readers see no warning: where audio is missing, a gap says so."""
+        for block in chain(self.blocks(seconds), [None]):
+            while self._missing:
+                yield self._missing.pop(0)
+            if block is not None:
+                yield block
+
     def _link(self, part: tuple[int, int] | None, seconds: float) -> Iterator[Floats]:
         """A file is opened once for each track, since its tracks may be stored far apart."""
         began, from_file = self._done / SAMPLE_RATE, is_file(self._source)
+
+        def lost(start: float, end: float) -> None:
+            self._damage.append(began + start)
+            if end - start > _LOST:
+                self._missing.append(Gap(to_millisecond(began + start), to_millisecond(began + end)))
+
         with ExitStack() as stack:
             container = stack.enter_context(open_container(self._source, part))
             self.seconds = container.duration / av.time_base if container.duration and not part else None
@@ -75,15 +95,13 @@ class AudioFile:
                     cast(av.AudioStream, other.streams[stream.index])
                     for other, stream in zip(others, streams[1:], strict=True)
                 ]
-            decoders = [TrackDecoder(container, stream, 0.0) for stream in streams]
+            decoders = [TrackDecoder(container, stream, 0.0, lost) for stream in streams]
             packets = partial(self._packets, now=lambda: began + decoders[0].position)
             feeds = [packets([stream]) for stream in streams] if from_file else tee(packets(streams), len(streams))
             yield from mixed([decoder.blocks(feed, seconds) for decoder, feed in zip(decoders, feeds, strict=True)])
             for decoder, stream in zip(decoders, streams, strict=True):
-                if decoder.damaged_at is not None:
-                    self._damage.append(began + decoder.damaged_at)
-                if from_file and decoder.position < _promised_seconds(container, stream) - 1:
-                    self._damage.append(began + decoder.position)
+                if self._source != "-" and decoder.position < (promised := _promised_seconds(container, stream)) - 1:
+                    lost(decoder.position, promised)
 
     def _packets(self, streams: Sequence[av.AudioStream], now: Callable[[], float]) -> Packets:
         """A stream that was written with no length may end in a short packet, which FFmpeg calls corrupt."""
@@ -101,12 +119,18 @@ class AudioFile:
 class TrackDecoder:
     """Turns one track's packets into mono blocks, with silence wherever their timestamps say that audio is missing."""
 
-    def __init__(self, container: InputContainer, stream: av.AudioStream, start: float | None) -> None:
+    def __init__(
+        self,
+        container: InputContainer,
+        stream: av.AudioStream,
+        start: float | None,
+        lost: Callable[[float, float], None] = lambda *_: None,
+    ) -> None:
+        """`lost` is told when damage starts and ends."""
         self.start = start
         """When the first block begins. If None, it is set to the time of the first frame."""
         self.position = start or 0.0
-        self.damaged_at: float | None = None
-        self._stream = stream
+        self._stream, self._lost = stream, lost
         self._origin = (container.start_time or 0) / av.time_base
 
     def blocks(self, packets: Packets, seconds: float) -> Iterator[Floats]:
@@ -130,8 +154,8 @@ class TrackDecoder:
                     self.start = self.position = (last.time or 0) - self._origin
                 hole = 0.0 if last.time is None else last.time - self._origin - self.position
                 if _CLOCK_TOLERANCE < hole <= _LONGEST_HOLE:
-                    if self.position and hole > 0.5 and not idle:
-                        self._damaged()
+                    if self.position and hole > _LOST and not idle:
+                        self._lost(self.position, self.position + hole)
                     yield from self._silence(last, hole)
                 elif abs(hole) > 10:
                     self._origin += hole
@@ -142,7 +166,7 @@ class TrackDecoder:
         try:
             return self._stream.decode(packet)
         except av.FFmpegError:
-            self._damaged()
+            self._lost(self.position, self.position)
             return []
 
     def _silence(self, like: av.AudioFrame, seconds: float) -> Iterator[av.AudioFrame]:
@@ -155,10 +179,6 @@ class TrackDecoder:
             for plane in frame.planes:
                 plane.update(zero * plane.buffer_size)
             yield frame
-
-    def _damaged(self) -> None:
-        if self.damaged_at is None:
-            self.damaged_at = self.position
 
 
 def _promised_seconds(container: InputContainer, stream: av.AudioStream) -> float:

@@ -24,12 +24,8 @@ def same_recording(first: Path, second: Path) -> bool:
         return False
     start = max(min(a.seconds, b.seconds) - _SAMPLE, 0) / 2
     near = abs(a.seconds - b.seconds) <= 1 + _SAME_LENGTH * a.seconds
-    return near and is_copy(a.excerpt(start, _SAMPLE), b.excerpt(start, _SAMPLE))
-
-
-def is_copy(first: Floats, second: Floats) -> bool:
-    a, b = _loudness(first), _loudness(second)
-    return _correlation(a, b, np.ones(len(a), bool)) > _COPY
+    curves = [_loudness(audio.excerpt(start, _SAMPLE)) for audio in (a, b)] if near else []
+    return near and _correlation(curves[0], curves[1], np.ones(len(curves[0]), bool)) > _COPY
 
 
 def shared_detail(first: Floats, second: Floats, frames: Booleans) -> float:

@@ -13,11 +13,14 @@ import numpy as np
 
 from earmark.audio.decode import AudioFile
 from earmark.errors import EarmarkError
+from earmark.transcript import Gap
 from earmark.units import SAMPLE_RATE, Floats
 
 _log = logging.getLogger(__name__)
 
-Source = Iterator[Iterator[Floats]]
+Connection = Iterator[Floats | Gap]
+"""A gap is timed from the start of its connection, and silence stands in for it among the blocks."""
+Source = Iterator[Connection]
 
 BLOCK_SECONDS = 0.064
 
@@ -30,17 +33,17 @@ def open_source(name: str | Path | None, tracks: Sequence[int] = (), language: s
     if name is None:
         return iter([_microphone()])
     if name == "-":
-        return iter([AudioFile("-", tracks, language).blocks(BLOCK_SECONDS)])
+        return iter([AudioFile("-", tracks, language).blocks_and_gaps(BLOCK_SECONDS)])
     if isinstance(name, str) and _URL.match(name):
         return _reconnecting(partial(AudioFile, name, tracks, language))
-    blocks = AudioFile(Path(name), tracks, language).blocks(BLOCK_SECONDS)
+    blocks = AudioFile(Path(name), tracks, language).blocks_and_gaps(BLOCK_SECONDS)
     return iter([_paced(chain([next(blocks)], blocks))])  # a wrong file is reported before the model loads
 
 
-def _paced(blocks: Iterator[Floats]) -> Iterator[Floats]:
+def _paced(blocks: Connection) -> Connection:
     due = time.monotonic()
     for block in blocks:
-        due += len(block) / SAMPLE_RATE
+        due += 0 if isinstance(block, Gap) else len(block) / SAMPLE_RATE
         time.sleep(max(0, due - time.monotonic()))
         yield block
 
@@ -50,7 +53,7 @@ def _reconnecting(connect: Callable[[], AudioFile]) -> Source:
     lost_at = None
     while True:
         stream = connect()
-        blocks = stream.blocks(BLOCK_SECONDS)
+        blocks = stream.blocks_and_gaps(BLOCK_SECONDS)
         try:
             blocks = chain([next(blocks)], blocks)
         except EarmarkError:

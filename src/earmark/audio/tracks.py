@@ -14,7 +14,7 @@ from earmark.errors import EarmarkError
 from earmark.text.languages import language_code
 
 _EXTRA = Disposition.comment | Disposition.visual_impaired | Disposition.hearing_impaired | Disposition.descriptions
-_EXTRA_TITLE = re.compile(r"commenta|descri", re.IGNORECASE)
+_EXTRA_TITLE = re.compile(r"commentary|commentaire|descripti(?:on|ve)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ def tracks_in(container: InputContainer, name: str) -> list[Track]:
     for number, stream in enumerate(container.streams.audio, 1):
         if stream.codec_context is not None:
             code = language_code(stream.metadata.get("language", ""))
-            extra = bool(stream.disposition & _EXTRA or _EXTRA_TITLE.search(stream.metadata.get("title", "")))
+            extra = bool(stream.disposition & _EXTRA or _EXTRA_TITLE.search(" ".join(stream.metadata.values())))
             language = None if code in ("", "und", "unk", "mul") else code
             tracks.append(Track(number, language, bool(stream.disposition & Disposition.default), extra))
     if not tracks:

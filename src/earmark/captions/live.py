@@ -10,11 +10,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from earmark.audio.pieces import SURELY_SPEECH, Piece
-from earmark.audio.sources import Source
+from earmark.audio.sources import Connection, Source
 from earmark.audio.speech import detect_speech
 from earmark.pipeline.window import CONTEXT, SlidingWindow
 from earmark.transcript import Event, Gap, Seconds, Status
-from earmark.units import SAMPLE_RATE
+from earmark.units import SAMPLE_RATE, Floats
 
 HOP = 0.32
 
@@ -53,7 +53,7 @@ class _Inbox:
                 if due is not None and (lost := round((time.monotonic() - due) * SAMPLE_RATE)) > 0:
                     self._put(Gap(round(position / SAMPLE_RATE, 3), round((position + lost) / SAMPLE_RATE, 3)))
                     position += lost
-                for samples, speech in detect_speech(blocks):
+                for samples, speech in detect_speech(self._audio_of(blocks, position / SAMPLE_RATE)):
                     due = max(time.monotonic(), (due or 0) + len(samples) / SAMPLE_RATE - 0.001)
                     self._put(_Chunk(Piece(position, samples, speech), due))
                     position += len(samples)
@@ -63,6 +63,13 @@ class _Inbox:
             self._put(Status("ended"))
         except Exception as error:  # raised again where the captions are read
             self._put(error)
+
+    def _audio_of(self, connection: Connection, start: Seconds) -> Iterator[Floats]:
+        for block in connection:
+            if isinstance(block, Gap):
+                self._put(Gap(round(start + block.start, 3), round(start + block.end, 3)))
+            else:
+                yield block
 
     def _put(self, item: _Chunk | Status | Gap | Exception) -> None:
         with self._changed:

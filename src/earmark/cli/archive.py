@@ -22,6 +22,8 @@ app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Keep recordings searchable, and learn what to correct first."
 )
 
+_MOST_CLASHES = 50
+
 Names = Annotated[list[str], typer.Argument(metavar="NAME...", help="Recordings, as `archive list` names them.")]
 
 
@@ -57,12 +59,14 @@ def add(
 def _complain_of(result: Added) -> None:
     if result.error:
         complain(result.error)
-    for clash in result.clashes:
+    for clash in result.clashes[:_MOST_CLASHES]:
         complain(
             f"{clash.recording} at {clock(clash.time)}: the file and a correction clash. The archive keeps "
             f"'{clash.kept}' where the file has '{clash.in_file}'; undo the correction to take the file's",
             "warning",
         )
+    if (more := len(result.clashes) - _MOST_CLASHES) > 0:
+        complain(f"{result.source}: has {more:,} more clashes, where the archive's words stay too", "warning")
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # a query may start with a dash
@@ -157,7 +161,9 @@ def remove(
 @app.command()
 def relink(
     archive: flags.Archive,
-    folders: Annotated[list[Path], typer.Argument(metavar="FOLDER...", help="Where the audio now is.")],
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="The folders where the audio now is, or its files.")
+    ],
 ) -> None:
     """Find the audio that has moved, or that a transcript never had."""
     with api.Archive(archive) as opened:
@@ -165,7 +171,8 @@ def relink(
     lost = [name for name, path in found.items() if path is None]
     tell(f"Found the audio of {len(found) - len(lost):,} of the {len(found):,} recordings that lacked it.")
     if lost:
-        complain(f"no file, or more than one, fits {', '.join(lost[:5])}{', …' * (len(lost) > 5)}", "warning")
+        names = ", ".join(lost[:5] + ["…"] * (len(lost) > 5))
+        complain(f"no file, or more than one, fits {names}; name the right file outright", "warning")
     sys.exit(bool(lost) and len(lost) == len(found))
 
 

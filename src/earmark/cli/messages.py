@@ -6,7 +6,7 @@ import traceback
 
 
 def complain(problem: object, kind: str = "error") -> None:
-    text = "".join(character if character.isprintable() else "\ufffd" for character in str(problem))
+    text = "".join(c if c.isprintable() or c in "\u00a0\u202f" else "\ufffd" for c in str(problem))
     print(f"earmark: {kind}: {text}", file=sys.stderr)
 
 

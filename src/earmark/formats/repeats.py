@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from earmark.formats.imported import Token
+from earmark.text.words import ends_sentence
 from earmark.transcript import Seconds
 
 _TOUCHING = 0.05
@@ -32,8 +33,9 @@ def without_repeats(cues: Sequence[ReadCue], *, rolling: bool) -> list[ReadCue]:
     """Each word once. People do repeat themselves, so a file must show by most of its cues that it is `rolling`."""
     cues = _highlights_joined([cue for cue in cues if cue.tokens])
     near = [(a, b) for a, b in pairwise(cues) if b.start - a.end <= _NEAR]
-    signs = [_shows_rolling(*pair) for pair in near]
-    if not rolling and (sum(signs) < 2 or 3 * sum(signs) < len(signs)):
+    signs = [before for before, cue in near if _shows_rolling(before, cue)]
+    unfinished = sum(not ends_sentence(before.texts[-1]) for before in signs)  # nobody repeats half a sentence so
+    if not (rolling or 2 <= len(signs) == len(near) or (unfinished >= 2 and 3 * len(signs) >= len(near))):
         return cues
     fresh = [
         replace(cue, lines=[cue.tokens[_carried(before, cue) :]]) if rolling or cue.start - before.end <= _NEAR else cue
@@ -43,10 +45,11 @@ def without_repeats(cues: Sequence[ReadCue], *, rolling: bool) -> list[ReadCue]:
 
 
 def _highlights_joined(cues: Sequence[ReadCue]) -> list[ReadCue]:
-    """Cues that touch and differ only in their styling are one."""
+    """Cues that touch and differ only in their styling are one. So are those that a stream sent twice."""
     joined = list(cues[:1])
     for before, cue in pairwise(cues):
-        if cue.texts == before.texts and cue.markup != before.markup and cue.start - before.end <= _TOUCHING:
+        restyled = cue.markup != before.markup and cue.start - before.end <= _TOUCHING
+        if cue.tokens == before.tokens and (restyled or (cue.start, cue.end) == (before.start, before.end)):
             joined[-1] = replace(joined[-1], end=cue.end)
         else:
             joined.append(cue)

@@ -16,7 +16,7 @@ _ARROW = r"(?:[-=\u2010-\u2015\u2212]{1,4}\s?(?:>|&gt;)|-*[→⟶⇒➔])"  # as
 _TIMING = re.compile(rf"[\s\u200e\u200f\ufeff]*{_STAMP}\s*{_ARROW}\s*{_STAMP}(?:\s.*)?")
 _MEANT_AS_TIMING = re.compile(rf"^[^\w\n]{{0,9}}\w?\d+ ?: ?[\d:].{{0,20}}{_ARROW}", re.MULTILINE)
 _TWO_STAMPS = re.compile(r"\W*(?:\d+ ?[:：] ?){1,2}\d+[.,，:] ?\d+\D{1,9}(?:\d+ ?[:：] ?){1,2}\d+[.,，:] ?\d+\W*")
-_VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+_VTT_BLOCK = re.compile(r"\ufeff?(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _SRT_MARKUP = re.compile(r"</?(?:[bius]|font|br)(?:[ /][^<>]*)?>|\{(?:\\|[a-zA-Z]:)[^{}]*\}", re.IGNORECASE)
 _SRT_BREAK = re.compile(r"<br ?/?>|\\[Nnh]")
 _VTT_MARKUP = re.compile(r"<rt>[^<>]*</rt>|</?[a-zA-Z\d][^<>]*>")

@@ -11,7 +11,7 @@ import numpy as np
 
 from earmark.audio.container import is_file, open_container
 from earmark.audio.decode import in_blocks
-from earmark.audio.likeness import FRAME, is_copy, shared_detail
+from earmark.audio.likeness import FRAME, shared_detail
 from earmark.audio.pieces import SURELY_SPEECH
 from earmark.audio.seekable import SeekingTrack
 from earmark.audio.speech import STEP, detect_speech
@@ -55,9 +55,10 @@ class _Sample:
 def groups_to_hear(
     path: Path, track: int | None, language: str | None, language_of: Callable[[Floats], str | None]
 ) -> list[Group]:
-    """Every track is heard but for alternatives: copies, commentaries, and the same speech in another language.
+    """Every track is heard but for alternatives: commentaries, and the same speech in another language.
 
-    Microphones that pick up one another are mixed, or each sentence would come twice. Others are heard apart.
+    Copies, and microphones that pick up one another, are mixed, or each sentence would come twice. Others are heard
+    apart. No copy is dropped, since it may hold more than the excerpts show.
     """
     tracks, seconds = list[Track](), 0.0
     if is_file(path):
@@ -91,8 +92,6 @@ def _sample(path: Path, track: Track, seconds: float) -> _Sample:
 def _by_room(samples: Sequence[_Sample]) -> list[list[_Sample]]:
     groups: list[list[_Sample]] = []
     for sample in samples:
-        if any(sample.speaks and is_copy(other.sound, sample.sound) for group in groups for other in group):
-            continue
         if room := next((group for group in groups if any(_same_room(other, sample) for other in group)), None):
             room.append(sample)
         else:

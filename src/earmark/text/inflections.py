@@ -10,7 +10,8 @@ from functools import lru_cache
 from earmark.text.lemmas import lemma
 
 _FRENCH_ENDINGS = """
-    er e ee es ees, ir i ie is ies it, tir ti tie tis ties t s, dormir dormi dors dort, dre du due dus dues d ds,
+    er e ee es ees ions,
+    ir i ie is ies it, tir ti tie tis ties t s, dormir dormi dors dort, dre du due dus dues d ds,
     mourir mort morte, naitre nee nees nes, connaitre connu connue, aitre u ue us, croitre cru crue crus,
     ouvrir ouvert ouverte ouvre ouvrez, ffrir ffert fferte ffre, enir enu enue enus ient iens, courir couru cours court,
     querir quis quise quiert, prendre pris prise prises, mettre mis mise mises mets, crire crit crite crits,

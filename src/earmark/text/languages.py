@@ -40,7 +40,7 @@ def recognised_language(name: str | None) -> str | None:
 
 def guess_language(words: Iterable[str]) -> str | None:
     """English or French where their commonest words make up a tenth of the text."""
-    keys = [word_key(word) for word in islice(words, 2000)]
+    keys = [key for word in islice(words, 2000) if (key := word_key(word))[:1].isalpha()]
     count, language = max(
         (sum(map(set(common.split()).__contains__, keys)), code) for code, common in _COMMONEST.items()
     )

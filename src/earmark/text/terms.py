@@ -20,6 +20,7 @@ _LONGEST_RUN = 24
 _CLOSED = re.compile(r"(?:[,;:?!…]|\w\w\.)\W*$")
 _WRITTEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[%&+$€£°]")
 _FIRST_GROUP, _NEXT_GROUP = re.compile(r"\W*\d{1,3}(?:\s\d{3})*"), re.compile(r"\d{3}(?!\d)")
+_DOTTED, _OLD_THOUSAND = re.compile(r"(?<![\d.])[1-9]\d{0,2}(?:\.\d{3})+(?!\.?\d)"), re.compile(r"\bmil\b")
 _NOT_STOP_WORDS = {"né": "naitre", "maïs": "mais", "sûr": "sur", "entré": "entrer", "dû": "devoir", "dé": "de"}
 """The lemmas of French words that would be stop words without their accents."""
 _CURRENCIES, _SCALES = ("dollars", "euros", "pounds"), ("million", "billion", "trillion")
@@ -135,8 +136,10 @@ def _joined(run: list[Token], language: str) -> Iterator[Token]:
 @lru_cache(maxsize=1 << 18)
 def _pieces(word: str, language: str) -> tuple[tuple[tuple[str, str, int], ...], bool]:
     """A word's tokens, each with its term and the kind of run that it may join, and whether punctuation closes it."""
-    pieces = []
-    for part in (parts := list(split_numbers(as_said(word, language), language))):
+    pieces, said = [], as_said(word, language)
+    if language == "fr":  # older ways to write thousands
+        said = _OLD_THOUSAND.sub("mille", _DOTTED.sub(lambda number: number[0].replace(".", "\u00a0"), said))
+    for part in (parts := list(split_numbers(said, language))):
         if not isinstance(part, str):
             pieces += [(text, _term(text, language), _PLAIN) for text in written_number(*part, language)]
             continue

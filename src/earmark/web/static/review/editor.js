@@ -92,7 +92,8 @@ export function editor({ passage, words, doubts = [], language, audible, leaving
       await done(true);
     } catch (error) {
       if (error.status !== 409) return explain(error);
-      const [entry] = (await get("segments", { number: passage.segment })).entries;
+      const [entry] = (await get("segments", { number: passage.segment }).catch(() => ({ entries: [] }))).entries;
+      if (!entry) return report(say("readAnew"));
       passage = { ...passage, version: entry.version, text: textOf(within(entry.words, passage)) };
       report(say("conflict", passage));
       draw();

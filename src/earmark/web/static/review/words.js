@@ -62,6 +62,10 @@ learn({
   noWord: ["(no word)", "(aucun mot)"],
   conflict: ["Someone else has just changed this passage to “{text}”. Yours is not saved: save again to replace theirs.",
     "Quelqu’un vient de changer ce passage en « {text} ». Le vôtre n’est pas enregistré : enregistrez à nouveau pour le remplacer."],
+  readAnew: [
+    "This passage has changed in its file, so nothing was saved. Copy your text, then reload the page.",
+    "Ce passage a changé dans son fichier ; rien n’a été enregistré. Copiez votre texte, puis rechargez la page.",
+  ],
   stale: ["Someone else has changed this meanwhile, so nothing was done.", "Quelqu’un l’a modifié entre-temps ; rien n’a été fait."],
   saved: ["Saved.", "Enregistré."],
   undo: ["Undo", "Annuler"],

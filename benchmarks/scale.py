@@ -1,9 +1,9 @@
 """Archives at scale: true indexability, adding 1,000 hours, the review page on them, and searching a million segments.
 
-    python benchmarks/scale.py FOLDER [truth add page search fts5]
+    python benchmarks/scale.py FOLDER [truth add page change search fts5]
 
 Large archives are copies of Earnings-21's `strong` transcripts. Each copy renames the rare words, so that the
-vocabulary grows as in a real archive.
+vocabulary grows as in a real archive. `upgrade` is a further part, for the FOLDER where release 0.2.0 ran `add`.
 """
 
 import gc
@@ -105,6 +105,22 @@ def add(folder):
     row("Adding them again", f"{timed(*EARMARK, 'archive', 'add', archive, folder / 'calls').seconds:.1f} s")
 
 
+def change(folder):
+    """After `add`. Both erase text, so the index is built again and the file is rewritten."""
+    archive, call = folder / "1000h.earmark", folder / "calls" / "3.ctm"
+    with Archive(archive) as opened:
+        for segment in {hit.segment for hit in opened.search("quarter", 10_000) if hit.recording == "3"}:
+            opened.correct(entry := opened.segment(segment), entry.text.replace("quarter", "term"))
+    call.write_text(call.read_text(encoding="utf-8").replace(" the ", " a ", 1), encoding="utf-8")
+    row("Merging a changed file", f"{timed(*EARMARK, 'archive', 'add', archive, call).seconds:.1f} s")
+    row("Removing a recording", f"{timed(*EARMARK, 'archive', 'remove', archive, '4', '--force').seconds:.1f} s")
+
+
+def upgrade(folder):
+    run = timed(*EARMARK, "archive", "list", folder / "1000h.earmark")
+    row("Upgrading 1,000 hours", f"{run.seconds:.0f} s", f"{run.megabytes:.0f} MB")
+
+
 WAIT = """async ([act, selector]) => {
   const [before, began] = [document.querySelector(selector), performance.now()];
   await new Promise((resolve) => {
@@ -204,5 +220,5 @@ def fts5(folder):
 
 if __name__ == "__main__":
     gc.set_threshold(RARE_COLLECTION)  # as the command does
-    for part in sys.argv[2:] or ("truth", "add", "page", "search", "fts5"):
+    for part in sys.argv[2:] or ("truth", "add", "page", "change", "search", "fts5"):
         globals()[part](Path(sys.argv[1]))

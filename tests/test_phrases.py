@@ -89,6 +89,7 @@ def test_every_segment_with_a_common_phrase_can_be_had(archive, save):
         ("fr", "soixante-quinze pour cent trois fois", ['"75 %"', '"75 % 3 fois"']),
         ("fr", "pour 20 000 euros", ['"20000 €"', '"vingt mille euros"', "20000"]),
         ("fr", "en mil neuf cent trente-six, pour 1.500 francs", ["1936", "1500", '"mille cinq cents francs"']),
+        ("fr", "le mou\u00adlin, copié d'un livre", ["moulin"]),
         ("fr", "nous allions au pré", ["aller", "allait"]),
         ("fr", "à huit heures trente", ['"8h30"', '"8 h 30"']),
         ("en", "up 12% to $5 million", ['"twelve per cent"', '"12 percent to five million dollars"']),

@@ -207,6 +207,16 @@ def test_an_open_page_saves_after_its_server_restarts(archive, page):
     assert first.link.partition("#")[2].encode() not in archive.store.path.read_bytes()
 
 
+def test_typing_is_kept_when_the_passage_changes_in_its_file(archive, site, page, tmp_path):
+    visit(page, site, "queue")
+    page.get_by_label("What is said").fill("mine")
+    (source := tmp_path / "in" / "talk.json").write_text(source.read_text().replace("guide", "host"))
+    archive.add(source)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("changed in its file")
+    expect(page.get_by_label("What is said")).to_have_value("mine")
+
+
 def test_the_filter_ignores_case_and_accents(archive, site, save, page):
     archive.add(save("Élise à la ferme.ctm", ctm("x", "une rivière")))
     page.goto(site.link)

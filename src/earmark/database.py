@@ -37,7 +37,7 @@ _SETTINGS = (
     "page_size = 16384",
     "fullfsync = ON",
     "secure_delete = ON",  # deleted rows are overwritten with zeros
-    "cache_spill = 32768",  # the file is left untouched until the commit, unless the changes exceed 512 MB
+    "cache_spill = 4096",  # the file is left untouched until the commit, unless the changes exceed 64 MB
 )
 
 Migration = Callable[[sqlite3.Connection], None]

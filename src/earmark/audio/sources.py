@@ -24,7 +24,7 @@ Source = Iterator[Connection]
 
 BLOCK_SECONDS = 0.064
 
-_URL = re.compile(r"(?:https?|rtmps?|rtsp|rtp|udp|tcp|srt)://", re.IGNORECASE)
+_URL = re.compile(r"[a-z][a-z\d+]+://", re.IGNORECASE)
 _RETRY_SECONDS, _PATIENCE = 1.0, 300.0
 
 

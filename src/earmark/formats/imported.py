@@ -41,7 +41,7 @@ _ENCLITIC = re.compile(
     r"(?:['’](?:s|re|ve|ll|d|m|t)|n['’]t|-(?:je|tu|ils?|elles?|on|nous|vous|t|ce|moi|toi|les?|la|lui|leur|y|en|ci|là|mêmes?|être))\b",
     re.I,
 )
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u2060]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff\u2060]")
 _SPACES = re.compile(r"[^\S\u00a0\u202f]+")
 _BETWEEN_WORDS = re.compile(r"(?!(?<=\d)[\u00a0\u202f][\d%$€£])\s+")
 _NO_BREAK, _IN_A_NUMBER = ("\u00a0", "\u202f"), re.compile(r"\s*[\d%$€£]")

@@ -188,3 +188,8 @@ def test_packed_files_and_a_macs_accents_pair_by_name(save, tmp_path):
         save(f"said/{written}", gzip.compress(b"one river"))
         save(f"heard/{name}.txt", "one liver")
     assert earmark.score(tmp_path / "said", tmp_path / "heard").figures["wer"].value == 0.5
+
+
+def test_a_trn_file_with_a_faulty_line_is_not_read_as_plain_text(save):
+    with pytest.raises(earmark.EarmarkError, match="line 2: a TRN line"):
+        earmark.score(save("ref.trn", "one river (u_1)\ntwo mills (u_2) three\n"), save("hyp.txt", "one river"))

@@ -63,7 +63,7 @@ def nist_kind(text: str, ending: str) -> str | None:
         ctm = []
     if _signs(stm, slice(3, 5)) < needed:
         stm = []
-    if len(trn) < len(lines) or (needed and not all(_UTTERANCE_NAME.search(line) for line in trn)):
+    if ending != "trn" and (len(trn) < len(lines) or (needed and not all(map(_UTTERANCE_NAME.search, trn)))):
         trn = []
     if len(ctm) == len(stm) > 0:  # numbered speakers make a short STM line look like CTM
         return ending if ending in ("ctm", "stm") else "stm" if all(len(line.split()) > 5 for line in lines) else "ctm"

@@ -10,7 +10,7 @@ from earmark.archive import outlook
 from earmark.archive.records import Change, Correction, Entry, Passage, Progress
 from earmark.archive.retime import with_passage
 from earmark.archive.segments import indexed_text, words_within
-from earmark.archive.store import Store, pack, pack_words, unpack_words
+from earmark.archive.store import Store, pack, pack_words, unpack_texts
 from earmark.errors import ConflictError, EarmarkError
 from earmark.formats.imported import LONGEST_SEGMENT, printable, tokens_of
 
@@ -94,7 +94,7 @@ def write_words(database: sqlite3.Connection, segment: int, words: str | None, c
     database.execute(
         """UPDATE segments SET version = version + 1, words = ?, checked = ?, tokens = ?, terms = ?, written = ?
         WHERE id = ?""",
-        (words, checked, *indexed_text([word.text for word in unpack_words(words or original)], language), segment),
+        (words, checked, *indexed_text(unpack_texts(words or original), language), segment),
     )
 
 

@@ -10,7 +10,7 @@ from earmark.archive.corrections import write_words
 from earmark.archive.rebase import Edit
 from earmark.archive.retime import with_passage
 from earmark.archive.segments import words_within
-from earmark.archive.store import pack, pack_words, unpack_words
+from earmark.archive.store import pack, pack_words, unpack_stretches, unpack_words
 from earmark.transcript import Segment, Word
 
 
@@ -23,7 +23,7 @@ def read_log(database: sqlite3.Connection, recording: int) -> tuple[list[Segment
         (recording,),
     ).fetchall()
     segments = [
-        Segment(start, end, unpack_words(original), speaker, language, checked=tuple(map(tuple, json.loads(checked))))
+        Segment(start, end, unpack_words(original), speaker, language, checked=unpack_stretches(checked))
         for _, start, end, speaker, language, original, _, checked in rows
     ]
     places, latest = {row[0]: place for place, row in enumerate(rows)}, [row[6] for row in rows]

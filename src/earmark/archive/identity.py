@@ -1,6 +1,5 @@
 """Deciding which of the archive's recordings a file's recordings are new versions of."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -9,6 +8,7 @@ from functools import cache
 
 from earmark.archive.matching import likeness
 from earmark.archive.packed import Packed, Source, safe_name
+from earmark.archive.store import NAMESAKES, unpack_texts
 from earmark.files import stem_of
 
 SAME_RECORDING, _SURELY_THE_SAME = 0.5, 0.8
@@ -37,7 +37,7 @@ def identify(
     @cache
     def words_of(recording: int) -> list[str]:
         rows = database.execute("SELECT original FROM segments WHERE recording = ? ORDER BY start, id", (recording,))
-        return [word[0] for (packed,) in rows for word in json.loads(packed)]
+        return [text for (packed,) in rows for text in unpack_texts(packed)]
 
     def alike(old: Stored, new: Packed, least: float = SAME_RECORDING) -> bool:
         return likeness(words_of(old.id), new.texts) >= least
@@ -73,7 +73,7 @@ def _with_same_audio(database: sqlite3.Connection, source: Source, new: Packed) 
 def _orphans(database: sqlite3.Connection, source: Source, new: Packed) -> list[Stored]:
     """Those of that name or that audio whose file has gone: it may have been both changed and moved or renamed."""
     name = safe_name(new.part or stem_of(source.path))
-    namesakes = _stored(database, "name = ?1 OR name BETWEEN ?1 || '-' AND ?1 || '-:'", name)
+    namesakes = _stored(database, NAMESAKES, name)
     namesakes += _stored(database, "audio = ?", os.fsencode(new.audio)) if new.audio else []
     return [old for old in namesakes if not old.detached and not os.path.lexists(old.source)]
 

@@ -159,20 +159,16 @@ class Ingest:
     def _known_audio(self, file: _File) -> Added | None:
         """It is known if it was transcribed as it is asked to be now, or if its transcript was added before."""
         if file.recordings:
-            same_track = all(
-                not old.tracks or self._track is None or old.tracks == [self._track] for old in file.recordings
-            )
-            return (
-                linked(self._store, file.path, file.recordings, file.path)
-                if same_track and self._is_current(file)
-                else None
-            )
-        texts = known(self._store, "audio = ? AND segments > 0", os.fsencode(file.path))
-        namesakes = self._pairing.beside(file.path.parent, stem_key(file.path))
-        if not texts and (silent := self._silent.get((file.path.parent, stem_key(file.path)))):
-            audio = namesakes.settled()
-            return linked(self._store, file.path, silent, audio[0]) if audio else None
-        return linked(self._store, file.path, texts, file.path) if texts else None
+            other_track = self._track is not None and any(o.tracks not in ([], [self._track]) for o in file.recordings)
+            if other_track or not self._is_current(file):
+                return None
+            return linked(self._store, file.path, file.recordings, file.path)
+        if texts := known(self._store, "audio = ? AND segments > 0", os.fsencode(file.path)):
+            return linked(self._store, file.path, texts, file.path)
+        folder, name = file.path.parent, stem_key(file.path)
+        if (silent := self._silent.get((folder, name))) and (audio := self._pairing.beside(folder, name).settled()):
+            return linked(self._store, file.path, silent, audio[0])
+        return None
 
     @cached_property
     def _silent(self) -> dict[tuple[Path, str], list[Known]]:

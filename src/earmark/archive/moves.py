@@ -31,19 +31,20 @@ def follow_moves(store: Store, paths: Sequence[Path]) -> None:
             for old in known(store, "source = ?", os.fsencode(path)):
                 if old.id not in claimed:
                     (detach if store.has_corrections(old.id) else remove)(database, old.id)
+            status = path.stat()
             database.executemany(
-                """UPDATE recordings SET source = ?1, size = ?2, modified = 0, audio = iif(audio = source, ?1, audio),
-                outdated = outdated OR (size < 0 AND part != '') WHERE id = ?3""",
-                [(os.fsencode(path), path.stat().st_size, old.id) for old in found],
+                """UPDATE recordings SET source = ?1, size = ?2, modified = ?3, audio = iif(audio = source, ?1, audio),
+                outdated = outdated OR (size < 0 AND part != '') WHERE id = ?4""",
+                [(os.fsencode(path), status.st_size, status.st_mtime_ns, old.id) for old in found],
             )
 
 
 def _moved_to(store: Store, path: Path, detached: Sequence[Known], claimed: set[int]) -> list[Known]:
-    if any(holds(path, old) for old in known(store, "source = ?", os.fsencode(path))[:1]):
-        return []
     others = [*known(store, "size = ?", path.stat().st_size), *detached]
     others = [old for old in others if old.source != path and old.id not in claimed]
-    digest = digest_of(path) if others else ""
+    if not others or any(holds(path, old) for old in known(store, "source = ?", os.fsencode(path))[:1]):
+        return []
+    digest = digest_of(path)
     same = sorted((old for old in others if old.digest == digest), key=lambda old: old.source.name != path.name)
     left = next((old.source for old in same if _has_left(store, old)), None)
     return [old for old in same if old.source == left]

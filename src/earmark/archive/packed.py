@@ -1,6 +1,5 @@
 """A file's recordings, analysed and ready to be written. This much can be done in another process."""
 
-import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.archive.segments import indexed_text, search_language
-from earmark.archive.store import pack, pack_words, unpack_words
+from earmark.archive.store import pack, pack_words, unpack_stretches, unpack_words
 from earmark.formats.imported import printable
 from earmark.transcript import Seconds, Segment, Transcript
 
@@ -71,17 +70,21 @@ class Packed:
     @cached_property
     def segments(self) -> list[Segment]:
         return [
-            Segment(row.start, row.end, unpack_words(row.original), row.speaker, row.language, None, _stretches(row))
+            Segment(
+                row.start,
+                row.end,
+                unpack_words(row.original),
+                row.speaker,
+                row.language,
+                None,
+                unpack_stretches(row.checked),
+            )
             for row in self.rows
         ]
 
     @cached_property
     def texts(self) -> list[str]:
         return [word.text for segment in self.segments for word in segment.words]
-
-
-def _stretches(row: Row) -> tuple[tuple[Seconds, Seconds], ...]:
-    return tuple(map(tuple, json.loads(row.checked)))
 
 
 def safe_name(wanted: str) -> str:

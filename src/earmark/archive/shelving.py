@@ -1,6 +1,5 @@
 """Putting recordings into the database and taking them out, with the counts of their terms."""
 
-import json
 import logging
 import os
 import sqlite3
@@ -14,7 +13,7 @@ from earmark.archive.packed import Packed, Row, Source, safe_name
 from earmark.archive.rebase import rebase
 from earmark.archive.records import Added, Clash
 from earmark.archive.segments import document_frequencies, indexed_text, search_language
-from earmark.archive.store import Store, as_path
+from earmark.archive.store import NAMESAKES, Store, as_path, unpack_texts
 from earmark.files import stem_of
 from earmark.text.terms import written_text
 
@@ -102,7 +101,7 @@ def _replace_text(
 def _free_name(database: sqlite3.Connection, wanted: str) -> str:
     """A name that is safe for a file, and numbered if it is taken."""
     base = safe_name(wanted)
-    query = "SELECT name FROM recordings WHERE name = ?1 OR name BETWEEN ?1 || '-' AND ?1 || '-:'"
+    query = f"SELECT name FROM recordings WHERE {NAMESAKES}"
     taken = {name.casefold() for (name,) in database.execute(query, (base,))}
     return next(name for n in count(1) if (name := base if n == 1 else f"{base}-{n}").casefold() not in taken)
 
@@ -136,7 +135,7 @@ def _clear(database: sqlite3.Connection, recording: int) -> None:
     """Terms are counted in the original words, so that a correction changes no other prediction."""
     query = "SELECT terms, language, CASE WHEN words IS NOT NULL THEN original END FROM segments WHERE recording = ?"
     texts = [
-        indexed_text([word[0] for word in json.loads(original)], language).terms if original else terms
+        indexed_text(unpack_texts(original), language).terms if original else terms
         for terms, language, original in database.execute(query, (recording,)).fetchall()
     ]
     _count(database, texts, -1)

@@ -11,7 +11,7 @@ from earmark.archive.records import Entry
 from earmark.database import Database, Kind
 from earmark.errors import EarmarkError
 from earmark.text.words import fold
-from earmark.transcript import Alternative, Gap, Segment, Transcript, Word
+from earmark.transcript import Alternative, Gap, Seconds, Segment, Transcript, Word
 
 _LAYOUT = """
 CREATE TABLE recordings (
@@ -94,6 +94,9 @@ SELECT r.name, s.id, s.version, s.start, s.end, coalesce(s.words, s.original), s
 FROM segments s JOIN recordings r ON r.id = s.recording LEFT JOIN forecasts f ON f.segment = s.id
 """
 
+NAMESAKES = "name = ?1 OR name BETWEEN ?1 || '-' AND ?1 || '-:'"
+"""The recordings of a name, with those that were numbered because it was taken."""
+
 
 class Store(Database):
     def __init__(self, path: Path, *, create: bool, durable: bool = True) -> None:
@@ -157,7 +160,7 @@ class Original:
 
 def entry_of(row: Sequence[Any]) -> Entry:
     name, number, version, start, end, packed, language, speaker, indexability, checked = row
-    words, spans = unpack_words(packed), tuple(map(tuple, json.loads(checked)))
+    words, spans = unpack_words(packed), unpack_stretches(checked)
     if spans and words:  # a word typed into the pause that follows makes the segment longer
         start, end = min(start, words[0].start), max(end, words[-1].end)
     return Entry(name, number, version, start, end, words, language, speaker, indexability, spans)
@@ -182,6 +185,15 @@ def unpack_words(packed: str) -> tuple[Word, ...]:
         Word(*w) if len(w) == 4 else Word(w[0], w[1], w[2], w[3], w[4], tuple(Alternative(*other) for other in w[5]))
         for w in json.loads(packed)
     ])  # fmt: skip
+
+
+def unpack_texts(packed: str) -> list[str]:
+    """The words' texts alone, which is much quicker than `unpack_words`."""
+    return [word[0] for word in json.loads(packed)]
+
+
+def unpack_stretches(packed: str) -> tuple[tuple[Seconds, Seconds], ...]:
+    return tuple(map(tuple, json.loads(packed)))
 
 
 def as_path(stored: bytes) -> Path:

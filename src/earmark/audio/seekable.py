@@ -16,7 +16,7 @@ import numpy as np
 
 from earmark.audio.container import chain_of, open_container
 from earmark.audio.decode import AudioFile, TrackDecoder
-from earmark.audio.tracks import streams_of, tracks_in, tracks_present, without_alternatives
+from earmark.audio.tracks import streams_of, tracks_in, without_alternatives
 from earmark.errors import EarmarkError
 from earmark.units import SAMPLE_RATE, Floats
 
@@ -94,7 +94,8 @@ class SeekableAudio:
             present = tracks_in(container, str(path))
             restarts = bool(chain) or container.format.name in ("mpeg", "mpegts")
             self.seconds = sum(_length(path, part) for part in chain) or (container.duration or 0) / av.time_base
-        numbers = tracks_present(path, tracks) or [track.number for track in without_alternatives(present, language)]
+        chosen = [track for track in present if track.number in tracks] or without_alternatives(present, language)
+        numbers = [track.number for track in chosen]
         self._readers: Sequence[SeekingTrack | _Spooled] = (
             [_Spooled(AudioFile(path, numbers))] if restarts else [SeekingTrack(path, number) for number in numbers]
         )

@@ -57,9 +57,11 @@ def score(
         result = api.score(reference, hypothesis, language, normalization)
     rows = "".join(f"{label:<28}{value:>8}   {interval}\n" for label, value, interval in result.rows())
     emit(json.dumps(result.as_json()) + "\n" if as_json else f"{result.summary}\n\n{'':<39}95% interval\n{rows}")
-    for output in outputs or []:
+    if outputs:
         from earmark.evaluation.report import write_report
         from earmark.writing import write_whole
 
         title = f"{hypothesis.name if hypothesis else 'earmark'} against {reference.name}"
-        write_whole(output, write_report(result, title).encode(errors="replace"), overwrite=overwrite)
+        page = write_report(result, title).encode(errors="replace")
+        for output in outputs:
+            write_whole(output, page, overwrite=overwrite)

@@ -75,6 +75,13 @@ def save(tmp_path):
 
 
 @pytest.fixture
+def archive(tmp_path):
+    """An empty one, with a name that needs escaping in an address."""
+    with earmark.Archive(tmp_path / "mes archives é#?%.earmark", create=True) as opened:
+        yield opened
+
+
+@pytest.fixture
 def ffmpeg(program, tmp_path, examples):
     def make(name, *options, source=None):
         source = source or ["-i", examples / "talk.mp3"]

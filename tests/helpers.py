@@ -27,6 +27,14 @@ def spoken(text, language="en", pace=0.4, speaker=None):
     return Transcript(language, (Segment(0, words[-1].end, words, speaker),))
 
 
+def summary(transcript):
+    return [(word.text, word.start, word.end, word.confidence) for word in transcript.words]
+
+
+def marked(hit):
+    return [hit.excerpt[start:end] for start, end in hit.highlights]
+
+
 def error_rate(reference, transcript):
     comparison = compare(reference.split(), [word.text for word in transcript.words], transcript.language or "")
     return comparison.errors / comparison.expected

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ctm, made_up_speech, misheard, spoken
+from helpers import ctm, made_up_speech, marked, misheard, spoken
 
 import earmark
 from earmark import Archive, EarmarkError, Gap, Transcript
@@ -24,19 +24,9 @@ COURS = "L'élève a étudié les chevaux pendant l'été | Nous avons une rivi�
 
 
 @pytest.fixture
-def archive(tmp_path):
-    with Archive(tmp_path / "mes archives é#?%.earmark", create=True) as opened:
-        yield opened
-
-
-@pytest.fixture
 def filled(archive, save):
     archive.add([save("call.ctm", ctm("call", CALL)), save("cours.ctm", ctm("cours", COURS))])
     return archive
-
-
-def marked(hit):
-    return [hit.excerpt[start:end] for start, end in hit.highlights]
 
 
 def contents(path):

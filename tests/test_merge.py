@@ -29,12 +29,6 @@ def cues(sentences, start=1.0, step=3.2):
     return srt(*((start + n * step, start + n * step + 3, text) for n, text in enumerate(sentences)))
 
 
-@pytest.fixture
-def archive(tmp_path):
-    with Archive(tmp_path / "a", create=True) as opened:
-        yield opened
-
-
 def fix(archive, old, new):
     entry = archive.segment(archive.search(f'"{old}"')[0].segment)
     return archive.correct(entry, entry.text.replace(old, new))
@@ -84,7 +78,7 @@ def test_changes_merge_word_by_word_and_only_a_real_clash_is_reported(archive, s
 def test_the_command_tells_of_a_clash(archive, save, run):
     archive.add(save("flood.srt", cues(STORY)))
     fix(archive, "Three", "Four")
-    done = run("archive", "add", "a", save("flood.srt", cues(STORY).replace("Three", "Five")))
+    done = run("archive", "add", archive.store.path, save("flood.srt", cues(STORY).replace("Three", "Five")))
     assert "flood at 0:00:07" in done.stderr and "keeps 'Four' where the file has 'Five'" in done.stderr
 
 

@@ -3,14 +3,6 @@
 import pytest
 from helpers import srt
 
-from earmark import Archive
-
-
-@pytest.fixture
-def archive(tmp_path):
-    with Archive(tmp_path / "a", create=True) as opened:
-        yield opened
-
 
 @pytest.fixture
 def text(examples, save):

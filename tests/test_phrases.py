@@ -4,9 +4,7 @@ import random
 import re
 
 import pytest
-from helpers import ctm, srt
-
-from earmark import Archive
+from helpers import ctm, marked, srt
 
 TEXTS = {
     "fr": """Nous étions trois. Elle est née en mille neuf cent dix, euh, à côté de l'église Saint-Jean ; il y a eu 20 000 €
@@ -19,18 +17,8 @@ TEXTS = {
 }
 
 
-@pytest.fixture
-def archive(tmp_path):
-    with Archive(tmp_path / "a", create=True) as opened:
-        yield opened
-
-
 def bare(text):
     return re.sub(r"\W", "", text.lower())
-
-
-def marked(hit):
-    return [hit.excerpt[start:end] for start, end in hit.highlights]
 
 
 @pytest.mark.parametrize("language", TEXTS)

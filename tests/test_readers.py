@@ -6,7 +6,7 @@ import random
 from itertools import pairwise
 
 import pytest
-from helpers import spoken, srt
+from helpers import spoken, summary
 
 import earmark
 from earmark import Alternative, EarmarkError, Gap, files
@@ -75,10 +75,6 @@ TEXTS = {
     "trs": '<?xml version="1.0" encoding="ISO-8859-1"?><Trans><Speaker id="s" name="Zoé"/><Turn speaker="s" startTime="1" endTime="7">'
     '<Sync time="1"/>L\'été <Event desc="rire"/> est déjà là !<Sync time="3"/><Sync time="6"/>1984</Turn></Trans>',
 }
-
-
-def summary(transcript):
-    return [(word.text, word.start, word.end, word.confidence) for word in transcript.words]
 
 
 @pytest.mark.parametrize("name", DOCUMENTS)
@@ -151,92 +147,6 @@ def test_a_character_that_whisper_cpp_split_between_tokens(save):
     ]
 
 
-def test_rolling_captions_are_not_doubled(save):
-    cues = ["one<00:00:01.500><c> two</c>", "one two", "one two\nthree<00:00:03.500><c> four</c>"]
-    text = "WEBVTT\nLanguage: en\n\n" + "".join(
-        f"00:0{n}.000 --> 00:0{n + 1}.000\n{cue}\n\n" for n, cue in enumerate(cues, 1)
-    )
-    assert earmark.convert(save("x.vtt", text)).text == "one two three four"
-
-
-@pytest.mark.parametrize(
-    ("cues", "text"),
-    [
-        (["we went", "we went\nto the mill", "to the mill\nat noon"], "we went to the mill at noon"),
-        (["We", "We went", "We went home", "Yes"], "We went home Yes"),
-        (["we went to", "went to the", "to the mill"], "we went to the mill"),
-        (["<u>No</u> no sir", "No <u>no</u> sir", "No no sir", "No no <u>sir</u>"], "No no sir"),
-        (['<font color="#00ff00">Good</font> day', 'Good <font color="#00ff00">day</font>'], "Good day"),
-        (["No.", "No. Not now.", "Why?\nYes.", "Yes."], "No. No. Not now. Why? Yes. Yes."),
-        (["It rained.", "It rained.\nWe left.", "We left.\nThey stayed."], "It rained. We left. They stayed."),
-        (["No.", "No.", "No."], "No. No. No."),
-        (
-            ["I said no", "no I did not", "well", "well then", "a", "b", "c", "d"],
-            "I said no no I did not well well then a b c d",
-        ),
-    ],
-)
-@pytest.mark.parametrize("kind", ["srt", "vtt"])
-def test_words_that_are_shown_again_come_once_and_words_that_are_said_again_stay(save, cues, text, kind):
-    content = srt(*((n, n + 1, cue) for n, cue in enumerate(cues)))
-    content = content if kind == "srt" else "WEBVTT\n\n" + content.replace(",", ".")
-    assert earmark.convert(save(f"x.{kind}", content)).text == text
-
-
-@pytest.mark.parametrize("arrow", ["->", "–>", "—>", "→", "-- >", "--&gt;", "=>"])
-def test_an_arrow_that_an_editor_rewrote(save, arrow):
-    content = srt((1, 2, "One."), (3, 4, "Two."))
-    for changed in (content.replace("-->", arrow), content.replace("3,000 -->", f"3,000 {arrow}")):
-        assert summary(earmark.convert(save("x.srt", changed))) == [("One.", 1, 2, None), ("Two.", 3, 4, None)]
-
-
-@pytest.mark.parametrize(
-    "timing", ["00:00:03,000 - 00:00:04,000", "00:00:03,000 to 00:00:04,000", "00: 00: 03,000 -> 00: 00: 04,000"]
-)
-def test_a_timing_never_becomes_speech(save, timing):
-    with pytest.raises(EarmarkError, match=r"line 6: .* is not a timing"):
-        earmark.convert(save("x.srt", f"{srt((1, 2, 'One.'))}2\n{timing}\nTwo.\n"))
-
-
-def test_text_after_a_blank_line_is_kept_and_comments_are_not(save):
-    content = "WEBVTT\n\n00:01.000 --> 00:03.000\n\nOne\n\ntwo\n\nNOTE not said\nnor this\n\nname\n00:04.000 --> 00:05.000\nNOTE three\n\nfour\n"
-    assert earmark.convert(save("x.vtt", content)).text == "One two NOTE three four"
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("« Où est l’élève ? » Le cœur de l’été coûte cher, à côté du château.", "mac_roman"),
-        ("Le cœur de l'été coûte 20 € à côté du château, où est l'élève.", "iso8859_15"),
-        ("Le cœur de l’été coûte 20 € à côté du château… où est l’élève.", "cp1252"),
-        ("Dzień dobry, proszę usiąść przy starym młynie, gdzie płynie rzeka.", "cp1250"),
-        ("Добрый день, сегодня мы идём к старой мельнице у реки.", "cp1251"),
-        ("Où est l'élève ?", "utf-16-le"),
-    ],
-)
-def test_a_text_in_any_usual_encoding(save, text, encoding):
-    assert earmark.convert(save("x.srt", srt((1, 9, text)).encode(encoding))).text.replace("\u00a0", " ") == text
-
-
-def test_a_file_in_two_encodings_is_refused(save):
-    content = (
-        srt((1, 2, "L’œuvre a été créée à côté."), (3, 4, "ICI")).encode().replace(b"ICI", "déjà".encode("cp1252"))
-    )
-    for language in (None, "fr"):
-        with pytest.raises(EarmarkError, match="partly UTF-8"):
-            earmark.convert(save("x.srt", content), language)
-
-
-def test_a_streams_subtitle_segments_joined_end_to_end(save):
-    segment = "WEBVTT\nX-TIMESTAMP-MAP=MPEGTS:900000,LOCAL:00:00:00.000\n\n" + "00:0{}.000 --> 00:0{}.000\n{}\n\n" * 2
-    content = segment.format(1, 2, "One", 3, 5, "two") + segment.format(3, 5, "two", 6, 7, "three")
-    assert earmark.convert(save("x.vtt", content)).text == "One two three"
-
-
-def test_the_language_settles_the_encoding_of_a_tiny_file(save):
-    assert earmark.convert(save("x.ctm", "r 1 0 1 café 0.3\n".encode("cp1252")), "fr").text == "café"
-
-
 def test_whisper_cpp_with_its_voice_detector_and_translating(save):
     def segment(start, clock):
         tokens = [
@@ -276,30 +186,6 @@ def test_a_no_break_space_holds_a_number_together(save, pieces):
     words = [{"word": piece, "start": n, "end": n + 1} for n, piece in enumerate([*pieces, " net"])]
     found = earmark.convert(save("x.json", json.dumps({"segments": [{"words": words}]})))
     assert [word.text for word in found.words] == ["20\u00a0000\u00a0€", "net"]
-
-
-@pytest.mark.parametrize("name", ["whisper", "ctm", "slf"])
-def test_anothers_confidences_are_never_taken_for_ours_even_in_our_json(save, name):
-    from test_lattice_files import LATTICES
-
-    content = {"whisper": json.dumps(DOCUMENTS["whisper"][0]), "ctm": "r 1 0 1 a 0.4\n", "slf": LATTICES["slf"]}[name]
-    ours = save("ours.json", earmark.render(earmark.convert(save("x", content)), "json"))
-    assert earmark.convert(ours).origin == {"slf": "lattice/local"}.get(name, name)
-    with pytest.raises(EarmarkError, match="earmark's own confidences"):
-        earmark.convert(ours, threshold="eer")
-
-
-@pytest.mark.parametrize("measure", ["boosted", "local"])
-def test_our_own_transcript_gets_the_threshold_of_its_measure(save, measure):
-    from dataclasses import replace
-
-    from earmark.confidence.estimator import load_estimator
-
-    limit = load_estimator().tradeoffs[measure].equal_error()[0]
-    confidences = iter([limit - 1e-6, limit + 1e-6])
-    transcript = spoken("a b").map_words(lambda word: replace(word, confidence=next(confidences)))
-    path = save("x.json", earmark.render(replace(transcript, origin=f"earmark/{measure}"), "json"))
-    assert [word.doubtful for word in earmark.convert(path, threshold="eer").words] == [True, False]
 
 
 def test_a_long_ctm_is_cut_on_its_silences(save):

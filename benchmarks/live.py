@@ -12,10 +12,11 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
-from common import EARMARK, cell, clips, row, scored, whisper_model
+from common import EARMARK, cell, clips, processors, row, scored, whisper_model
 from rapidfuzz.distance import Levenshtein
 
 import earmark
@@ -110,8 +111,8 @@ HEADINGS = (
 def pace():
     """$EARMARK_CLIPS limits how many recordings of each set are played."""
     row("Set", *HEADINGS)
-    for name in ("long-en", "long-fr"):
-        measure(name, clips(name)[: int(os.environ.get("EARMARK_CLIPS", 99))], OURS)
+    for (processor, prefix), name in product(processors().items(), ("long-en", "long-fr")):
+        measure(f"{name}, {processor}", clips(name)[: int(os.environ.get("EARMARK_CLIPS", 99))], [*prefix, *OURS])
     _, used = stream([*OURS, "en"], np.random.default_rng(0).normal(0, 0.002, 20 * RATE))
     row("Room noise alone", f"{(used[-1, 0] - used[1, 0]) / 18 / 2:.1%} of two cores")
 

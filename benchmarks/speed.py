@@ -38,9 +38,13 @@ def seconds_of(said):
     return sum(len(read_audio(clip.audio)) for clip in said) / 16_000
 
 
+def five_seconds():
+    return min(clips("test-en")[::4], key=lambda clip: abs(seconds_of([clip]) - 5)).audio
+
+
 def releases():
     """Each release on each kind of processor: long sets, one short recording, and a first run with an empty cache."""
-    five = min(clips("test-en")[::4], key=lambda clip: abs(seconds_of([clip]) - 5)).audio
+    five = five_seconds()
     sets = {"long-en": [c.audio for c in clips("long-en")], "conversation": sorted(DATA.glob("conversation/**/*.opus"))}
     with tempfile.TemporaryDirectory() as folder:
         (piece := Path(folder, "piece.flac")).write_bytes(
@@ -62,16 +66,17 @@ def releases():
 
 
 def peer():
-    said = clips("long-en")
+    """earmark beside faster-whisper on each kind of processor, on long-en and on a 5 s clip."""
+    said, five = clips("long-en"), five_seconds()
     audio, length = [clip.audio for clip in said], seconds_of(said)
-    row("long-en, whole process", "Seconds", "× real time", "WER", "Peak MB")
-    for name, command, parse in (
-        ("earmark", OURS, words_of),
-        ("faster-whisper small", [*PEER, whisper_model(), "en"], peer_words),
-    ):
-        run = timed(*command, *audio)
+    row("Processor", "Recogniser", "Seconds", "× real time", "WER", "Peak MB", "A 5 s clip")
+    recognizers = ("earmark", OURS, words_of), ("faster-whisper small", [*PEER, whisper_model(), "en"], peer_words)
+    for (processor, prefix), (name, command, parse) in product(processors().items(), recognizers):
+        brief = statistics.median(timed(*prefix, *command, five).seconds for _ in range(5))
+        run = timed(*prefix, *command, *audio)
         wer = cell(scored(said, map(parse, run.output.splitlines())), "wer")
-        row(name, f"{run.seconds:.1f}", f"{length / run.seconds:.1f}", wer, f"{run.megabytes:.0f}")
+        speed = f"{run.seconds:.1f}", f"{length / run.seconds:.1f}"
+        row(processor, name, *speed, wer, f"{run.megabytes:.0f}", f"{brief:.2f} s")
 
 
 def stock():
@@ -91,9 +96,6 @@ def stock():
 
 def short():
     said = clips("test-en")[::4]
-    five = min(said, key=lambda clip: abs(seconds_of([clip]) - 5))
-    for name, command in (("earmark", OURS), ("faster-whisper small", [*PEER, whisper_model(), "en"])):
-        row(f"{name}, a 5 s clip", f"{statistics.median(timed(*command, five.audio).seconds for _ in range(5)):.2f} s")
     run = timed(*OURS, *(clip.audio for clip in said))
     row(f"earmark, {len(said)} short clips", f"{seconds_of(said) / run.seconds:.1f} × real time")
 

@@ -1,7 +1,6 @@
 """Opening a file, a pipe or a network stream with FFmpeg."""
 
 import errno
-import math
 import mmap
 import os
 import re
@@ -117,12 +116,12 @@ def _outgrows_header(path: Path) -> bool:
     return header[:4] == b"RIFF" and path.stat().st_size > int.from_bytes(header[4:8], "little") + _MAX_TRAILING_BYTES
 
 
-def stated_seconds(path: Path) -> float:
-    """Return the length that a file states, or infinity if it states none or can be read only once."""
+def stated_seconds(path: Path) -> float | None:
+    """Return the length that a file states, or None if it states none or can be read only once."""
     if is_file(path):
         with suppress(EarmarkError), open_container(path) as container:  # decoding it will say what is wrong
-            return container.duration / av.time_base if container.duration else math.inf
-    return math.inf
+            return container.duration / av.time_base if container.duration else None
+    return None
 
 
 def is_file(source: Location) -> bool:

@@ -96,7 +96,7 @@ class AudioFile:
             tracks = [decoder.blocks(feed, seconds) for decoder, feed in zip(decoders, feeds, strict=True)]
             yield from mix_tracks(tracks)
             for decoder, stream in zip(decoders, streams, strict=True):
-                if self._source != "-" and decoder.position < (stated := _stated_seconds(container, stream)) - 1:
+                if self._source != "-" and decoder.position < (stated := _track_seconds(container, stream)) - 1:
                     on_damage(decoder.position, stated)
 
     def _packets(self, streams: Sequence[av.AudioStream], now: Callable[[], float]) -> Packets:
@@ -177,7 +177,7 @@ class TrackDecoder:
             yield frame
 
 
-def _stated_seconds(container: InputContainer, stream: av.AudioStream) -> float:
+def _track_seconds(container: InputContainer, stream: av.AudioStream) -> float:
     """Return the track's length if a header states it, or 0 if FFmpeg only guesses it from the bit rate."""
     kind = container.format.name
     if kind in _GUESSED_LENGTH or (kind == "mp3" and not stream.start_time):

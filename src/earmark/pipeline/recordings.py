@@ -46,19 +46,19 @@ class Pipeline:
 
         def jobs() -> Iterator[Job]:
             for path, language in chain(opening, rest):
-                waiting.append((path, groups := self.groups_of(path, track, language), language))
+                waiting.append((path, groups := self.groups_of(path, track, language, seconds), language))
                 yield from (job(path, language, groups, number) for number in range(len(groups)))
 
         opening = list(islice(rest := iter(recordings), self.engine.workers + 1))
         few = len(opening) <= self.engine.workers
-        seconds = sum(stated_seconds(path) for path, _ in opening) if few else math.inf
+        seconds = sum(stated_seconds(path) or math.inf for path, _ in opening) if few else math.inf
         for first in (results := self.engine.run(jobs(), seconds)):
             path, groups, language = waiting.popleft()
             found = zip(groups, [first, *islice(results, len(groups) - 1)], strict=True)
             transcripts = {group: result for group, result in found if isinstance(result, Transcript)}
             if len(transcripts) > 1 and (echoes := echoing(transcripts)):
                 mix = tuple(sorted(number for group in echoes for number in group))
-                (mixed,) = self.engine.run([job(path, language, [mix], 0)])
+                (mixed,) = self.engine.run([job(path, language, [mix], 0)], seconds)
                 if isinstance(mixed, Transcript):
                     transcripts = {mix: mixed} | {group: t for group, t in transcripts.items() if group not in echoes}
             yield self._marked(joined(transcripts, language)) if transcripts else first
@@ -66,9 +66,11 @@ class Pipeline:
     def _marked(self, transcript: Transcript) -> Transcript:
         return replace(self.threshold.mark(transcript, self.judge.tradeoff), origin=self.settings.confidence.origin)
 
-    def groups_of(self, path: Path, track: int | None, language: str | None) -> list[Group]:
+    def groups_of(self, path: Path, track: int | None, language: str | None, seconds: float = math.inf) -> list[Group]:
+        """Choose the tracks to transcribe. `seconds` is that of the run under way, so that both use one model."""
+
         def language_of(sound: Floats) -> str | None:
-            (result,) = self.engine.run([Job(in_blocks(sound), None, self.judge)])
+            (result,) = self.engine.run([Job(in_blocks(sound), None, self.judge)], seconds)
             return None if isinstance(result, EarmarkError) else result.language
 
         return groups_to_hear(path, track, language, language_of)

@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import av
 import numpy as np
 
-from earmark.audio.container import is_file, open_container
+from earmark.audio.container import is_file, open_container, stated_seconds
 from earmark.audio.decode import in_blocks
 from earmark.audio.likeness import FRAME, shared_detail
 from earmark.audio.pieces import SURELY_SPEECH
@@ -60,13 +59,13 @@ def groups_to_hear(
     Copies, and microphones that pick up one another, are mixed into a group, or each sentence would come twice. No copy
     is dropped, since it may hold more than its excerpts show.
     """
-    tracks, seconds = list[Track](), 0.0
+    tracks = list[Track]()
     if is_file(path):
         with suppress(EarmarkError), open_container(path) as container:  # decoding it will say what is wrong
-            tracks, seconds = tracks_in(container, str(path)), (container.duration or 0) / av.time_base
+            tracks = tracks_in(container, str(path))
     if len(tracks) < 2 or track is not None:
         return [() if track is None or (track == 1 and len(tracks) == 1) else (track,)]
-    samples = {t: _excerpts_of(path, t, seconds) for t in tracks if not t.extra or t is tracks[0]}
+    samples = {t: _excerpts_of(path, t, stated_seconds(path) or 0) for t in tracks if not t.extra or t is tracks[0]}
     likeliest = sorted(samples, key=lambda track: not samples[track].speaks)
     rooms = _by_room([samples[t] for t in without_alternatives(likeliest, language)])
     groups = _in_one_language(rooms, language, language_of)

@@ -82,13 +82,10 @@ class _Output(NamedTuple):
 
 
 class _Step(NamedTuple):
-    """A hypothesis's choices at one frame, each with its log-probability."""
+    """A hypothesis, and those of its choices at one frame that are within the beam."""
 
     hypothesis: Hypothesis
-    state: Floats
-    tokens: list[tuple[int, float]]
-    durations: list[tuple[int, float]]
-    opening: float
+    output: _Output
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,16 +150,16 @@ class _Search:
         leaders: dict[int, tuple[float, _Step]] = {}
         for step in self._steps(active, time, floor, may_stay=may_stay):
             if self._continue_word(time, step):
-                node = self._close(time, step.hypothesis, step.opening)
-                total = self._total(step.hypothesis) + step.opening
+                node = self._close(time, step.hypothesis, step.output.opening)
+                total = self._total(step.hypothesis) + step.output.opening
                 if node not in self._continued_nodes and total >= leaders.get(node, (total,))[0]:
                     leaders[node] = total, step
         for node, (_, step) in leaders.items():
             self._continued_nodes.add(node)
             next_word = Hypothesis(node, step.hypothesis.prefix, (), 0.0)
-            for token, score in step.tokens:
+            for token, score in step.output.tokens:
                 if self._token_table.opens_word[token]:
-                    self._emit(time, step, next_word, token, score - step.opening)
+                    self._emit(time, step, next_word, token, score - step.output.opening)
         return True
 
     def _steps(self, active: list[Hypothesis], time: int, floor: float, *, may_stay: bool) -> Iterator[_Step]:
@@ -179,7 +176,7 @@ class _Search:
                 cutoff = min(cutoff, max(score for _, score in tokens))
             kept = [(token, score) for token, score in tokens if score >= cutoff]
             moves = durations if may_stay else [(max(duration, 1), score) for duration, score in durations]
-            yield _Step(hypothesis, state, kept, moves, opening)
+            yield _Step(hypothesis, _Output(state, kept, moves, opening))
 
     def _join(self, wanted: list[tuple[int, Prefix]]) -> None:
         """Run the networks on prefixes at frames. A call's time goes on reading weights, so more rows cost little."""
@@ -202,9 +199,9 @@ class _Search:
     def _continue_word(self, time: int, step: _Step) -> bool:
         """Follow the blank and the tokens that lengthen the word. Return whether another token opens a new word."""
         hypothesis, closes = step.hypothesis, False
-        for token, score in step.tokens:
+        for token, score in step.output.tokens:
             if token == self._token_table.blank:
-                for duration, cost in step.durations:
+                for duration, cost in step.output.durations:
                     self._schedule(time + max(1, duration), hypothesis.plus(score + cost))
             elif self._token_table.opens_word[token]:
                 closes = True
@@ -213,9 +210,9 @@ class _Search:
         return closes
 
     def _emit(self, time: int, step: _Step, base: Hypothesis, token: int, score: float) -> None:
-        prefix = self._extend(base.prefix, token, step.state)
-        for duration, cost in step.durations:
-            emissions = (*base.emissions, Emission(token, time, duration, step.state))
+        prefix = self._extend(base.prefix, token, step.output.state)
+        for duration, cost in step.output.durations:
+            emissions = (*base.emissions, Emission(token, time, duration, step.output.state))
             self._schedule(time + duration, Hypothesis(base.origin, prefix, emissions, base.score + score + cost))
 
     def _states(self, prefixes: list[Prefix]) -> list[Floats]:

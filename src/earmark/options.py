@@ -16,6 +16,7 @@ Method = Literal["ours", "mc", "ics", "mc+ics"]
 
 NEIGHBOURHOOD = 0.84
 ETA = 0.5
+MOST_SPEAKERS = 30
 ORACLE_NEEDS = "oracle marks show the words that are really wrong, so they need --reference"
 
 
@@ -27,6 +28,11 @@ def require_choice(name: str, value: str, choices: object) -> None:
 def _require_range(name: str, value: float | None, lowest: float, highest: float = float("inf")) -> None:
     if value is not None and not lowest <= value <= highest:
         raise EarmarkError(f"{name} must be from {lowest:g} to {highest:g}, not {value:g}")
+
+
+def require_speakers(count: int | None) -> None:
+    if count is not None and not (isinstance(count, int) and 1 <= count <= MOST_SPEAKERS):
+        raise EarmarkError(f"the number of speakers must be a whole number from 1 to {MOST_SPEAKERS}, not {count!r}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +73,8 @@ class RecognizerSettings:
     lock: Path | None = None
     """A file from `earmark train lock`, in place of the shipped one."""
     threads: int | None = None
+    speaker_model: Path | None = None
+    """A file from `earmark train speakers`, in place of the shipped one."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,9 @@ GAP = "[…]"
 OUR_ORIGIN = "earmark/"
 FILE_ORIGIN, LIVE_ORIGIN = f"{OUR_ORIGIN}boosted", f"{OUR_ORIGIN}live"
 
+DOUBTFUL_SPEAKER = 0.7
+"""A speaker whose confidence is lower than this is shown as doubtful."""
+
 _SHORTEST_WORD_SECONDS = 0.02
 
 
@@ -62,6 +65,12 @@ class Segment:
     """In an archive, how well a search is predicted to find the segment, from 0 to 1."""
     checked: tuple[tuple[Seconds, Seconds], ...] = ()
     """The stretches that someone has corrected or confirmed, in the segment or in the pause after it."""
+    speaker_confidence: float | None = None
+    """The probability that the speaker is the right one, where earmark told the voices apart."""
+
+    @property
+    def speaker_doubtful(self) -> bool:
+        return self.speaker_confidence is not None and self.speaker_confidence < DOUBTFUL_SPEAKER
 
     @property
     def text(self) -> str:

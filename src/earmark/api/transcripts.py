@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError
-from earmark.options import Confidence, Format, Lattices, Normalization, RecognizerSettings, Style, require_choice
+from earmark.options import (
+    Confidence,
+    Format,
+    Lattices,
+    Normalization,
+    RecognizerSettings,
+    Style,
+    require_choice,
+    require_speakers,
+)
 from earmark.text.languages import language_code, recognised_language
 from earmark.transcript import Event, Transcript
 
@@ -25,7 +34,7 @@ class Transcriber:
 
     Words whose confidence is under `threshold` are doubtful. It is a number, or a rule that `earmark transcribe --help`
     explains: `sparse`, `eer`, `precision=P`, `recall=R` or `share=S`. `model` is a folder with the speech model's
-    files, `lock` is a file from `earmark train lock`, and `threads` is the number of cores to use.
+    files, `lock` and `speaker_model` are files from `earmark train`, and `threads` is the number of cores to use.
     """
 
     def __init__(
@@ -35,19 +44,25 @@ class Transcriber:
         *,
         model: StrPath | None = None,
         lock: StrPath | None = None,
+        speaker_model: StrPath | None = None,
         threads: int | None = None,
     ) -> None:
         from earmark.pipeline.recordings import Pipeline
 
         files = optional_path(model), optional_path(lock)
-        self._pipeline = Pipeline(RecognizerSettings(confidence or Confidence(), threshold, *files, threads))
+        self._pipeline = Pipeline(
+            RecognizerSettings(confidence or Confidence(), threshold, *files, threads, optional_path(speaker_model))
+        )
 
-    def transcribe(self, audio: StrPath, language: str | None = None, *, track: int | None = None) -> Transcript:
+    def transcribe(
+        self, audio: StrPath, language: str | None = None, *, track: int | None = None, speakers: int | None = None
+    ) -> Transcript:
         """Return the transcript of an audio or video file. Its language is detected unless it is given.
 
         `track` picks one audio track, from 1. By default all are used, except extras and those in other languages.
+        `speakers` says how many people speak. By default that is found, and 1 turns the labels off.
         """
-        (result,) = self.transcribe_all([audio], language, track=track)
+        (result,) = self.transcribe_all([audio], language, track=track, speakers=speakers)
         if isinstance(result, EarmarkError):
             raise result
         return result
@@ -59,13 +74,15 @@ class Transcriber:
         progress: Callable[[float], None] | None = None,
         *,
         track: int | None = None,
+        speakers: int | None = None,
     ) -> Iterator[Transcript | EarmarkError]:
         """Yield each recording's transcript in turn, or the error for a recording that cannot be read.
 
         The recordings share the cores. `progress` is called with the share of the current recording that is done.
         """
         code = recognised_language(language)
-        return self._pipeline.transcribe(((Path(audio), code) for audio in recordings), track, progress)
+        require_speakers(speakers)
+        return self._pipeline.transcribe(((Path(audio), code) for audio in recordings), track, progress, speakers)
 
     def live(
         self, source: StrPath | AudioSource | None = None, language: str | None = None, *, track: int | None = None
@@ -111,9 +128,11 @@ def _default_transcriber() -> Transcriber:
     return Transcriber()
 
 
-def transcribe(audio: StrPath, language: str | None = None, *, track: int | None = None) -> Transcript:
+def transcribe(
+    audio: StrPath, language: str | None = None, *, track: int | None = None, speakers: int | None = None
+) -> Transcript:
     """Return the transcript of an audio or video file, made with the default settings. `Transcriber` takes others."""
-    return _default_transcriber().transcribe(audio, language, track=track)
+    return _default_transcriber().transcribe(audio, language, track=track, speakers=speakers)
 
 
 def live(source: StrPath | None = None, language: str | None = None, *, track: int | None = None) -> Iterator[Event]:

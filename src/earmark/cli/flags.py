@@ -25,6 +25,7 @@ _THRESHOLD_HELP = (
 )
 _MEASURE_HELP = f"Boosted is a trained confidence model, and live its form for captions. {LATTICE_MEASURES_HELP}"
 _TRACK_HELP = "The audio track to use, from 1. By default all, except extras and those in other languages."
+_SPEAKERS_HELP = "How many people speak. By default earmark finds out. 1 turns the labels off."
 _ETA_HELP = "How far apart two guesses of a word may be and still count as one, as a share of its duration."
 
 
@@ -48,6 +49,7 @@ Marks = Annotated[options.Marks | None, Option("--marks", "-m", help=_MARKS_HELP
 Outputs = Annotated[list[str] | None, output("FILE|DIR", "Write here instead of to standard output. May be repeated.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing file, instead of keeping it as NAME.bak.")]
 Track = Annotated[int | None, Option(metavar="N", min=1, help=_TRACK_HELP)]
+Speakers = Annotated[int | None, Option(metavar="N", min=1, max=options.MOST_SPEAKERS, help=_SPEAKERS_HELP)]
 Threshold = Annotated[str | None, Option(metavar="T", help=_THRESHOLD_HELP)]
 Reference = Annotated[Path | None, Option(help="A file of what was really said, to mark the words that are wrong.")]
 Alphabet = Annotated[options.Alphabet, Option(help="Write phonetic marks in plain letters, or in phonetic symbols.")]
@@ -61,5 +63,6 @@ Future = Annotated[float, Option(help="How many seconds after a word the local m
 Eta = Annotated[float, Option(help=_ETA_HELP)]
 Estimator = Annotated[Path | None, Option(help="Your own confidence model, from `earmark train confidence`.")]
 Lock = Annotated[Path | None, Option(help="A file from `earmark train lock`, which keeps speech in one language.")]
+SpeakerModel = Annotated[Path | None, Option(help="Your own speaker model, from `earmark train speakers`.")]
 Model = Annotated[Path | None, Option(help="A folder with the speech model's files, instead of downloading them.")]
 Threads = Annotated[int | None, Option(min=1, max=256, help="How many cores to use. By default all, up to 8.")]

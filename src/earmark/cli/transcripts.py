@@ -22,6 +22,7 @@ _UNSAFE_IN_FILE_NAME = re.compile(r"[^\w-]")
 def transcribe(
     recordings: Annotated[list[Path], flags.inputs("AUDIO...", "Audio or video files.")],
     language: flags.Language = None,
+    speakers: flags.Speakers = None,
     track: flags.Track = None,
     formats: flags.Formats = None,
     marks: flags.Marks = None,
@@ -40,6 +41,7 @@ def transcribe(
     eta: flags.Eta = ETA,
     estimator: flags.Estimator = None,
     lock: flags.Lock = None,
+    speaker_model: flags.SpeakerModel = None,
     model: flags.Model = None,
     threads: flags.Threads = None,
 ) -> None:
@@ -51,7 +53,9 @@ def transcribe(
     style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue)
     destination = Destination(outputs, formats, style, recordings, reference, overwrite=overwrite)
     confidence = Confidence(measure, past, future, eta, estimator)
-    transcriber = earmark.Transcriber(confidence, threshold or "sparse", model=model, lock=lock, threads=threads)
+    transcriber = earmark.Transcriber(
+        confidence, threshold or "sparse", model=model, lock=lock, speaker_model=speaker_model, threads=threads
+    )
     bar, failures = progress_bar(), 0
     task = bar.add_task("", total=1)
 
@@ -59,7 +63,7 @@ def transcribe(
         bar.update(task, completed=share)
         bar.start()
 
-    results = transcriber.transcribe_all(recordings, language, show, track=track)
+    results = transcriber.transcribe_all(recordings, language, show, track=track, speakers=speakers)
     for number, path in enumerate(recordings, 1):
         count = f" {number} of {len(recordings)}" if len(recordings) > 1 else ""
         bar.reset(task, description=f"Transcribing{count}")

@@ -41,6 +41,8 @@ class Job:
     language: str | None
     judge: Judge
     progress: Callable[[Seconds], None] | None = None
+    speakers: int | None = 1
+    """How many people speak, or None to find out. With 1, no segment gets a speaker."""
 
 
 class Engine:

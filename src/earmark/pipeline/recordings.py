@@ -31,6 +31,7 @@ class Pipeline:
         recordings: Iterable[tuple[Path, str | None]],
         track: int | None = None,
         progress: Callable[[float], None] | None = None,
+        speakers: int | None = None,
     ) -> Iterator[Result]:
         """Yield a result for each path and its language, if known. It is an error only if no track can be read."""
         waiting: deque[tuple[Path, Sequence[Group], str | None]] = deque()
@@ -42,7 +43,7 @@ class Pipeline:
                 if progress and audio.seconds:
                     progress((number + min(seconds / audio.seconds, 1)) / len(groups))
 
-            return Job(audio.blocks(), language, self.judge, report)
+            return Job(audio.blocks(), language, self.judge, report, speakers)
 
         def jobs() -> Iterator[Job]:
             for path, language in chain(opening, rest):

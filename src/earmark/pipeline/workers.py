@@ -8,7 +8,7 @@ from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from earmark.options import RecognizerSettings
+from earmark.options import RecognizerSettings, require_speakers
 from earmark.pipeline.engine import MOST_WORKERS, Result
 from earmark.pipeline.recordings import Pipeline
 from earmark.system.console import progress_bar, tracked
@@ -20,35 +20,40 @@ _loading = threading.Lock()
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """How to transcribe each file. `files` holds a user's lock and estimator, whose paths a worker may not see."""
+    """How to transcribe each file. `files` holds a user's own models, whose paths a worker may not see."""
 
     settings: RecognizerSettings
     language: str | None
     files: tuple[bytes | None, ...]
+    speakers: int | None = None
     track: int | None = None
 
     @classmethod
-    def of(cls, settings: RecognizerSettings, language: str | None = None) -> "Task":
-        paths = settings.lock, settings.confidence.estimator
+    def of(cls, settings: RecognizerSettings, language: str | None = None, speakers: int | None = None) -> "Task":
+        require_speakers(speakers)
+        paths = settings.lock, settings.confidence.estimator, settings.speaker_model
         if any(paths):
             Pipeline(settings)  # a wrong file is reported now, and under its own name
-        return cls(settings, language, tuple(read_bytes(path) if path else None for path in paths))
+        return cls(settings, language, tuple(read_bytes(path) if path else None for path in paths), speakers)
 
     def run(self, path: Path, threads: int) -> Result:
         """A worker loads the model once, whatever its number of threads and of files."""
         with _loading:
             pipeline = _worker_pipeline(replace(self.settings, threads=threads), self.files)
-        return next(pipeline.transcribe([(path, self.language)], self.track))
+        return next(pipeline.transcribe([(path, self.language)], self.track, speakers=self.speakers))
 
 
 @lru_cache(maxsize=1)
 def _worker_pipeline(settings: RecognizerSettings, files: tuple[bytes | None, ...]) -> Pipeline:
     with TemporaryDirectory() as folder:
-        lock, estimator = paths = [Path(folder, str(n)) if content else None for n, content in enumerate(files)]
+        lock, estimator, speaker_model = paths = [
+            Path(folder, str(n)) if content else None for n, content in enumerate(files)
+        ]
         for path, content in zip(paths, files, strict=True):
             if path and content:
                 path.write_bytes(content)
-        return Pipeline(replace(settings, lock=lock, confidence=replace(settings.confidence, estimator=estimator)))
+        confidence = replace(settings.confidence, estimator=estimator)
+        return Pipeline(replace(settings, lock=lock, confidence=confidence, speaker_model=speaker_model))
 
 
 class LocalWorkers:
@@ -65,6 +70,8 @@ class LocalWorkers:
             return
         with progress_bar() as bar:
             row, recordings = bar.add_task("Transcribing", total=len(paths)), zip(paths, repeat(self._task.language))
-            results = self._pipeline().transcribe(recordings, track, lambda x: bar.update(row, completed=done + x))
+            results = self._pipeline().transcribe(
+                recordings, track, lambda x: bar.update(row, completed=done + x), self._task.speakers
+            )
             for done in range(len(paths)):  # noqa: B007 - the bar reads it
                 yield next(results)

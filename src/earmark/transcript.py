@@ -140,6 +140,11 @@ def in_main_language(segments: Sequence[Segment], gaps: Sequence[Gap], language:
     return Transcript(main, segments, tuple(gaps))
 
 
+def speaker_name(number: int, language: str | None) -> str:
+    """Return the label of a recording's voice, counted from 1."""
+    return f"{'Locuteur' if language == 'fr' else 'Speaker'} {number}"
+
+
 def clock(time: Seconds) -> str:
     """Write a time in the form `1:02:03`."""
     return f"{int(time // 3600)}:{int(time // 60 % 60):02}:{int(time % 60):02}"

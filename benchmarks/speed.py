@@ -129,6 +129,7 @@ def memory():
 
 
 if __name__ == "__main__":
-    for part in (releases, peer, stock, short, estimator, memory):
+    # A child's peak memory starts at its parent's, so the parts that load the model here come last.
+    for part in (releases, peer, short, memory, stock, estimator):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -76,7 +76,7 @@ def test_what_cannot_be_shown_is_explained():
 
 def test_gaps_show_only_with_marks():
     transcript = replace(spoken("a b", pace=5), gaps=(Gap(4.6, 4.9), Gap(20, 22)))
-    assert (shown(transcript), shown(transcript, marks="underline")) == ("a b", "a […] b\n[…]")
+    assert (shown(transcript), shown(transcript, marks="underline")) == ("a b", "a […] b […]")
 
 
 def test_the_terminal_underlines_words_not_punctuation_and_wraps():

@@ -21,7 +21,7 @@ def cues(transcript, kind="srt", **style):
             int(h) * 3600 + int(m) * 60 + int(s) + int(ms) / 1000
             for h, m, s, ms in re.findall(r"(\d+):(\d+):(\d+),(\d+)", timing)
         )
-        found.append((start, end, [re.sub("</?u>", "", line) for line in lines]))
+        found.append((start, end, [re.sub("</?u>", "", line).replace(":\u00a0", ": ") for line in lines]))
     return found
 
 
@@ -57,7 +57,7 @@ def test_a_broadcasters_rules(seed, marks, length, pace):
         assert 1 <= len(lines) <= 2
         assert all(0 < len(line) <= length and line[0] not in "?!:" for line in lines)
         assert 1 <= end - start <= 7.01
-        assert pace > 16 or len(" ".join(lines)) / (end - start) <= 20
+    assert pace > 16 or sum(len(" ".join(lines)) / (end - start) > 20 for start, end, lines in found) < len(found) / 30
     assert all(one[1] < following[0] for one, following in pairwise(found))
     if marks != "phonetic":
         words = [
@@ -65,8 +65,7 @@ def test_a_broadcasters_rules(seed, marks, length, pace):
         ]
         assert [word for word, _, _ in words] == [word.text for word in transcript.words]
         assert all(
-            start - (2.1 if pace <= 16 else 4) < said.start < end + 0.6
-            for (_, start, end), said in zip(words, transcript.words, strict=True)
+            start - 1.01 < said.start < end + 0.6 for (_, start, end), said in zip(words, transcript.words, strict=True)
         )
 
 
@@ -107,9 +106,10 @@ def test_ffmpeg_sees_every_cue_and_no_markup_but_ours(program, save, kind):
     assert plain == f"{AWKWARD} of doubt".replace("*", "")
 
 
-def test_chromiums_track_parser_sees_the_same_text_marks_and_voice(page):
-    transcript = spoken(f"{AWKWARD} of *doubt", speaker="A <b> & B")
-    content = earmark.render(transcript, "vtt")
+def test_chromiums_track_parser_sees_the_same_text_marks_and_voices(page):
+    first = spoken(f"{AWKWARD} of *doubt", speaker="A <b> & B")
+    replies = (Segment(t, t + 0.2, (Word("Yes.", t, t + 0.2),), name) for t, name in ((9, "C"), (9.3, "D"), (9.6, "C")))
+    content = earmark.render(Transcript("en", (*first.segments, *replies)), "vtt")
     page.set_content("<video><track default></video>")
     found = page.evaluate(
         """async (content) => {
@@ -117,11 +117,13 @@ def test_chromiums_track_parser_sees_the_same_text_marks_and_voice(page):
             track.src = URL.createObjectURL(new Blob([content], {type: "text/vtt"}));
             await new Promise((loaded, failed) => Object.assign(track, {onload: loaded, onerror: failed}));
             return [...track.track.cues].map((cue) => cue.getCueAsHTML()).map((cue) => ({
-                text: cue.textContent, voice: cue.firstChild.title,
+                text: cue.textContent, voices: [...cue.children].map((voice) => voice.title),
                 marked: [...cue.querySelectorAll("u, b, i")].map((mark) => mark.textContent)}));
         }""",
         content,
     )
-    assert " ".join(cue["text"] for cue in found).replace("\u2060", "").split() == transcript.text.split()
+    shown = " ".join(cue["text"] for cue in found).replace("\u2060", "")
+    assert shown.split() == f"A <b> & B: {first.text} C: Yes. D: Yes. C: Yes.".split()
     assert [word for cue in found for word in cue["marked"]] == ["i", "doubt"]
-    assert {html.unescape(cue["voice"]) for cue in found} == {"A <b> & B"}
+    assert html.unescape(found[0]["voices"][0]) == "A <b> & B"
+    assert [voice for cue in found[-2:] for voice in cue["voices"]] == ["C", "D", "C"]

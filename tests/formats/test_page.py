@@ -22,7 +22,7 @@ def show(page, save):
 
 @pytest.fixture
 def transcript(save):
-    heard = replace(spoken("Bonjour à *tous *les amis, merci *bien.", "fr", pace=1, speaker="Zoé"), gaps=(Gap(8, 9),))
+    heard = replace(spoken("Bonjour à *tous *les amis, merci *bien.", "fr", pace=1), gaps=(Gap(8, 9),))
     return earmark.mark_errors(heard, save("said.txt", "Bonsoir à tous les amis merci bien"))
 
 
@@ -32,12 +32,12 @@ def reading(page):
 
 
 def test_one_key_goes_through_the_four_modalities(show, transcript):
-    page, text, seen = show(transcript), "Zoé Bonjour à tous les amis, merci bien.", []
+    page, text, seen = show(transcript), "Bonjour à tous les amis, merci bien.", []
     for _ in range(4):
         seen.append(reading(page))
         page.keyboard.press("m")
-    sounds = "Zoé Bonjour à /t_ou_l_é_z/ amis, merci /b_y_in/."
-    assert seen == [(text, ["tous", "les", "bien"]), (sounds, []), (text, ["Bonjour"]), (text, [])]
+    sounds, lost = "Bonjour à /t_ou_l_é_z/ amis, merci /b_y_in/. […]", f"{text} […]"
+    assert seen == [(lost, ["tous", "les", "bien"]), (sounds, []), (lost, ["Bonjour"]), (text, [])]
     page.click("summary")
     page.uncheck("#keys")
     page.keyboard.press("m")
@@ -46,7 +46,7 @@ def test_one_key_goes_through_the_four_modalities(show, transcript):
 
 def test_sounds_beside_the_words(show, transcript):
     assert reading(show(transcript, Style("phonetic", beside=True)))[0].startswith(
-        "Zoé Bonjour à tous les /t_ou_l_é_z/ amis"
+        "Bonjour à tous les /t_ou_l_é_z/ amis"
     )
 
 
@@ -71,19 +71,35 @@ def test_without_audio_the_reader_can_choose_the_recording(show, transcript, exa
     expect(page.locator("#choose")).to_be_hidden()
 
 
+@pytest.fixture
+def meeting(transcript):
+    voices = [("Zoé", 0.9), ("Zoé", 0.9), ("Zoé", 0.4), ("1", 0.4), *((f"Locuteur {n}", 0.9) for n in range(3, 8))]
+    segments = (replace(transcript.segments[0], speaker=name, speaker_confidence=sure) for name, sure in voices)
+    return replace(transcript, segments=tuple(segments))
+
+
+def test_speakers_are_named_at_each_change_and_their_doubt_goes_with_the_marks(show, meeting):
+    page = show(meeting)
+    assert page.locator(".speaker:visible").all_inner_texts()[:3] == ["Zoé", "Zoé\u00a0?", "Locuteur 1\u00a0?"]
+    expect(page.get_by_role("img", name="locuteur incertain")).to_have_count(2)
+    page.check("[value=none]")
+    assert page.locator(".speaker:visible").all_inner_texts()[:3] == ["Zoé", "Locuteur 1", "Locuteur 3"]
+
+
 def test_users_text_stays_text(show):
     hostile = spoken('<script>document.title="x"</script> *"><img/src=x> {title}', speaker="<b>")
-    page = show(replace(hostile, language='"><hr>'), name="</title><hr>")
+    both = (*hostile.segments, replace(hostile.segments[0], speaker="<hr>", language='"><hr>'))
+    page = show(replace(hostile, segments=both, language='"><hr>'), name="</title><hr>")
     assert reading(page)[0] == f"<b> {hostile.text}"
     assert (page.title(), page.locator("img, hr").count()) == ("</title><hr>", 0)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("marks", ["underline", "phonetic"])
-def test_axe_finds_nothing_and_a_phone_needs_no_sideways_scrolling(show, transcript, page, examples, scheme, marks):
+def test_axe_finds_nothing_and_a_phone_needs_no_sideways_scrolling(show, meeting, page, examples, scheme, marks):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": 320, "height": 640})
-    show(transcript, Style(marks), audio=examples / "cours.mp3").click("summary")
+    show(meeting, Style(marks), audio=examples / "cours.mp3").click("summary")
     results = Axe().run(page)
     assert not results.violations_count, results.generate_report()
     assert page.evaluate("document.documentElement.scrollWidth") == 320

@@ -218,8 +218,9 @@ def test_the_first_release_of_our_json_still_opens(save):
 
 
 def test_escape_codes_never_reach_the_terminal(save):
-    document = {"segments": [{"start": 0, "end": 1, "text": "a\x1b]0;x\x07b \ud800", "speaker": "\x9b2J\nme"}]}
-    assert earmark.render(earmark.convert(save("x.json", json.dumps(document)))) == "2J me: a]0;xb\n"
+    segment = {"start": 0, "end": 1, "text": "a\x1b]0;x\x07b \ud800", "speaker": "\x9b2J\nme"}
+    document = {"segments": [segment, {"start": 1, "end": 2, "text": "c", "speaker": "you"}]}
+    assert earmark.render(earmark.convert(save("x.json", json.dumps(document)))) == "2J me: a]0;xb\n\nyou: c\n"
 
 
 @pytest.mark.parametrize(

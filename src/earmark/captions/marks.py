@@ -19,9 +19,9 @@ _MAX_CHARACTERS = 80
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """The text shown for a word, a run of words or a gap. Only its `body` is marked, not the punctuation around it."""
+    """The text shown for a word, a run of words, a gap or a name. Only its `body` is marked, not its punctuation."""
 
-    kind: Literal["plain", "marked", "sounds", "gap"]
+    kind: Literal["plain", "marked", "sounds", "gap", "label"]
     start: Seconds
     end: Seconds
     body: str
@@ -33,12 +33,6 @@ class Span:
         return self.opening + self.body + self.closing
 
 
-@dataclass(frozen=True, slots=True)
-class Paragraph:
-    speaker: str | None
-    spans: list[Span]
-
-
 def check_oracle(transcript: Transcript, style: Style) -> None:
     if style.marks == "oracle" and transcript.words and all(word.wrong is None for word in transcript.words):
         raise EarmarkError(ORACLE_NEEDS)
@@ -46,27 +40,26 @@ def check_oracle(transcript: Transcript, style: Style) -> None:
 
 def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:
     """Yield each segment that has words, with the gaps before its end. Each later gap comes with an empty segment."""
-    gaps, speaker = sorted(transcript.gaps, key=lambda gap: -gap.start), None
-    for segment in (segment for segment in transcript.segments if segment.words):
-        own, speaker = [], segment.speaker
-        while gaps and gaps[-1].start < segment.end:
+    gaps, last = sorted(transcript.gaps, key=lambda gap: -gap.start), Segment(0, 0, ())
+    for last in (segment for segment in transcript.segments if segment.words):
+        own = []
+        while gaps and gaps[-1].start < last.end:
             own.append(gaps.pop())
-        yield segment, own
+        yield last, own
     for gap in reversed(gaps):
-        yield Segment(gap.start, gap.end, (), speaker), [gap]
+        yield replace(last, start=gap.start, end=gap.end, words=()), [gap]
 
 
-def paragraphs(transcript: Transcript, style: Style, longest: int = _MAX_CHARACTERS) -> Iterator[Paragraph]:
-    """Yield a paragraph for each segment. No run of sounds in it has more than `longest` characters.
+def segment_spans(
+    segment: Segment, gaps: Sequence[Gap], transcript: Transcript, style: Style, longest: int = _MAX_CHARACTERS
+) -> list[Span]:
+    """Return the spans of a segment and its gaps. No run of sounds has more than `longest` characters.
 
     A live transcript shows its gaps even without marks, as its readers saw them: a whole minute may have been lost.
     """
-    check_oracle(transcript, style)
-    for segment, gaps in with_gaps(transcript):
-        found = list(spans(segment.words, style, segment.language or transcript.language, longest))
-        found += [Span("gap", gap.start, gap.end, GAP) for gap in gaps if style.marks != "none" or transcript.is_live]
-        if found:
-            yield Paragraph(segment.speaker, sorted(found, key=lambda span: span.start))
+    found = list(spans(segment.words, style, segment.language or transcript.language, longest))
+    found += [Span("gap", gap.start, gap.end, GAP) for gap in gaps if style.marks != "none" or transcript.is_live]
+    return sorted(found, key=lambda span: span.start)
 
 
 def spans(words: Sequence[Word], style: Style, language: str | None, longest: int = _MAX_CHARACTERS) -> Iterator[Span]:

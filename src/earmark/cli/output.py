@@ -24,6 +24,7 @@ _ENDINGS: dict[Format, str] = {
     "vtt": ".vtt",
     "srt": ".srt",
     "ctm": ".ctm",
+    "rttm": ".rttm",
     "html": ".html",
 }
 FORMAT_OF_ENDING: dict[str, Format] = {ending: kind for kind, ending in _ENDINGS.items()} | {".htm": "html"}

@@ -20,7 +20,8 @@ def write_json(transcript: Transcript, name: str) -> str:
         **_without_none(origin=transcript.origin, tracks=transcript.tracks or None),
         "segments": [
             {"start": s.start, "end": s.end, "text": s.text}
-            | _without_none(speaker=s.speaker, language=s.language, indexability=s.indexability)
+            | _speaker_fields(s)
+            | _without_none(language=s.language, indexability=s.indexability)
             | _without_none(checked=[{"start": start, "end": end} for start, end in s.checked] or None)
             | {"words": [word_fields(word) for word in s.words]}
             for s in transcript.segments
@@ -28,6 +29,13 @@ def write_json(transcript: Transcript, name: str) -> str:
         "gaps": [{"start": gap.start, "end": gap.end} for gap in transcript.gaps],
     }
     return json.dumps(document, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _speaker_fields(segment: Segment) -> dict[str, Any]:
+    doubtful = None if segment.speaker_confidence is None else segment.speaker_doubtful
+    return _without_none(
+        speaker=segment.speaker, speaker_confidence=segment.speaker_confidence, speaker_doubtful=doubtful
+    )
 
 
 def word_fields(word: Word) -> dict[str, Any]:
@@ -75,7 +83,9 @@ def _segment(node: Node) -> Segment:
     if written and written != "".join(part for word in words for part in word.text.split()):
         raise FormatError(f"{node.place}: its 'text' differs from its 'words'; edit the words, and remove the text")
     checked = tuple(map(read_span, node.each("checked")))
-    return Segment(*read_span(node), words, _label(node, "speaker"), _label(node, "language"), checked=checked)
+    speaker, language = _label(node, "speaker"), _label(node, "language")
+    sure = None if node.get("speaker_confidence") is None else _probability(node, "speaker_confidence")
+    return Segment(*read_span(node), words, speaker, language, checked=checked, speaker_confidence=sure)
 
 
 def read_word(node: Node) -> Word:

@@ -17,6 +17,7 @@ from earmark.formats.lattices import julius, kaldi, slf
 from earmark.formats.lattices.reading import Lattice, check_size, transcribe_lattice
 from earmark.formats.nist.common import nist_kind
 from earmark.formats.nist.ctm import read_ctm
+from earmark.formats.nist.rttm import is_rttm
 from earmark.formats.nist.stm import read_stm
 from earmark.formats.recognizers import read_recognizer_json
 from earmark.formats.subtitles.cues import looks_like_subtitles
@@ -44,7 +45,7 @@ def load(path: Path, language: str | None = None) -> str:
 
 
 def format_of(text: str, path: Path) -> str | None:
-    """Return the name of the text's format, or None if earmark knows no such format."""
+    """Return the name of the text's format, or None if it is not a format of words that earmark knows."""
     for name, matches in (
         ("json", _JSON.match),
         ("trs", lambda text: text.lstrip().startswith("<") and "<Trans" in text[:5000]),
@@ -55,7 +56,7 @@ def format_of(text: str, path: Path) -> str | None:
     ):
         if matches(text):
             return name
-    return nist_kind(text, ending_of(path))
+    return None if is_rttm(text, ending_of(path)) else nist_kind(text, ending_of(path))
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +115,8 @@ def parse_transcripts(
         elif kind in ("slf", "kaldi", "julius"):
             lattices, kind = _lattices(kind, text, path, options or Lattices()), f"lattice/{confidence.measure}"
             found = {name: transcribe_lattice(lattice, confidence, language) for name, lattice in lattices.items()}
+        elif is_rttm(text, ending_of(path)):
+            raise FormatError("is RTTM, which says who spoke when but has no words; only earmark score reads it")
         elif text.strip():
             raise FormatError(
                 "is not a timed transcript that earmark reads: a recogniser's JSON, CTM, STM, Transcriber, SRT, "

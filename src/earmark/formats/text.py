@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from earmark.captions.marks import Span, paragraphs
+from earmark.captions.marks import Span, check_oracle, segment_spans
+from earmark.captions.paragraphs import paragraphs
+from earmark.captions.voices import Voice
 from earmark.options import Style
 from earmark.transcript import Transcript
 
@@ -13,23 +15,23 @@ _MAX_COLUMNS = 100
 
 
 def write_text(transcript: Transcript, style: Style) -> str:
-    """Write a line for each segment. A doubtful word is written `[word?]`, as transcribers do."""
-    return "".join(
-        (f"{speaker}: " if speaker else "") + " ".join(map(plain, spans)) + "\n"
-        for speaker, spans in _turns(transcript, style)
+    """Write each paragraph on a line, with blank lines between. A doubtful word is `[word?]`, as transcribers write."""
+    return "\n".join(
+        (f"{voice.shown_name}{voice.question_mark}{voice.colon} " if voice else "") + " ".join(map(plain, spans)) + "\n"
+        for voice, spans in _paragraphs(transcript, style)
     )
 
 
 def write_terminal(transcript: Transcript, style: Style, width: int, *, colour: bool) -> str:
-    """Write paragraphs wrapped to the terminal's width. A segment that stops in mid-sentence runs on into the next."""
-    blocks: list[list[tuple[str, int]]] = []
-    ended = True
-    for speaker, spans in _turns(transcript, style):
-        if ended or speaker or len(blocks[-1]) > 100:
-            blocks.append([(f"{_BOLD}{speaker}:{PLAIN}", len(speaker) + 1)] if speaker else [])
-        blocks[-1] += [(styled(span, colour=colour), len(span.text)) for span in spans]
-        ended = spans[-1].text[-1] in ".?!…"
-    return "\n".join("".join(_wrapped(block, min(width, _MAX_COLUMNS))) for block in blocks)
+    """Write paragraphs wrapped to the terminal's width, with names in bold."""
+    blocks = []
+    for voice, spans in _paragraphs(transcript, style):
+        words = [(styled(span, colour=colour), len(span.text)) for span in spans]
+        if voice:
+            name, mark = voice.shown_name + voice.question_mark, (_MARKED + _BLUE * colour) * voice.doubtful
+            words.insert(0, (f"{_BOLD}{mark}{name}{PLAIN}{_BOLD}{voice.colon}{PLAIN}", len(name + voice.colon)))
+        blocks.append("".join(_wrapped(words, min(width, _MAX_COLUMNS))))
+    return "\n".join(blocks)
 
 
 def plain(span: Span) -> str:
@@ -43,12 +45,12 @@ def styled(span: Span, *, colour: bool) -> str:
     return f"{span.opening}{effect}{span.body}{PLAIN}{span.closing}"
 
 
-def _turns(transcript: Transcript, style: Style) -> Iterator[tuple[str | None, list[Span]]]:
-    """Yield each paragraph's spans, with the speaker's name only where the speaker changes."""
-    previous = None
-    for paragraph in paragraphs(transcript, style):
-        yield paragraph.speaker if paragraph.speaker != previous else None, paragraph.spans
-        previous = paragraph.speaker
+def _paragraphs(transcript: Transcript, style: Style) -> Iterator[tuple[Voice | None, list[Span]]]:
+    """Yield each paragraph's spans, with the voice only where it changes."""
+    check_oracle(transcript, style)
+    for paragraph in paragraphs(transcript, doubts=style.marks != "none"):
+        if spans := [span for part in paragraph.parts for span in segment_spans(*part, transcript, style)]:
+            yield paragraph.voice if paragraph.opens_turn else None, spans
 
 
 def _wrapped(words: Sequence[tuple[str, int]], width: int) -> Iterator[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from earmark.formats.native import write_json
 from earmark.formats.nist.ctm import write_ctm
+from earmark.formats.nist.rttm import write_rttm
 from earmark.formats.page.write import write_html
 from earmark.formats.subtitles.srt import write_srt
 from earmark.formats.subtitles.vtt import write_vtt
@@ -24,6 +25,7 @@ def write(transcript: Transcript, kind: Format, style: Style, name: str, audio: 
         "vtt": lambda: write_vtt(transcript, style),
         "srt": lambda: write_srt(transcript, style),
         "ctm": lambda: write_ctm(transcript, name),
+        "rttm": lambda: write_rttm(transcript, name),
         "html": lambda: write_html(transcript, style, name, audio),
     }
     return writers[kind]()

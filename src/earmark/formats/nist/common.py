@@ -1,10 +1,11 @@
-"""What NIST's formats (CTM, STM and TRN) share: comment lines, alternative wordings, and how to tell them apart."""
+"""What NIST's formats share: comment lines, names, alternative wordings, and how to tell the formats apart."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from earmark.captions.voices import NUMBERED
 from earmark.formats.fields import FormatError
 
 T = TypeVar("T")
@@ -17,6 +18,7 @@ _UTTERANCE_NAME = re.compile(r"\((?=\S*[^\W\d])\S*[\d_-]\S*\)$")  # unlike a rem
 _CHANNEL = re.compile(r"[A-Z]|\d{1,2}")
 _TAGS = re.compile(r"(?<=.)(?<!\\);.+")
 _SAMPLE_LINES = 50
+UNSET = ("NA", "<NA>", "-", "null")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +39,39 @@ def numbered_lines(text: str) -> Iterator[tuple[str, str]]:
             yield f"line {index}", line
 
 
+def first_lines(text: str) -> list[str]:
+    return [line[:5000] for _, line in numbered_lines(text[:200_000])][:_SAMPLE_LINES]
+
+
+def as_field(name: str) -> str:
+    """Return the name as one field of a line: without spaces, and without the signs that start a comment."""
+    return re.sub(r"^[;#]|\s|(?<=;);", "_", name) or "_"
+
+
+def speaker_fields(speakers: Iterable[str]) -> dict[str, str]:
+    """Return a different field for each speaker's name."""
+    fields, taken = {}, set(UNSET)
+    for speaker in dict.fromkeys(speakers):
+        field = as_field(speaker)
+        while field in taken:
+            field += "_"
+        taken.add(field)
+        fields[speaker] = field
+    return fields
+
+
+def speaker_of(field: str) -> str:
+    """Return the speaker's name, with its space back if it is one that earmark gives, such as `Speaker_1`."""
+    return name if re.fullmatch(NUMBERED, name := field.replace("_", " ")) else field
+
+
 def nist_kind(text: str, ending: str) -> str | None:
     """Return `ctm`, `stm` or `trn`, according to the shape of most of the first lines, or None.
 
     A sentence such as "the fee is 2 500 euros" has such a shape too. Unless the file's `ending` names a NIST format,
     the lines must therefore show one further sign of the format, or two in a `.txt` file.
     """
-    lines = [line[:5000] for _, line in numbered_lines(text[:200_000])][:_SAMPLE_LINES]
+    lines = first_lines(text)
     ctm, stm, trn = ([line for line in lines if shape.fullmatch(line)] for shape in (_CTM_LINE, _STM_LINE, TRN_LINE))
     needed = 0 if ending in ("ctm", "stm", "trn") else 2 if ending == "txt" else 1
     if _count_signs(ctm, slice(2, 4)) < needed:

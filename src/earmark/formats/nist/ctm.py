@@ -1,4 +1,4 @@
-"""CTM, NIST's format for timed words: one word a line, with its recording, channel, times and confidence."""
+"""CTM, NIST's format for timed words: one word a line, with its recording, channel, times, confidence and speaker."""
 
 import re
 from collections import defaultdict
@@ -6,10 +6,20 @@ from dataclasses import replace
 
 from earmark.formats.fields import FormatError, number, seconds
 from earmark.formats.imported import ImportedToken, Run, build_transcript
-from earmark.formats.nist.common import NUMBER, Channel, Choice, first_choice, numbered_lines, untagged_word
+from earmark.formats.nist.common import (
+    NUMBER,
+    UNSET,
+    Channel,
+    Choice,
+    as_field,
+    first_choice,
+    numbered_lines,
+    speaker_fields,
+    speaker_of,
+    untagged_word,
+)
 from earmark.transcript import GAP, Gap, Transcript
 
-_UNSET = ("NA", "<NA>", "-", "null")
 _GAP_LINE = re.compile(rf"^;; {re.escape(GAP)} (\S+) ({NUMBER}) ({NUMBER})$", re.MULTILINE)
 
 
@@ -37,8 +47,8 @@ def parse_ctm(text: str) -> dict[Channel, list[ImportedToken | Choice[ImportedTo
 
 def _token(fields: list[str], place: str) -> ImportedToken:
     start, length = seconds(fields[2], place, "the start"), seconds(fields[3], place, "the duration")
-    confidence = number(fields[5], place, "the confidence") if len(fields) > 5 and fields[5] not in _UNSET else None
-    speaker = fields[7] if len(fields) > 7 and fields[7] not in _UNSET else None
+    confidence = number(fields[5], place, "the confidence") if len(fields) > 5 and fields[5] not in UNSET else None
+    speaker = speaker_of(fields[7]) if len(fields) > 7 and fields[7] not in UNSET else None
     return ImportedToken(untagged_word(fields[4]), start, start + length, confidence, speaker)
 
 
@@ -61,12 +71,18 @@ def read_ctm(text: str, language: str | None) -> dict[str, Transcript]:
 
 
 def write_ctm(transcript: Transcript, name: str) -> str:
-    """Write a line for each word. A live transcript's gaps become comments, which a scorer does not count as words."""
-    recording = re.sub(r"^[;#]|\s", "_", name)
+    """Write a line for each word. A live transcript's gaps become comments, which a scorer does not count as words.
+
+    A word that has a speaker gets the eight fields of NIST's Rich Transcription evaluations, where `lex` is its type.
+    """
+    recording, speakers = as_field(name), speaker_fields(s.speaker for s in transcript.segments if s.speaker)
     gaps = transcript.gaps if transcript.is_live else ()
     lines = [(gap.start, f";; {GAP} {recording} {gap.start:.3f} {gap.end:.3f}\n") for gap in gaps]
-    for word in transcript.words:
-        text = "".join(word.text.split()).replace(";", "\\;")
-        confidence = "" if word.confidence is None else f" {word.confidence:.6g}"
-        lines.append((word.start, f"{recording} A {word.start:.3f} {word.end - word.start:.3f} {text}{confidence}\n"))
+    for segment in transcript.segments:
+        for word in segment.words:
+            text = "".join(word.text.split()).replace(";", "\\;")
+            rest = "" if word.confidence is None else f" {word.confidence:.6g}"
+            if segment.speaker:
+                rest = f"{rest or ' NA'} lex {speakers[segment.speaker]}"
+            lines.append((word.start, f"{recording} A {word.start:.3f} {word.end - word.start:.3f} {text}{rest}\n"))
     return "".join(line for _, line in sorted(lines, key=lambda timed: timed[0]))

@@ -1,11 +1,13 @@
 """STM, NIST's format for references: one segment a line, with its speaker, times and words."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from earmark.formats.fields import FormatError, seconds
 from earmark.formats.imported import ImportedToken, Run, build_transcript
 from earmark.formats.nist.common import Channel, ChoiceText, first_choice, numbered_lines, parse_words
+from earmark.formats.nist.rttm import Diarization, Turn
 from earmark.transcript import Seconds, Transcript
 
 _IGNORED = "ignoretimesegmentinscoring"
@@ -35,6 +37,12 @@ def parse_stm(text: str) -> dict[Channel, list[StmSegment]]:
         segment = StmSegment(fields[2], start, end, parse_words(words, place), ignored)
         segments[fields[0], fields[1].upper()].append(segment)
     return {channel: sorted(found, key=lambda segment: segment.start) for channel, found in segments.items()}
+
+
+def diarization_of(segments: Sequence[StmSegment]) -> Diarization:
+    """Return who spoke when. A segment without words is a pause, whoever its speaker is said to be."""
+    turns = [Turn(s.speaker, s.start, s.end) for s in segments if s.text and not s.ignored]
+    return Diarization(turns, [Turn(s.speaker, s.start, s.end) for s in segments if s.ignored])
 
 
 def read_stm(text: str, language: str | None) -> dict[str, Transcript]:

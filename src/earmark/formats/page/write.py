@@ -7,7 +7,9 @@ from contextlib import suppress
 from html import escape
 from pathlib import Path
 
-from earmark.captions.marks import check_oracle, sound_runs, with_gaps
+from earmark.captions.marks import check_oracle, sound_runs
+from earmark.captions.paragraphs import Part, paragraphs
+from earmark.captions.voices import Voice
 from earmark.errors import EarmarkError
 from earmark.options import Style
 from earmark.text.words import split_punctuation
@@ -16,6 +18,7 @@ from earmark.transcript import GAP, Gap, Segment, Transcript, Word, clock
 Wording = dict[str, str]
 
 _HERE = Path(__file__).parent
+_VOICE_STYLES = 6
 _WORDING = {
     "en": {
         "show": "Show", "none": "Plain", "underline": "Marked", "phonetic": "Sounds", "oracle": "Errors",
@@ -23,7 +26,7 @@ _WORDING = {
         "unscored": "{:,} words, without confidences", "play": "Play from", "audio": "Recording",
         "choose": "Choose the recording to hear the words", "gap": "speech not recognised", "sure": "{:.0%} sure",
         "or": "or", "nothing": "no word", "doubtful": "doubtful", "wrong": "wrong", "options": "Options",
-        "speaker": "Speaker",
+        "speaker": "Speaker", "doubtful_speaker": "doubtful speaker",
         "keys": "Keys: <kbd>M</kbd> changes what is shown, <kbd>N</kbd> plays the next mark, "
         "<kbd>K</kbd> plays or pauses",
         "hint": "Click a word to hear it.",
@@ -34,7 +37,8 @@ _WORDING = {
         "unscored": "{} mots, sans indice de confiance", "play": "Écouter à partir de", "audio": "Enregistrement",
         "choose": "Choisissez l’enregistrement pour entendre les mots", "gap": "parole non reconnue",
         "sure": "sûr à {:.0%}", "or": "ou", "nothing": "aucun mot", "doubtful": "douteux", "wrong": "faux",
-        "options": "Options", "speaker": "Voix", "hint": "Cliquez sur un mot pour l’entendre.",
+        "options": "Options", "speaker": "Locuteur", "doubtful_speaker": "locuteur incertain",
+        "hint": "Cliquez sur un mot pour l’entendre.",
         "keys": "Touches\u00a0: <kbd>M</kbd> change l’affichage, <kbd>N</kbd> joue la marque suivante, "
         "<kbd>K</kbd> lance ou arrête",
     },
@@ -85,23 +89,38 @@ def _base64_mp3(audio: Path, transcript: Transcript) -> str:
 
 
 def _passages(transcript: Transcript, style: Style, wording: Wording) -> Iterator[str]:
-    speaker = None
-    for segment, gaps in with_gaps(transcript):
-        items = list(_timed_html(segment, style, segment.language or transcript.language, wording))
-        items += [_gap(gap, wording) for gap in gaps]
-        items.sort(key=lambda item: item[0])
-        start = items[0][0]
+    numbers: dict[str | None, int] = {}
+    previous = None
+    for paragraph in paragraphs(transcript, doubts=True):
+        parts = [_part(part, transcript, style, wording) for part in paragraph.parts]
+        start, voice, kinds, name = parts[0][0], paragraph.voice, "passage", ""
         shown = clock(start).removeprefix("0:")
-        name = ""
-        if segment.speaker and segment.speaker != speaker:
-            bare = len(segment.speaker) == 1 or segment.speaker.isdigit()
-            name = f'<b class="speaker">{(wording["speaker"] + " ") * bare}{escape(segment.speaker)}</b> '
-        speaker = segment.speaker
-        language = f' lang="{escape(segment.language)}"' if segment.language else ""
+        if voice:
+            number = numbers.setdefault(voice.name, len(numbers))
+            kinds += f" voice voice-{number % _VOICE_STYLES}" + " unsure" * voice.doubtful
+            name = _name(voice, wording, again=number == previous) * paragraph.opens_turn
+            previous = number
         yield (
-            f'<div class="passage"><button data-from="{start}" aria-label="{wording["play"]} {shown}">{shown}</button>'
-            f"<p{language}>{name}{' '.join(html for _, html in items)}</p></div>"
+            f'<div class="{kinds}"><button data-from="{start}" aria-label="{wording["play"]} {shown}">{shown}</button>'
+            f"<p>{name}{' '.join(html for _, html in parts)}</p></div>"
         )
+
+
+def _name(voice: Voice, wording: Wording, *, again: bool) -> str:
+    """A name comes `again` where only the doubt changes, and is then hidden along with the marks."""
+    name, doubt = voice.shown_name, wording["doubtful_speaker"]
+    bare = len(name) == 1 or name.isdigit()
+    mark = f'<span role="img" aria-label="{doubt}" title="{doubt}">{voice.question_mark}</span>' * voice.doubtful
+    return f'<b class="speaker{" again" * again}">{(wording["speaker"] + " ") * bare}{escape(name)}{mark}</b> '
+
+
+def _part(part: Part, transcript: Transcript, style: Style, wording: Wording) -> tuple[float, str]:
+    segment, gaps = part
+    items = list(_timed_html(segment, style, segment.language or transcript.language, wording))
+    items += [_gap(gap, wording) for gap in gaps]
+    items.sort(key=lambda item: item[0])
+    text = " ".join(html for _, html in items)
+    return items[0][0], f'<span lang="{escape(segment.language)}">{text}</span>' if segment.language else text
 
 
 def _timed_html(segment: Segment, style: Style, language: str | None, wording: Wording) -> Iterator[tuple[float, str]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from earmark.captions.cues import Cue
+from earmark.captions.marks import Span
 from earmark.formats.fields import FormatError, seconds
 from earmark.formats.imported import ImportedToken, Run, build_transcript
 from earmark.formats.subtitles.repeats import ReadCue, without_repeats
@@ -70,15 +71,14 @@ def _read_stamp(parts: tuple[str | None, ...], index: int) -> Seconds:
     return seconds(int(hours) * 3600 + int(minutes) * 60 + float(f"{whole}.{fraction}"), f"line {index + 1}", "a time")
 
 
-def cue_text(cue: Cue, escape: Callable[[str], str], marked: str) -> str:
-    return "\n".join(
-        " ".join(
-            escape(span.opening) + marked.format(escape(span.body)) + escape(span.closing)
-            if span.kind in ("marked", "sounds")
-            else escape(span.text)
-            for span in line
-        )
-        for line in cue.lines
+def line_text(spans: Sequence[Span], escape: Callable[[str], str], marked: str) -> str:
+    """Return a line's words, without its label."""
+    return " ".join(
+        escape(span.opening) + marked.format(escape(span.body)) + escape(span.closing)
+        if span.kind in ("marked", "sounds")
+        else escape(span.text)
+        for span in spans
+        if span.kind != "label"
     )
 
 

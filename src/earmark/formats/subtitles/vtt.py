@@ -3,15 +3,16 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from earmark.captions.cues import lay_out
+from earmark.captions.cues import Line, lay_out
 from earmark.formats.imported import ImportedToken, tokens_of
-from earmark.formats.subtitles.cues import WORD_JOINER, cue_text, split_cues, timing_line, transcript_of_cues
+from earmark.formats.subtitles.cues import WORD_JOINER, line_text, split_cues, timing_line, transcript_of_cues
 from earmark.options import Style
 from earmark.transcript import Transcript
 
-_VTT_MARKUP = re.compile(r"<rt>[^<>]*</rt>|</?[a-zA-Z\d][^<>]*>")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
+_VTT_MARKUP = re.compile(r"<c\.speaker-label>[^<>]*</c>|<rt>[^<>]*</rt>|</?[a-zA-Z\d][^<>]*>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>|</v>")
 _LANGUAGE = re.compile(r"^Language: *(\S+)", re.MULTILINE)
 
 
@@ -25,7 +26,7 @@ def read_vtt(text: str, language: str | None) -> Transcript:
 def _vtt_lines(lines: Sequence[str]) -> Iterator[list[ImportedToken]]:
     voice = ""
     for line in lines:
-        parts = [voice, *_VOICE.split(line)]
+        parts = [voice, *(part or "" for part in _VOICE.split(line))]
         yield [
             token
             for voice, words in zip(parts[::2], parts[1::2], strict=True)
@@ -36,12 +37,20 @@ def _vtt_lines(lines: Sequence[str]) -> Iterator[list[ImportedToken]]:
 
 def write_vtt(transcript: Transcript, style: Style) -> str:
     """Write WebVTT without a STYLE block, since FFmpeg 5 drops every cue of a file that has such a block."""
-
-    def escape(text: str) -> str:
-        return re.sub(r"\\(?=[Nnh])", rf"\\{WORD_JOINER}", html.escape(text, quote=False))
-
     blocks = ["WEBVTT"]
-    for cue in lay_out(transcript, style, name_speakers=False):
-        voice = f"<v {escape(cue.speaker)}>" if cue.speaker else ""
-        blocks.append(f"{timing_line(cue, '.')}\n{voice}{cue_text(cue, escape, '<c.doubt><u>{}</u></c>')}")
+    for cue in lay_out(transcript, style):
+        turns = [(voice, "\n".join(map(_line, lines))) for voice, lines in groupby(cue.lines, lambda line: line.voice)]
+        closing = "</v>" * (len(turns) > 1)
+        texts = (f"<v {_escape(voice.name)}>{text}{closing}" if voice and voice.name else text for voice, text in turns)
+        blocks.append("\n".join([timing_line(cue, "."), *texts]))
     return "\n\n".join(blocks) + "\n\n"
+
+
+def _line(line: Line) -> str:
+    """Players do not show the name in a `<v>` tag, so a label repeats it where the speaker changes."""
+    first, words = line.spans[0], line_text(line.spans, _escape, "<c.doubt><u>{}</u></c>")
+    return f"<c.speaker-label>{_escape(first.text)}</c> {words}".rstrip() if first.kind == "label" else words
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"\\(?=[Nnh])", rf"\\{WORD_JOINER}", html.escape(text, quote=False))

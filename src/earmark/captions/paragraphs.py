@@ -1,0 +1,87 @@
+"""Grouping a transcript's words into paragraphs, for plain text, the terminal and the web page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+from earmark.captions.marks import with_gaps
+from earmark.captions.voices import Voice, voices
+from earmark.text.words import ends_sentence
+from earmark.transcript import Gap, Segment, Transcript, Word
+
+_LONG_PAUSE_SECONDS, _LONG_PAUSE_IN_A_SENTENCE_SECONDS = 3.0, 10.0
+_FEWEST_WORDS, _FEW_WORDS, _MANY_WORDS, _MOST_WORDS = 20, 60, 120, 240
+_TITLE_OR_INITIAL = re.compile(r"\W*(?:Mrs?|Ms|Dr|Prof|St|MM|[A-HJ-Z])\.")
+
+Part = tuple[Segment, list[Gap]]
+"""A segment, or as much of it as lies in one paragraph, with the gaps that are shown among its words."""
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    voice: Voice | None
+    opens_turn: bool
+    """Whether the voice differs from the previous paragraph's, and so has to be named."""
+    parts: list[Part]
+
+
+def paragraphs(transcript: Transcript, *, doubts: bool) -> Iterator[Paragraph]:
+    """Start a paragraph at each change of speaker, at a long pause, and every 60 to 120 words or so of a monologue.
+
+    With `doubts`, the sentences whose speaker is doubtful stand apart from those whose speaker is sure.
+    """
+    voice_of = voices(transcript, doubts=doubts)
+    punctuated = any(ends_sentence(word.text) for word in transcript.words)
+    for voice, group in groupby(with_gaps(transcript), lambda part: voice_of(part[0])):
+        turn = list(group)
+        starts = _starts([word for segment, _ in turn for word in segment.words], punctuated=punctuated)
+        for index, parts in enumerate(_cut(turn, set(starts))):
+            yield Paragraph(voice, index == 0, parts)
+
+
+def _starts(words: Sequence[Word], *, punctuated: bool) -> Iterator[int]:
+    """Yield the index of each word that starts a paragraph, apart from the first."""
+    pauses = [0.0, *(word.start - before.end for before, word in pairwise(words))]
+    new_sentence = [True, *(_between_sentences(before.text, word.text) for before, word in pairwise(words))]
+
+    def merit(first: int, index: int) -> tuple[bool, int, float]:
+        size, comma = index - first, not words[index - 1].text[-1].isalnum()
+        misfit = max(_FEW_WORDS - size, size - _MANY_WORDS, 0)
+        off_centre = abs(2 * size - _FEW_WORDS - _MANY_WORDS) / 1000  # this decides only between equal pauses
+        return new_sentence[index], -misfit, pauses[index] + comma - off_centre
+
+    def long_pause(index: int) -> bool:
+        free = new_sentence[index] or not punctuated
+        return pauses[index] >= (_LONG_PAUSE_SECONDS if free else _LONG_PAUSE_IN_A_SENTENCE_SECONDS)
+
+    for first, last in pairwise([0, *filter(long_pause, range(1, len(words))), len(words)]):
+        if first:
+            yield first
+        while last - first > _MANY_WORDS:
+            places = range(first + _FEWEST_WORDS, min(first + _MOST_WORDS, last - _FEWEST_WORDS) + 1)
+            *_, best = max((merit(first, index), index) for index in places)
+            if punctuated and not new_sentence[best] and last - first <= _MOST_WORDS:
+                break
+            yield (first := best)
+
+
+def _between_sentences(before: str, after: str) -> bool:
+    return ends_sentence(before) and not after[0].islower() and not _TITLE_OR_INITIAL.fullmatch(before)
+
+
+def _cut(turn: Sequence[Part], starts: set[int]) -> list[list[Part]]:
+    found: list[list[Part]] = [[]]
+    done = 0
+    for segment, gaps in turn:
+        first = 0
+        for index in (index for index in range(len(segment.words)) if done + index in starts):
+            if words := segment.words[first:index]:
+                own = [gap for gap in gaps if gap.start < words[-1].end]
+                found[-1].append((replace(segment, words=words), own))
+                gaps = gaps[len(own) :]
+            found.append([])
+            first = index
+        found[-1].append((replace(segment, words=segment.words[first:]), gaps))
+        done += len(segment.words)
+    return found

@@ -104,23 +104,47 @@ class Transcriber:
         few, usual, many = (threshold.for_stream(self._pipeline.judge.tradeoff) for threshold in thresholds)
         return [min(few, usual), usual, max(many, usual)]
 
-    def score(self, manifest: StrPath, language: str | None = None, normalization: Normalization = "auto") -> Score:
-        """Transcribe the audio in a manifest, a table with the columns `audio` and `text`, and return its score."""
+    def score(
+        self,
+        manifest: StrPath,
+        language: str | None = None,
+        normalization: Normalization = "auto",
+        *,
+        collar: float = 0.0,
+    ) -> Score:
+        """Transcribe the audio in a manifest, a table with the columns `audio` and `text`, and return its score.
+
+        An STM or RTTM file, or a folder of references, can stand for the manifest if the audio is beside it.
+        """
         from earmark.evaluation.scoring.manifest import read_manifest
+        from earmark.evaluation.scoring.recordings import audio_beside, require_collar, score_recordings
         from earmark.evaluation.scoring.score import score_trials
-        from earmark.evaluation.scoring.trials import Trial
-        from earmark.system.console import tracked
+        from earmark.evaluation.scoring.trials import Hypothesis, Trial, read_references
+        from earmark.system.files import ending_of
         from earmark.text.normalize import split_words
 
         require_choice("the normalisation", normalization, Normalization)
-        clips, fixed, trials = read_manifest(Path(manifest)), recognised_language(language), []
-        results = self._pipeline.transcribe((clip.audio, fixed or clip.language) for clip in clips)
-        for result, clip in zip(tracked(results, "Transcribing", len(clips)), clips, strict=True):
-            if isinstance(result, EarmarkError):
-                raise result
+        require_collar(collar)
+        path, fixed = Path(manifest), recognised_language(language)
+        if path.is_dir() or ending_of(path) in ("stm", "rttm"):
+            references = read_references(path, fixed, need_words=False)
+            heard = self._transcripts([(audio, fixed) for audio in audio_beside(path, references).values()])
+            hypotheses = dict(zip(references, map(Hypothesis.of, heard), strict=True))
+            return score_recordings(references, hypotheses, fixed, normalization, collar)
+        clips, trials = read_manifest(path), []
+        results = self._transcripts([(clip.audio, fixed or clip.language) for clip in clips])
+        for result, clip in zip(results, clips, strict=True):
             rules = None if normalization == "literal" else result.language or ""
             trials.append(Trial(split_words(clip.text, result.language), result.words, rules))
         return score_trials(trials)
+
+    def _transcripts(self, recordings: list[tuple[Path, str | None]]) -> Iterator[Transcript]:
+        from earmark.system.console import tracked
+
+        for result in tracked(self._pipeline.transcribe(iter(recordings)), "Transcribing", len(recordings)):
+            if isinstance(result, EarmarkError):
+                raise result
+            yield result
 
 
 @cache
@@ -196,23 +220,25 @@ def score(
     hypothesis: StrPath | None = None,
     language: str | None = None,
     normalization: Normalization = "auto",
+    *,
+    collar: float = 0.0,
 ) -> Score:
     """Return the score of a hypothesis (what was recognised) against a reference (what was said), files or folders.
 
-    Without a hypothesis, `reference` is a manifest whose audio earmark transcribes. `spoken` compares words as they are
+    Without a hypothesis, earmark transcribes the audio: see `Transcriber.score`. `spoken` compares words as they are
     said, so "20" equals "twenty", and `literal` as written. `auto` is `literal` only for references in sclite's markup.
+    Speakers are scored against STM and RTTM, apart from `collar` seconds on either side of each turn's start and end.
     """
     if hypothesis is None:
-        return _default_transcriber().score(reference, language, normalization)
-    from earmark.evaluation.scoring.score import score_trials
-    from earmark.evaluation.scoring.trials import pair, read_hypotheses, read_references
+        return _default_transcriber().score(reference, language, normalization, collar=collar)
+    from earmark.evaluation.scoring.recordings import require_collar, score_recordings
+    from earmark.evaluation.scoring.trials import read_hypotheses, read_references
 
     require_choice("the normalisation", normalization, Normalization)
+    require_collar(collar)
     code = language and language_code(language)
-    references = read_references(Path(reference), code)
-    has_markup = any(recording.written_for_sclite for recording in references.values())
-    literal = normalization == "literal" or (normalization == "auto" and has_markup)
-    return score_trials(pair(references, read_hypotheses(Path(hypothesis), code), code, literal=literal))
+    references = read_references(Path(reference), code, need_words=False)
+    return score_recordings(references, read_hypotheses(Path(hypothesis), code), code, normalization, collar)
 
 
 def optional_path(path: StrPath | None) -> Path | None:

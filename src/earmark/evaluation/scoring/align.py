@@ -13,7 +13,7 @@ from earmark.units import Integers
 Options = Sequence[Sequence[str]]
 """The token sequences that may fill one place in a text. There is only one, unless the text offers alternatives."""
 
-_SUBSTITUTION_COST, _GAP_COST = 4, 3
+SUBSTITUTION_COST, GAP_COST = 4, 3
 _MAX_UNCUT_CELLS = 4_000_000
 _MAX_CELLS = 150_000_000
 _MIN_SHARED_WORDS = 6
@@ -78,7 +78,7 @@ def _cheapest(
     def step(i: int, j: int) -> tuple[int, int, int]:
         """Return a cell's least cost and the cell that it comes from. A tie goes to a pairing, then an insertion."""
         best = (1 << 30, 0, 0)
-        change = 0 if ref[i] == hyp[j] else _SUBSTITUTION_COST
+        change = 0 if ref[i] == hyp[j] else SUBSTITUTION_COST
         for a in range(ref_bounds[i], ref_bounds[i + 1]):
             for b in range(hyp_bounds[j], hyp_bounds[j + 1]):
                 if cost[ref_before[a], hyp_before[b]] + change < best[0]:
@@ -86,11 +86,11 @@ def _cheapest(
         if i == last[0]:
             return best
         for b in range(hyp_bounds[j], hyp_bounds[j + 1]):
-            if cost[i, hyp_before[b]] + _GAP_COST < best[0]:
-                best = (cost[i, hyp_before[b]] + _GAP_COST, i, hyp_before[b])
+            if cost[i, hyp_before[b]] + GAP_COST < best[0]:
+                best = (cost[i, hyp_before[b]] + GAP_COST, i, hyp_before[b])
         for a in range(ref_bounds[i], ref_bounds[i + 1]):
-            if cost[ref_before[a], j] + _GAP_COST < best[0]:
-                best = (cost[ref_before[a], j] + _GAP_COST, ref_before[a], j)
+            if cost[ref_before[a], j] + GAP_COST < best[0]:
+                best = (cost[ref_before[a], j] + GAP_COST, ref_before[a], j)
         return best
 
     for i in range(last[0]):

@@ -14,14 +14,29 @@ _TICK_PERCENTS = (0.1, 1, 5, 10, 20, 40, 60, 80, 95)
 _MAX_PLOTTED_POINTS = 1500
 _DET_CAPTION = "Detection error trade-off. Lower and further left is better; the dot is the equal error rate."
 _RELIABILITY_CAPTION = "Reliability. On the diagonal, a confidence is a true probability. Larger dots hold more words."
+_SPEAKERS_NOTE = (
+    "The diarisation error rate is the sum of missed speech, false alarms (a speaker found where there is none) and "
+    "confusion (speech given to the wrong speaker), each as a share of the time spoken."
+)
 
 
 def write_report(score: Score, title: str) -> str:
-    plots = "<p>The plots need confidences, with some words right and some wrong.</p>"
+    plots = "<p>The plots need confidences, with some words right and some wrong.</p>" * bool(score.words)
     if "eer" in score.figures:
         plots = figure(_det_plot(score), _DET_CAPTION) + figure(_reliability_plot(score), _RELIABILITY_CAPTION)
     figures = table(("Figure", "Value", "95% interval"), score.rows())
-    return page(title, score.summary, f'{figures}<div class="plots">{plots}</div>')
+    return page(title, score.summary, f'{figures}<div class="plots">{plots}</div>{_speakers(score)}')
+
+
+def _speakers(score: Score) -> str:
+    if score.speakers is None:
+        return ""
+    rows = (
+        (name, str(found.reference), str(found.hypothesis), "no speech" if found.der is None else f"{found.der:.1%}")
+        for name, found in score.speakers.recordings.items()
+    )
+    heads = "Recording", "Speakers in the reference", "In the hypothesis", "Diarisation error rate"
+    return f"<h2>Speakers</h2><p>{_SPEAKERS_NOTE}</p>{table(heads, rows)}"
 
 
 def _det_plot(score: Score) -> Axes:

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from earmark.errors import EarmarkError
 from earmark.transcript import OUR_ORIGIN
 
-Format = Literal["text", "json", "vtt", "srt", "ctm", "html"]
+Format = Literal["text", "json", "vtt", "srt", "ctm", "rttm", "html"]
 Marks = Literal["none", "underline", "phonetic", "oracle"]
 Alphabet = Literal["simple", "ipa"]
 Measure = Literal["boosted", "live", "local", "sentence", "frame"]

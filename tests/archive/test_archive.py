@@ -74,7 +74,8 @@ def test_segments_are_cut_on_silences_at_thirty_seconds_whatever_the_format(arch
     )
     for recording in archive.recordings():
         found = archive.transcript(recording.name)
-        lengths = [segment.end - segment.start for segment in found.segments]
+        entries = archive.store.segments.of_recording(archive.store.recordings.id_of(recording.name))
+        lengths = [entry.end - entry.start for entry in entries]
         assert found.text == transcript.text and max(lengths) <= 30 and np.median(lengths) >= 10
 
 

@@ -61,10 +61,12 @@ class Archive:
         language: str | None = None,
         *,
         track: int | None = None,
+        speakers: int | None = None,
         cluster: str | None = None,
         model: StrPath | None = None,
         lock: StrPath | None = None,
         estimator: StrPath | None = None,
+        speaker_model: StrPath | None = None,
         threads: int | None = None,
         report: Callable[[Added], None] | None = None,
     ) -> list[Added]:
@@ -78,11 +80,17 @@ class Archive:
         from earmark.pipeline.workers import LocalWorkers, Task
 
         confidence, results = Confidence(estimator=optional_path(estimator)), []
-        settings = RecognizerSettings(confidence, model=optional_path(model), lock=optional_path(lock), threads=threads)
-        task = Task.of(settings, recognised_language(language))
+        settings = RecognizerSettings(
+            confidence,
+            model=optional_path(model),
+            lock=optional_path(lock),
+            speaker_model=optional_path(speaker_model),
+            threads=threads,
+        )
+        task = Task.of(settings, recognised_language(language), speakers)
         transcribe = partial(transcribe_on_cluster, cluster, task) if cluster else LocalWorkers(task)
         with self._erasing():
-            for result in Ingest(self.store, _paths(paths), task.language, track, transcribe).run():
+            for result in Ingest(self.store, _paths(paths), task.language, track, speakers, transcribe).run():
                 results.append(result)
                 if report:
                     report(result)
@@ -149,7 +157,7 @@ class Archive:
         return self.store.recordings.all()
 
     def transcript(self, name: str) -> Transcript:
-        """Return a recording's transcript, with its corrections and each segment's predicted indexability."""
+        """Return a recording's transcript, with its corrections, its speakers and its predicted indexability."""
         from earmark.archive.review.export import transcript
 
         self._finish_predicting()
@@ -159,11 +167,16 @@ class Archive:
         """Return a segment as it now stands. `number` is the `segment` of a hit or of a queue's item."""
         return self.store.segments.get(number)
 
-    def search(self, query: str, limit: int = 20) -> list[Hit]:
-        """Return the segments that best match a query of words and "quoted phrases", the best first."""
+    def search(
+        self, query: str, limit: int = 20, *, recording: str | None = None, speaker: str | None = None
+    ) -> list[Hit]:
+        """Return the segments that best match a query of words and "quoted phrases", the best first.
+
+        `recording` limits the search to one recording, and `speaker` to the words that a speaker of that name said.
+        """
         from earmark.archive.search.hits import search
 
-        return search(self.store, self._index, query, limit)
+        return search(self.store, self._index, query, limit, recording, speaker)
 
     def queue(self, minutes: float, limit: int | None = None) -> list[Item]:
         """Return the passages to check in that many minutes, ranked by the search damage repaired per second."""
@@ -182,6 +195,7 @@ class Archive:
     def correct(self, passage: Passage | Entry, text: str, *, seconds: float = 0.0) -> Correction:
         """Replace the words of a passage or of a whole segment with `text`, and return the correction once stored.
 
+        In a conversation, give a line of text for each turn, so that it is certain who says the new words.
         `seconds` is the time that the work took. Raises `ConflictError` if the passage has changed since it was read.
         """
         return self.correct_all([(passage, text)], seconds=seconds)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from earmark.transcript import Seconds, Word
+from earmark.transcript import Seconds, Segment, Word
 
 Reason = Literal["doubtful-terms", "wordless-speech", "small-risks", "bad-recording"]
 
@@ -70,9 +70,12 @@ class Entry:
     words: tuple[Word, ...]
     language: str
     speaker: str | None
+    """Who says its words, if one person says them all."""
     indexability: float | None
     checked: tuple[tuple[Seconds, Seconds], ...]
     """The stretches that someone has corrected or confirmed."""
+    utterances: tuple[Segment, ...] = ()
+    """The same words as the transcript divided them, such as into sentences, each with its one speaker."""
 
     @property
     def text(self) -> str:
@@ -94,6 +97,10 @@ class Hit:
     excerpt: str
     highlights: tuple[tuple[int, int], ...]
     """The start and end of each matching part of the excerpt, in characters."""
+    speaker: str | None = None
+    """Who speaks at `time`. A dash in the excerpt marks each change of speaker."""
+    speaker_confidence: float | None = None
+    speaker_doubtful: bool = False
 
 
 @dataclass(frozen=True, slots=True)

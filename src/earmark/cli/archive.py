@@ -38,9 +38,11 @@ def add(
     paths: Annotated[list[Path], flags.inputs("PATH...", "Audio files, transcripts, or folders of them.")],
     language: flags.Language = None,
     track: flags.Track = None,
+    speakers: flags.Speakers = None,
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to transcribe on.")] = None,
     estimator: flags.Estimator = None,
     lock: flags.Lock = None,
+    speaker_model: flags.SpeakerModel = None,
     model: flags.Model = None,
     threads: Annotated[int | None, Option(min=1, max=4096, help="How many cores to use. By default all.")] = None,
 ) -> None:
@@ -53,16 +55,19 @@ def add(
 
         if is_audio(archive):
             raise EarmarkError(f"{archive}: is named like a recording; name the archive first, such as town.earmark")
-        Task.of(RecognizerSettings(Confidence(estimator=estimator), lock=lock), recognised_language(language))
+        settings = RecognizerSettings(Confidence(estimator=estimator), lock=lock, speaker_model=speaker_model)
+        Task.of(settings, recognised_language(language), speakers)
     logging.getLogger("distributed.client").disabled = True  # it prints tracebacks for errors that earmark reports
     with earmark.Archive(archive, create=True) as opened:
         results = opened.add(
             paths,
             language,
             track=track,
+            speakers=speakers,
             cluster=cluster,
             estimator=estimator,
             lock=lock,
+            speaker_model=speaker_model,
             model=model,
             threads=threads,
             report=_report_problems,
@@ -92,11 +97,13 @@ def search(
     archive: flags.Archive,
     query: Annotated[list[str], Argument(metavar="QUERY", help='Words, and "phrases in quotes".')],
     limit: Annotated[int, Option(help="The most hits to show.")] = 20,
+    recording: Annotated[str | None, Option(metavar="NAME", help="Search only this recording.")] = None,
+    speaker: Annotated[str | None, Option(metavar="NAME", help="Search only what this speaker said.")] = None,
     as_json: flags.Json = False,
 ) -> None:
     """Find the segments that best match a query."""
     with earmark.Archive(archive) as opened:
-        hits = opened.search(" ".join(query), limit)
+        hits = opened.search(" ".join(query), limit, recording=recording, speaker=speaker)
     emit(listings.as_json(hits) if as_json else listings.hits(hits))
     if not (hits or as_json):
         tell("Nothing found.")

@@ -37,7 +37,8 @@ def hits(found: Sequence[Hit]) -> str:
         excerpt = hit.excerpt
         for start, end in reversed(hit.highlights):
             excerpt = excerpt[:start] + _bold(excerpt[start:end], "*{}*") + excerpt[end:]
-        lines.append(f"{hit.recording}  {clock(hit.time)}  {excerpt}\n")
+        speaker = f"{hit.speaker}{'?' * hit.speaker_doubtful}  " if hit.speaker else ""
+        lines.append(f"{hit.recording}  {clock(hit.time)}  {speaker}{excerpt}\n")
     return "".join(lines)
 
 

@@ -101,10 +101,11 @@ def test_a_kill_at_any_point_leaves_one_version_or_the_other(old):
             shutil.copy(path, folder)
         subprocess.run([sys.executable, "-c", KILLED, folder / old.name, str(statements)], check=False)
         ((version,),) = ask(folder / old.name, "PRAGMA user_version")
-        assert ("written" in str(ask(folder / old.name, "PRAGMA table_info(segments)"))) == (version == 2)
+        columns = str(ask(folder / old.name, "PRAGMA table_info(segments)"))
+        assert ("written" in columns) == ("utterances" in columns) == (version == 3)
         assert_whole(folder / old.name)
         versions.add(version)
-    assert versions == {1, 2}
+    assert versions == {1, 3}
 
 
 def test_a_full_disk_leaves_the_old_version(old):

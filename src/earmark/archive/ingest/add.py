@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from earmark.archive.documents import as_documents
+from earmark.archive.ingest.cutting import as_documents
 from earmark.archive.ingest.inputs import find_inputs, stem_key
 from earmark.archive.ingest.known import link_audio, recordings_from
 from earmark.archive.ingest.moves import follow_moves
@@ -47,9 +47,16 @@ class Ingest:
     """One run of `add`. It reads the transcripts first, and then transcribes the audio that has no transcript."""
 
     def __init__(
-        self, store: Store, paths: Sequence[Path], language: str | None, track: int | None, transcribe: Transcribe
+        self,
+        store: Store,
+        paths: Sequence[Path],
+        language: str | None,
+        track: int | None,
+        speakers: int | None,
+        transcribe: Transcribe,
     ) -> None:
         self._store, self._language, self._track, self._transcribe = store, language, track, transcribe
+        self._speakers = speakers
         self._transcripts, self._audio = find_inputs(paths, store.path)
         transcribed = [old.source for old in store.files.transcribed()] if self._transcripts else []
         self._pairing = Pairing(self._transcripts, [*self._audio, *filter(os.path.isfile, transcribed)])
@@ -65,11 +72,12 @@ class Ingest:
         yield from self._triage([path for path in self._audio if path in self._unpaired], self._known_audio, sounds)
         heard = self._transcribe([file.path for file in sounds], self._track) if sounds else []
         for transcript, file in zip(heard, sounds, strict=True):
-            result = transcript if isinstance(transcript, EarmarkError) else _packed(file, {"": transcript}, join=False)
+            result = transcript if isinstance(transcript, EarmarkError) else _packed(file, {"": transcript})
             if isinstance(result, EarmarkError):
                 yield Added(file.path, "failed", error=str(result))
             else:
                 source, (recording,) = result
+                source = source._replace(speakers_given=self._speakers)
                 yield store_recordings(self._store, source, [recording.with_audio(file.path)])
 
     def _triage(self, paths: list[Path], known: Callable[[_File], Added | None], due: list[_File]) -> Iterator[Added]:
@@ -146,7 +154,8 @@ class Ingest:
         """Return None if the audio must be transcribed: it has no transcript, or is not transcribed as asked now."""
         if file.recordings:
             other_track = self._track is not None and any(o.tracks not in ([], [self._track]) for o in file.recordings)
-            if other_track or not self._is_current(file):
+            other_speakers = any(self._speakers not in (None, old.speakers_given) for old in file.recordings)
+            if other_track or other_speakers or not self._is_current(file):
                 return None
             return link_audio(self._store, file.path, file.recordings, file.path)
         if texts := [old for old in self._store.files.with_audio(file.path) if old.segments]:
@@ -183,14 +192,14 @@ def _read(file: _File, language: str | None) -> _ReadResult:
     except EarmarkError as error:
         return error
     transcripts = {name: replace(t, language=t.language or earlier) for name, t in parsed.transcripts.items()}
-    return _packed(file, transcripts, join=not parsed.segmented)
+    return _packed(file, transcripts)
 
 
-def _packed(file: _File, transcripts: dict[str, Transcript], *, join: bool) -> _ReadResult:
+def _packed(file: _File, transcripts: dict[str, Transcript]) -> _ReadResult:
     try:
         with os_errors_reported(file.path):
             source = SourceFile(file.path, file.size, file.modified, digest_of(file.path))
     except EarmarkError as error:
         return error
     several = len(transcripts) > 1
-    return source, [Packed.of(as_documents(t, join=join), part * several) for part, t in transcripts.items()]
+    return source, [Packed.of(as_documents(t), part * several) for part, t in transcripts.items()]

@@ -9,10 +9,11 @@ from earmark.archive.ingest.rebase import Edit
 from earmark.archive.review.retime import with_passage
 from earmark.archive.storage.corrections import EditRow
 from earmark.archive.storage.store import Store
-from earmark.transcript import Segment, Word
+from earmark.archive.storage.utterances import Document
+from earmark.transcript import Word
 
 
-def read_log(store: Store, recording: int) -> tuple[list[Segment], list[Edit]]:
+def read_log(store: Store, recording: int) -> tuple[list[Document], list[Edit]]:
     """Return the segments as their file gave them, and every edit since, the oldest first."""
     segments = {number: row.unpacked() for number, row in store.segments.originals(recording).items()}
     places = {number: place for place, number in enumerate(segments)}

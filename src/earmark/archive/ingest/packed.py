@@ -5,20 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from earmark.archive.documents import indexed_text, search_language
-from earmark.archive.storage.packing import pack, pack_words
+from earmark.archive.documents import search_language
 from earmark.archive.storage.recordings import Description
 from earmark.archive.storage.segments import SegmentRow
+from earmark.archive.storage.utterances import Document
 from earmark.text.words import printable
-from earmark.transcript import Segment, Transcript
+from earmark.transcript import Transcript
 
 _UNSAFE = re.compile(r'^\.+|[/\\:*?"<>|]')
-
-
-def segment_row(segment: Segment, language: str) -> SegmentRow:
-    text = indexed_text([word.text for word in segment.words], language)
-    words, checked = pack_words(segment.words), pack(segment.checked)
-    return SegmentRow(segment.start, segment.end, segment.speaker, language, words, checked, *text)
 
 
 @dataclass(frozen=True)
@@ -31,7 +25,9 @@ class Packed:
 
     @classmethod
     def of(cls, transcript: Transcript, part: str = "") -> "Packed":
-        rows = [segment_row(s, search_language(s.language, transcript.language)) for s in transcript.segments]
+        """Each of the transcript's segments is stored as one document; `as_documents` gives them a good length."""
+        documents = (s if isinstance(s, Document) else Document.of([s]) for s in transcript.segments)
+        rows = [SegmentRow.of(d, search_language(d.language, transcript.language)) for d in documents]
         description = Description(None, transcript.language, transcript.gaps, transcript.origin, transcript.tracks)
         return cls(printable(part), description, rows)
 
@@ -39,7 +35,7 @@ class Packed:
         return replace(self, description=self.description._replace(audio=audio))
 
     @cached_property
-    def segments(self) -> list[Segment]:
+    def segments(self) -> list[Document]:
         return [row.unpacked() for row in self.rows]
 
     @cached_property

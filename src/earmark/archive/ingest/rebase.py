@@ -12,10 +12,11 @@ from rapidfuzz.distance import Postfix, Prefix
 from earmark.archive.documents import words_within
 from earmark.archive.ingest.matching import Links, match, pairs_of
 from earmark.archive.ingest.merge import Disagreement, Merged, merge
-from earmark.archive.review.retime import with_passage
+from earmark.archive.review.retime import with_passage, with_times_of
+from earmark.archive.storage.utterances import Document
 from earmark.formats.segmenting import LONGEST_SEGMENT
 from earmark.text.words import word_key
-from earmark.transcript import Seconds, Segment, Word, to_millisecond
+from earmark.transcript import Seconds, Word, to_millisecond
 
 _FEWEST_REWORDED, _REWORDED_SHARE = 10, 0.01
 
@@ -37,14 +38,14 @@ class Edit:
 
 @dataclass(frozen=True, slots=True)
 class Rebased:
-    segments: list[Segment]
+    segments: list[Document]
     """The new segments, followed by an empty one for each corrected passage that has no place among them."""
     edits: list[Edit]
     clashes: list[tuple[Seconds, str, str]]
     """Each clash's time, the words that are kept, and the words that the file has."""
 
 
-def rebase(old: Sequence[Segment], edits: Sequence[Edit], new: Sequence[Segment]) -> Rebased:
+def rebase(old: Sequence[Document], edits: Sequence[Edit], new: Sequence[Document]) -> Rebased:
     """`old` has the words before any correction, and `edits` are in the order in which they were made."""
     return _Rebase(old, edits, new).run()
 
@@ -71,7 +72,7 @@ class _Target:
 class _Rebase:
     """Each new word has a cell, which holds the words that the corrections so far have turned it into."""
 
-    def __init__(self, old: Sequence[Segment], edits: Sequence[Edit], new: Sequence[Segment]) -> None:
+    def __init__(self, old: Sequence[Document], edits: Sequence[Edit], new: Sequence[Document]) -> None:
         self._old_segments, self._edits, self._segments = old, edits, list(new)
         self._old, self._new = ([word for segment in side for word in segment.words] for side in (old, new))
         self._order, self._links = match(self._old, self._new)
@@ -105,6 +106,8 @@ class _Rebase:
         for number, own in groupby(sorted(self._edits, key=attrgetter("segment")), attrgetter("segment")):
             targets[number], claimed = self._target(number, bounds[number], list(own), claimed)
         edits = [made for edit in self._edits for made in self._replayed(edit, targets[edit.segment])]
+        for number, target in targets.items():
+            self._keep_speakers(self._old_segments[number], target)
         clashes = [
             (
                 self._time_of(target, disagreement.their_index),
@@ -183,7 +186,7 @@ class _Rebase:
         start, end = target.new_time(old.start), target.new_time(old.end)
         empty = (n for n, s in enumerate(self._segments) if not s.words and s.start <= (start + end) / 2 <= s.end)
         if (number := next(empty, len(self._segments))) == len(self._segments):
-            self._segments.append(replace(old, start=start, end=end, words=(), checked=()))
+            self._segments.append(replace(old, start=start, end=end, words=(), checked=(), utterances=()))
             self._cells_of.append([])
             self._words.append(())
         target.cells = [len(self._cells)]
@@ -217,7 +220,29 @@ class _Rebase:
         end = max([min(end, high), start, *(word.end for word in words[part])])
         texts = new[part.start : len(new) - (len(old) - part.stop)]
         edited = with_passage(words, part, texts, start, end)
+        if old != new:  # The times of typed words tell whose they are.
+            untouched = {(word_key(w.text), w.start, w.end) for w in edit.before}
+            typed = (w for w in edit.after if (word_key(w.text), w.start, w.end) not in untouched)
+            timed = {word: (target.new_time(word.start), target.new_time(word.end)) for word in typed}
+            edited = with_times_of(edited, edit.after, timed, start, end)
         return replace(edit, segment=number, start=start, end=end, before=words, after=edited)
+
+    def _keep_speakers(self, old: Document, target: _Target) -> None:
+        """Carry over each utterance that the file dropped, if corrections keep words in its place."""
+        for utterance, (first, last) in zip(old.utterances, pairwise(old.bounds(old.words)), strict=False):
+            if not utterance.speaker or pairs_of(target.links[first:last]):
+                continue
+            start, end = target.new_time(utterance.start), target.new_time(utterance.end)
+            for number in {self._segment_of[cell] for cell in target.cells}:
+                new = self._segments[number]
+                taken = any(other.start < (start + end) / 2 < other.end for other in new.utterances)
+                if not taken and (new.utterances or not new.words):
+                    kept = utterance._replace(start=start, end=end, size=0)
+                    place = sum(other.start < start for other in new.utterances)
+                    new = replace(new, utterances=(*new.utterances[:place], kept, *new.utterances[place:]))
+                    low, high = new.bounds(self._words[number])[place : place + 2]
+                    if low < high:
+                        self._segments[number] = new
 
     def _time_of(self, target: _Target, place: int) -> Seconds:
         cells = target.cells[place:] or target.cells[-1:]

@@ -8,12 +8,13 @@ from itertools import count
 from earmark.archive.documents import document_frequencies, indexed_text, search_language
 from earmark.archive.ingest.edit_log import read_log, write_log
 from earmark.archive.ingest.identity import identify
-from earmark.archive.ingest.packed import Packed, safe_name, segment_row
+from earmark.archive.ingest.packed import Packed, safe_name
 from earmark.archive.ingest.rebase import rebase
 from earmark.archive.records import Added, Clash
 from earmark.archive.storage.files import FileRow, SourceFile
-from earmark.archive.storage.packing import unpack_texts
+from earmark.archive.storage.packing import unpack_texts, unpack_utterances
 from earmark.archive.storage.recordings import Description
+from earmark.archive.storage.segments import SegmentRow
 from earmark.archive.storage.store import Store
 from earmark.system.files import stem_of
 from earmark.text.terms import written_text
@@ -55,11 +56,13 @@ def _replace_text(store: Store, number: int, packed: Packed, *, is_new: bool) ->
     if not is_new and old == packed.segments:
         return None
     rebased = rebase(old, edits, packed.segments) if edits else None
-    extra = rebased.segments[len(packed.rows) :] if rebased else []
-    rows = packed.rows + [segment_row(segment, search_language(segment.language)) for segment in extra]
+    rows = [SegmentRow.of(s, search_language(s.language)) for s in rebased.segments] if rebased else packed.rows
+    speakers = {utterance.speaker for row in rows for utterance in unpack_utterances(row.utterances)}
     had = Counter(written_text([word.text for segment in old for word in segment.words]).split())
     erases = bool(had) and not had <= Counter(token for row in rows for token in row.written.split())
+    erases |= not speakers.issuperset(store.speakers.names(number))
     _delete_text(store, number)
+    store.speakers.replace(number, filter(None, speakers))
     order = sorted(range(len(rows)), key=lambda place: (rows[place].start, place < len(packed.rows)))
     inserted = store.segments.insert(number, [rows[place] for place in order])
     if rebased:

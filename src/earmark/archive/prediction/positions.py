@@ -1,5 +1,7 @@
 """A recording's positions, the places where a search term may be wrong or missing: its words and its longer pauses."""
 
+import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,6 +41,12 @@ class Positions:
         languages = [search_language(segment.language, transcript.language) for segment in segments]
         tokens = [tokens_in(segment.words, language) for segment, language in zip(segments, languages, strict=True)]
 
+        starts = [*sorted(word.start for segment in segments for word in segment.words), math.inf]
+
+        def next_word(time: Seconds) -> Seconds:
+            """A pause ends when anyone speaks, which may be in another segment if there are separate channels."""
+            return starts[bisect_left(starts, time)]
+
         def may_hide_speech(start: Seconds, end: Seconds) -> bool:
             """Earmark reports the speech that gave no word as gaps, so its other long pauses are silent."""
             if transcript.is_ours and end - start >= _LONG_PAUSE_SECONDS:
@@ -52,12 +60,12 @@ class Positions:
                     own[first : last + 1] = [term] * (last - first + 1)
             clock = segment.start
             for word, term in zip(segment.words, own, strict=True):
-                if may_hide_speech(clock, word.start):
-                    found.append((Word("", clock, word.start), ""))
+                if word.start > clock and may_hide_speech(clock, closes := next_word(clock)):
+                    found.append((Word("", clock, closes), ""))
                 found.append((word, term))
                 clock = word.end
             following = segments[number + 1].start if number + 1 < len(segments) else 0
-            closes = max(segment.end, min(following, segment.end + LONGEST_SEGMENT))
+            closes = max(segment.end, min(following, next_word(segment.end), segment.end + LONGEST_SEGMENT))
             if may_hide_speech(clock, closes) or not segment.words:
                 found.append((Word("", clock, closes), ""))
             bounds.append(len(found))

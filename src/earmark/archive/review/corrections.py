@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import accumulate, groupby, pairwise
 
 from earmark.archive.documents import words_within
 from earmark.archive.prediction import feedback
 from earmark.archive.records import Correction, Entry, Passage, Progress
-from earmark.archive.review.retime import with_passage
+from earmark.archive.review.retime import with_passage, with_turns
 from earmark.archive.storage.corrections import EditRow
 from earmark.archive.storage.store import Store
 from earmark.errors import ConflictError, EarmarkError
@@ -69,14 +70,25 @@ def _check(store: Store, passage: Passage | Entry) -> None:
 def _edit(store: Store, number: int, entry: Entry, passage: Passage | Entry, text: str) -> None:
     if len(text) > LONGEST_TEXT:
         raise EarmarkError(f"the text is over the limit of {LONGEST_TEXT:,} characters for a passage")
-    texts = [token.text for token in tokens_of(printable(text))]
+    lines = [[token.text for token in tokens_of(printable(line))] for line in text.split("\n")]
+    texts = [word for line in lines for word in line]
     if any(len(word) > _LONGEST_WORD for word in texts):
         raise EarmarkError(f"a word is over the limit of {_LONGEST_WORD} characters")
     part = words_within(entry.words, passage.start, passage.end)
-    old, words = entry.words[part], with_passage(entry.words, part, texts, passage.start, passage.end)
+    if len(turns := _turns(entry, part)) == len(lines):
+        words = with_turns(entry.words, turns, lines, passage.start, passage.end)
+    else:
+        words = with_passage(entry.words, part, texts, passage.start, passage.end)
     gain = feedback.gain(store, entry, passage.start, passage.end)
-    before, after = " ".join(word.text for word in old), " ".join(texts)
+    before, after = " ".join(word.text for word in entry.words[part]), " ".join(texts)
     store.corrections.add_edit(EditRow(number, entry.segment, passage.start, passage.end, before, after, gain), words)
+
+
+def _turns(entry: Entry, part: slice) -> list[slice]:
+    """Cut a slice of the words wherever the speaker changes, or becomes or stops being doubtful."""
+    labels = [(own.speaker, own.speaker_doubtful) for own in entry.utterances for _ in own.words]
+    sizes = (len(list(turn)) for _, turn in groupby(labels[part]))
+    return [slice(first, last) for first, last in pairwise(accumulate(sizes, initial=part.start))]
 
 
 def _revised(store: Store, number: int) -> Correction:

@@ -1,12 +1,16 @@
 """Giving times to corrected text. A word that stays keeps its times, and new words share those of the words removed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, groupby, pairwise
 
 from rapidfuzz.distance import Indel
 
 from earmark.formats.imported import NOMINAL_WORD
 from earmark.text.words import word_key
-from earmark.transcript import Seconds, Word, shared_by_length
+from earmark.transcript import Seconds, Word, shared_by_length, to_millisecond
+
+_SILENCE_SECONDS = 0.005
 
 
 def differences(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[slice, slice, int]]:
@@ -23,6 +27,48 @@ def with_passage(words: Sequence[Word], part: slice, texts: Sequence[str], start
     start, end = min([start, *(w.start for w in old)]), max([end, *(w.end for w in old)])
     start, end = max([start, *(w.end for w in before[-1:])]), min([end, *(w.start for w in after[:1])])
     return [*before, *retimed(old, texts, start, max(start, end)), *after]
+
+
+def with_turns(
+    words: Sequence[Word], turns: Sequence[slice], lines: Sequence[Sequence[str]], start: Seconds, end: Seconds
+) -> list[Word]:
+    """Like `with_passage`, with a line of texts for each speaker's turn in the passage.
+
+    Each line may spread into the nearer half of the pauses around it. The middle of each pause stays silent, which is
+    how the words' times later tell whose they are.
+    """
+    middles = [(words[turn.start - 1].end + words[turn.start].start) / 2 for turn in turns[1:]]
+    opens = [start, *(to_millisecond(middle + _SILENCE_SECONDS) for middle in middles)]
+    closes = [*(to_millisecond(middle - _SILENCE_SECONDS) for middle in middles), end]
+    edited = list(words)
+    for turn, texts, low, high in reversed(list(zip(turns, lines, opens, closes, strict=True))):
+        edited = with_passage(edited, turn, texts, low, high)
+    return edited
+
+
+def with_times_of(
+    edited: Sequence[Word],
+    earlier: Sequence[Word],
+    timed: Mapping[Word, tuple[Seconds, Seconds]],
+    start: Seconds,
+    end: Seconds,
+) -> list[Word]:
+    """When an edit is replayed, give its words the times that `timed` has for them as they were `earlier`.
+
+    A run of such words is moved only if it then fits between its neighbours, and from `start` to `end`.
+    """
+    spans: dict[int, tuple[Seconds, Seconds] | None] = {}
+    for gone, come, alike in differences(*([word.text for word in words] for words in (earlier, edited))):
+        spans.update(enumerate(map(timed.get, earlier[gone.stop : gone.stop + alike]), come.stop))
+    result = list(edited)
+    for _, group in groupby(range(len(edited)), lambda place: bool(spans.get(place))):
+        if run := {at: span for at in group if (span := spans.get(at))}:
+            first, last = min(run), max(run) + 1
+            opens = max([start, *(word.end for word in edited[:first][-1:])])
+            closes = min([end, *(word.start for word in edited[last:][:1])])
+            if all(a <= b for a, b in pairwise([opens, *chain(*run.values()), closes])):
+                result[first:last] = (replace(edited[at], start=a, end=b) for at, (a, b) in run.items())
+    return result
 
 
 def retimed(old: Sequence[Word], texts: Sequence[str], start: Seconds, end: Seconds) -> list[Word]:

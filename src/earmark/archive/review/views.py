@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 
-from earmark.archive.records import Entry
 from earmark.archive.storage.recordings import Order, Overview
 from earmark.archive.storage.store import Store
 
 PAGE = 40
 
-_CONTEXT_WORDS = 12
+_MOST_CHOICES = 500
 
 
 def overview(store: Store, containing: str, order: Order, page: int) -> Overview:
@@ -19,7 +18,17 @@ def audible(store: Store, names: Iterable[str]) -> list[str]:
     return [name for name in names if store.recordings.named(name).audible]
 
 
-def surroundings(store: Store, entry: Entry) -> tuple[str, str]:
-    """Return the last words of the previous segment, and the first words of the next."""
-    before, after = map(str.split, store.segments.texts_around(store.recordings.id_of(entry.recording), entry))
-    return " ".join(before[-_CONTEXT_WORDS:]), " ".join(after[:_CONTEXT_WORDS])
+def search_choices(store: Store, found: Iterable[str], recording: str | None, speaker: str | None) -> dict[str, object]:
+    """Return the recordings and the speakers that a search can be limited to, and the stored names of those chosen.
+
+    A large archive offers only its first names, with the recordings that the search has `found`.
+    """
+    number = None if recording is None else store.recordings.id_of(recording)
+    recording = recording and store.recordings.named(recording).name
+    speaker = speaker and store.speakers.named(speaker, number)
+    recordings = [*store.recordings.names(_MOST_CHOICES), *found, recording]
+    speakers = [*store.speakers.names(number)[:_MOST_CHOICES], speaker]
+    return {
+        kind: {"chosen": chosen, "names": list(dict.fromkeys(filter(None, names)))}
+        for kind, chosen, names in (("recording", recording, recordings), ("speaker", speaker, speakers))
+    }

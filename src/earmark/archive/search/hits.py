@@ -9,11 +9,11 @@ from earmark.archive.records import Entry, Hit
 from earmark.archive.search.index import Index
 from earmark.archive.search.lookup import ranked
 from earmark.archive.search.ranking import Phrase, Query, parse_queries
+from earmark.archive.storage.speakers import speaker_key
 from earmark.archive.storage.store import Store
 from earmark.errors import EarmarkError
 from earmark.text.terms import SearchToken, written_tokens
 from earmark.text.words import split_punctuation
-from earmark.transcript import Word
 
 MOST_HITS = 10_000
 
@@ -24,19 +24,24 @@ _Match = tuple[int, int]
 """The indices of the first and the last word of a match."""
 
 
-def search(store: Store, index: Index, text: str, limit: int) -> list[Hit]:
+def search(
+    store: Store, index: Index, text: str, limit: int, recording: str | None = None, speaker: str | None = None
+) -> list[Hit]:
     """Return the best hits for a query, which is parsed in each of the archive's languages."""
     if not 1 <= limit <= MOST_HITS:
         raise EarmarkError(f"the limit must be from 1 to {MOST_HITS:,}, not {limit}")
+    number = None if recording is None else store.recordings.id_of(recording)
+    speaker = None if speaker is None else store.speakers.named(speaker, number)
     queries = parse_queries(text, store.segments.languages())
     hits, seen, wanted = list[Hit](), set[int](), 2 * limit if any(query.phrases for query in queries) else limit
     while True:
-        candidates = ranked(index, queries, wanted)
+        candidates = ranked(index, queries, wanted, number, speaker)
         with store.reading():  # A segment that has just been removed may still be in the index, but has no row.
             for segment, score in candidates:
                 if len(hits) < limit and segment not in seen:
                     seen.add(segment)
-                    if (entry := store.segments.find(segment)) and (hit := _hit(_Text(store, entry), score, queries)):
+                    entry = store.segments.find(segment)
+                    if entry and (hit := _hit(_Text(store, entry, speaker), score, queries)):
                         hits.append(hit)
         if len(hits) == limit or len(candidates) < wanted or wanted >= _MOST_CANDIDATES:
             return hits
@@ -55,10 +60,25 @@ def occurrences(tokens: Sequence[SearchToken], phrase: Sequence[str]) -> list[_M
 class _Text:
     """A segment's words and tokens, followed by as many of the next segments' as a phrase needs."""
 
-    def __init__(self, store: Store, entry: Entry) -> None:
+    def __init__(self, store: Store, entry: Entry, speaker: str | None) -> None:
         self.entry, self.words = entry, list(entry.words)
         self.tokens = tokens_in(entry.words, entry.language)
-        self._store, self._last = store, entry.segment
+        self.utterances = [utterance for utterance in entry.utterances for _ in utterance.words]
+        """The utterance that each word is in."""
+        self._store, self._last, self._speaker = store, entry.segment, speaker
+
+    def counts(self, first: int, last: int) -> bool:
+        """Whether a match starts in this segment, and is all said by the wanted speaker if there is one."""
+        if first >= len(self.entry.words) or self._speaker is None:
+            return first < len(self.entry.words)
+        names = {utterance.speaker for utterance in self.utterances[first : last + 1]}
+        return all(name and speaker_key(name) == speaker_key(self._speaker) for name in names)
+
+    def shown(self, length: int) -> list[str]:
+        """Return the texts of the first words, with a dash wherever another person starts to speak."""
+        speakers = [utterance.speaker for utterance in self.utterances]
+        changes = (place > 0 and speakers[place - 1] != speakers[place] for place in range(length))
+        return ["– " * changed + word.text for changed, word in zip(changes, self.words, strict=False)]
 
     @cached_property
     def written(self) -> list[SearchToken]:
@@ -69,7 +89,7 @@ class _Text:
         for tokens, wanted in ((self.written, phrase.written), (self.tokens, phrase.analysed)):
             while wanted and self._may_run_on(tokens, wanted) and self._extend():
                 pass
-            if wanted and (found := [m for m in occurrences(tokens, wanted) if m[0] < len(self.entry.words)]):
+            if wanted and (found := [m for m in occurrences(tokens, wanted) if self.counts(*m)]):
                 return found
         return []
 
@@ -88,6 +108,7 @@ class _Text:
         for tokens, more in ((self.written, more_written), (self.tokens, more_tokens)):
             tokens += [t._replace(first=t.first + len(self.words), last=t.last + len(self.words)) for t in more]
         self.words += following.words
+        self.utterances += [utterance for utterance in following.utterances for _ in utterance.words]
         self._last = following.segment
         return True
 
@@ -99,7 +120,7 @@ def _hit(text: _Text, score: float, queries: Sequence[Query]) -> Hit | None:
         if all(found := [text.starting_here(phrase) for phrase in query.phrases]):
             phrases += [match for matches in found for match in matches]
             terms.update(term for family in query.unquoted for term in family)
-    words = [token for token in text.tokens if token.term in terms and token.first < len(entry.words)]
+    words = [token for token in text.tokens if token.term in terms and text.counts(token.first, token.first)]
     if phrases:
         anchor = min(phrases, key=lambda match: (match[0] - match[1], match[0]))[0]
     elif words:
@@ -109,15 +130,20 @@ def _hit(text: _Text, score: float, queries: Sequence[Query]) -> Hit | None:
         return None
     matches = phrases + [(token.first, token.last) for token in words]
     length = max(len(entry.words), *(last + 1 for _, last in matches))
-    excerpt, highlights = _excerpt(text.words[:length], anchor, matches)
-    time = entry.words[anchor].start
-    return Hit(entry.recording, entry.segment, entry.start, entry.end, time, round(score, 4), excerpt, highlights)
+    excerpt, highlights = _excerpt(text.shown(length), anchor, matches)
+    time, said = entry.words[anchor].start, text.utterances[anchor]
+    return Hit(
+        *(entry.recording, entry.segment, entry.start, entry.end, time, round(score, 4), excerpt, highlights),
+        speaker=said.speaker,
+        speaker_confidence=said.speaker_confidence,
+        speaker_doubtful=said.speaker_doubtful,
+    )
 
 
-def _excerpt(words: Sequence[Word], anchor: int, matches: Sequence[_Match]) -> tuple[str, tuple[tuple[int, int], ...]]:
+def _excerpt(words: Sequence[str], anchor: int, matches: Sequence[_Match]) -> tuple[str, tuple[tuple[int, int], ...]]:
     """Return the text around the word at index `anchor`, and the slices of that text to highlight."""
     first = max(min(anchor - _LEAD_WORDS, len(words) - _EXCERPT_WORDS), 0)
-    texts = ["…"] * (first > 0) + [word.text for word in words[first : first + _EXCERPT_WORDS]]
+    texts = ["…"] * (first > 0) + list(words[first : first + _EXCERPT_WORDS])
     places = range(first - (first > 0), first + _EXCERPT_WORDS)
     marked, highlights = {place for low, high in matches for place in range(low, high + 1)}, list[tuple[int, int]]()
     for place, text, offset in zip(places, texts, accumulate((len(t) + 1 for t in texts), initial=0), strict=False):

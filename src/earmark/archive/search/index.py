@@ -1,17 +1,24 @@
 """The search index, which Tantivy keeps beside the archive. It can be deleted, since it is built from the database.
 
 Its stamp is the position in the database's change log up to which it is current.
+
+The text of a segment that has speakers is indexed a second time, in fields whose names start with `said_`. There each
+token or term is tagged with its speaker.
 """
 
 import threading
+import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import TypeVar
 
 import tantivy
 
 from earmark.archive.search.index_folder import IndexFolder
 from earmark.archive.storage.changes import LogPosition
+from earmark.archive.storage.segments import IndexRow
+from earmark.archive.storage.speakers import speaker_key
 from earmark.archive.storage.store import Store
 from earmark.errors import EarmarkError
 from earmark.system.console import tracked
@@ -23,18 +30,34 @@ PHRASE_REACH = 8
 
 _WRITER_HEAP_BYTES = 100_000_000
 _MOST_RECORDINGS_WITHOUT_PROGRESS = 20
+_PHRASE_FIELDS = "tokens", "written", "said_tokens", "said_written"
 
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_integer_field("segment", indexed=True, fast=True)
     builder.add_integer_field("recording", indexed=True)
-    for name, kept in (("terms", "freq"), ("tokens", "position"), ("written", "position"), ("sounds", "freq")):
+    for name in ("terms", "said_terms", "sounds", *_PHRASE_FIELDS):
+        kept = "position" if name in _PHRASE_FIELDS else "freq"
         builder.add_text_field(name, tokenizer_name="whitespace", index_option=kept)
     return builder.build()
 
 
 SCHEMA = _schema()
+
+
+@lru_cache(maxsize=1024)
+def speaker_tag(name: str | None) -> str:
+    """Return what goes before a speaker's tokens. Two names may share a tag, so a match is only a candidate."""
+    return f"{zlib.crc32(speaker_key(name or '').encode()):x}/"
+
+
+def _texts(row: IndexRow) -> dict[str, str]:
+    texts = {"tokens": row.tokens, "terms": row.terms, "written": row.written, "sounds": row.sound_keys}
+    for field, runs in zip(("said_tokens", "said_terms", "said_written"), row.by_speaker(), strict=True):
+        tagged = ((f" {speaker_tag(speaker)}", items) for speaker, items in runs if items)
+        texts[field] = "".join(tag + tag.join(items) for tag, items in tagged)
+    return texts
 
 
 class Index:
@@ -136,17 +159,17 @@ class Index:
     def _documents(self, recording: int, changed: Collection[int | None]) -> Iterator[tuple[int, tantivy.Document]]:
         """Return documents for the changed segments (None means all) and for those indexed with tokens of theirs."""
         found: list[tuple[int, tantivy.Document]] = []
-        following, distance = (list[str](), list[str]()), PHRASE_REACH
+        following, distance = {field: list[str]() for field in _PHRASE_FIELDS}, PHRASE_REACH
         for row in self._store.segments.to_index(recording):
-            segment, texts = row.segment, (row.tokens, row.written)
-            openings = [text.split(None, PHRASE_REACH)[: PHRASE_REACH - 1] for text in texts]
+            segment, texts = row.segment, _texts(row)
+            openings = {field: texts[field].split(None, PHRASE_REACH)[: PHRASE_REACH - 1] for field in following}
             if None in changed or segment in changed or distance < PHRASE_REACH - 1:
-                tokens, written = (" ".join([text, *more]) for text, more in zip(texts, following, strict=True))
-                document = tantivy.Document(terms=row.terms, tokens=tokens, written=written, sounds=row.sound_keys)
+                texts |= {field: " ".join([texts[field], *more]) for field, more in following.items()}
+                document = tantivy.Document(**{field: text for field, text in texts.items() if text})
                 document.add_integer("segment", segment)
                 document.add_integer("recording", recording)
                 found.append((segment, document))
-            distance = 0 if segment in changed else distance + min(map(len, openings))
-            for opening, more in zip(openings, following, strict=True):
-                more[:] = (opening + more)[: PHRASE_REACH - 1]
+            distance = 0 if segment in changed else distance + min(len(openings["tokens"]), len(openings["written"]))
+            for field, more in following.items():
+                more[:] = (openings[field] + more)[: PHRASE_REACH - 1]
         return reversed(found)

@@ -6,7 +6,7 @@ import numpy as np
 from tantivy import Occur, Searcher
 from tantivy import Query as Search
 
-from earmark.archive.search.index import PHRASE_REACH, SCHEMA, Index
+from earmark.archive.search.index import PHRASE_REACH, SCHEMA, Index, speaker_tag
 from earmark.archive.search.ranking import Phrase, Query, idf
 
 _TIE_TOLERANCE = 5e-7  # Tantivy sums in single precision and in no fixed order.
@@ -14,14 +14,18 @@ _MOST_TIES = 4096
 _RELATED_WEIGHT = 0.5
 
 
-def ranked(index: Index, queries: Sequence[Query], limit: int) -> list[tuple[int, float]]:
+def ranked(
+    index: Index, queries: Sequence[Query], limit: int, recording: int | None = None, speaker: str | None = None
+) -> list[tuple[int, float]]:
     """Return the best segments for any of the queries, with their scores. A tie goes to the earlier segment.
 
-    For a phrase these are only candidates: its first tokens are in the segment, or just after it.
+    For a phrase these are only candidates: its first tokens are in the segment, or just after it. With a `speaker`,
+    only the terms and phrases that this speaker said count, and each scores as it would without one.
     """
 
     def ask(searcher: Searcher) -> list[tuple[int, float]]:
-        search, wanted = _any([clause for query in queries for clause in _clauses(searcher, query)]), limit + 8
+        search, wanted = _any([clause for query in queries for clause in _clauses(searcher, query, speaker)]), limit + 8
+        search = search if recording is None else _only(search, _in_recording(recording))
         while True:
             found = _found(searcher, search, wanted)
             if len(found) < wanted or found[-1][1] < found[limit - 1][1] or wanted > _MOST_TIES:
@@ -43,8 +47,7 @@ def sounding(index: Index, weighted: dict[str, float], recording: int, limit: in
 
 def _own_recording_first(index: Index, search: Search, recording: int, limit: int) -> list[int]:
     """Return up to `limit` matching segments of that recording, then up to as many from the whole archive."""
-    here = Search.term_query(SCHEMA, "recording", recording, "basic")
-    searches = Search.boolean_query([(Occur.Must, here), (Occur.Must, search)]), search
+    searches = _only(search, _in_recording(recording)), search
     found = index.consult(
         lambda searcher: [segment for own in searches for segment, _ in _found(searcher, own, limit)],
         with_corrections=False,  # Offers skip corrected passages anyway.
@@ -52,26 +55,43 @@ def _own_recording_first(index: Index, search: Search, recording: int, limit: in
     return list(dict.fromkeys(found))
 
 
-def _clauses(searcher: Searcher, query: Query) -> list[Search]:
-    terms = [_term("terms", term) for term in query.terms]
+def _in_recording(recording: int) -> Search:
+    return Search.term_query(SCHEMA, "recording", recording, "basic")
+
+
+def _only(search: Search, condition: Search) -> Search:
+    """Keep the results that meet a condition, with their scores unchanged."""
+    return Search.boolean_query([(Occur.Must, search), (Occur.Must, Search.const_score_query(condition, 0.0))])
+
+
+def _said(field: str, tokens: Sequence[str], speaker: str | None) -> Search:
+    """Search for a term or for tokens in a row, said by this speaker or else by anyone."""
+    if speaker is None:
+        return _in_a_row(field, tokens)
+    return _only(_in_a_row(field, tokens), _in_a_row(f"said_{field}", [speaker_tag(speaker) + t for t in tokens]))
+
+
+def _clauses(searcher: Searcher, query: Query, speaker: str | None) -> list[Search]:
+    terms = [_said("terms", [term], speaker) for term in query.terms]
     for own, *others in query.unquoted:
-        terms += [_related(searcher, own, other) for other in others if other not in query.terms]
+        terms += [_related(searcher, own, other, speaker) for other in others if other not in query.terms]
     if not query.phrases:
         return terms
-    phrases = [Search.boost_query(_phrase(phrase), 0.0 if terms else 1.0) for phrase in query.phrases]
+    phrases = [Search.boost_query(_phrase(phrase, speaker), 0.0 if terms else 1.0) for phrase in query.phrases]
     return [Search.boolean_query([(Occur.Must, p) for p in phrases] + [(Occur.Should, t) for t in terms])]
 
 
-def _related(searcher: Searcher, own: str, other: str) -> Search:
+def _related(searcher: Searcher, own: str, other: str, speaker: str | None) -> Search:
     """Search for another inflection of a query's word, with at most half that word's weight however rare it is."""
     counts = np.array([searcher.doc_freq("terms", term) for term in (own, other)])
     weights = idf(counts, max(searcher.num_docs, int(counts.max())))
-    return Search.boost_query(_term("terms", other), _RELATED_WEIGHT * min(float(weights[0] / weights[1]), 1))
+    weight = _RELATED_WEIGHT * min(float(weights[0] / weights[1]), 1)
+    return Search.boost_query(_said("terms", [other], speaker), weight)
 
 
-def _phrase(phrase: Phrase) -> Search:
+def _phrase(phrase: Phrase, speaker: str | None) -> Search:
     forms = ("written", phrase.written), ("tokens", phrase.analysed)
-    return Search.disjunction_max_query([_in_a_row(field, tokens) for field, tokens in forms if tokens])
+    return Search.disjunction_max_query([_said(field, tokens, speaker) for field, tokens in forms if tokens])
 
 
 def _in_a_row(field: str, tokens: Sequence[str]) -> Search:

@@ -7,7 +7,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from earmark.archive.records import Change, Correction, Progress
-from earmark.archive.storage.packing import pack, pack_words, unpack_texts, unpack_words
+from earmark.archive.storage.packing import pack, pack_words, unpack_words
+from earmark.archive.storage.segments import SegmentRow, index_columns
 from earmark.errors import EarmarkError
 from earmark.system.database import Table
 from earmark.transcript import Seconds, Word
@@ -107,11 +108,12 @@ class Corrections(Table):
 
     def _rewrite(self, segment: int, words: str | None, checked: str) -> None:
         """Give a segment its next version. Without `words`, it goes back to the original ones."""
-        from earmark.archive.documents import indexed_text
-
-        ((original, language),) = self._db.rows("SELECT original, language FROM segments WHERE id = ?", segment)
+        query = "SELECT start, end, utterances, language, original, checked FROM segments WHERE id = ?"
+        row = SegmentRow(*self._db.rows(query, segment)[0])
+        document = row.unpacked()
+        indexed = index_columns(document, unpack_words(words) if words else document.words, row.language)
         self._db.change(
-            """UPDATE segments SET version = version + 1, words = ?, checked = ?, tokens = ?, terms = ?, written = ?
-            WHERE id = ?""",
-            *(words, checked, *indexed_text(unpack_texts(words or original), language), segment),
+            """UPDATE segments SET version = version + 1, words = ?, checked = ?, tokens = ?, terms = ?, written = ?,
+            sizes = ? WHERE id = ?""",
+            *(words, checked, *indexed, segment),
         )

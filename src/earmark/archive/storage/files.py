@@ -15,6 +15,8 @@ class SourceFile(NamedTuple):
     size: int
     modified: int
     digest: str
+    speakers_given: int | None = None
+    """For audio, the number of speakers that the user gave."""
 
 
 class FileRow(NamedTuple):
@@ -36,6 +38,7 @@ class FileRow(NamedTuple):
     segments: int
     outdated: bool
     """Whether the next `add` must read the file again, changed or not."""
+    speakers_given: int | None
 
 
 _DETACHED, _ATTACHED = "size < 0", "size >= 0"
@@ -74,8 +77,9 @@ class Files(Table):
 
     def set_source(self, recording: int, file: SourceFile, part: str) -> None:
         self._db.change(
-            "UPDATE recordings SET source = ?, size = ?, modified = ?, digest = ?, part = ?, outdated = 0 WHERE id = ?",
-            *(os.fsencode(file.path), file.size, file.modified, file.digest, part, recording),
+            """UPDATE recordings SET source = ?, size = ?, modified = ?, digest = ?, speakers_given = ?, part = ?,
+            outdated = 0 WHERE id = ?""",
+            *(os.fsencode(file.path), file.size, file.modified, file.digest, file.speakers_given, part, recording),
         )
 
     def set_modified(self, recordings: Iterable[FileRow], modified: int) -> None:

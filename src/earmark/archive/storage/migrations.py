@@ -56,4 +56,26 @@ def _analyse_again(database: sqlite3.Connection) -> None:
     database.execute("INSERT INTO changes (recording, erases) VALUES (0, 1)")
 
 
-MIGRATIONS: Sequence[Migration] = (_to_version_2,)
+def _to_version_3(database: sqlite3.Connection) -> None:
+    """A segment's one speaker becomes a list of utterances, each with its own."""
+
+    def as_utterances(*fields: object) -> str:
+        return json.dumps([fields], ensure_ascii=False)
+
+    database.create_function("as_utterances", 5, as_utterances)
+    for statement in (
+        """CREATE TABLE speakers (
+          recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE, name TEXT NOT NULL,
+          PRIMARY KEY (recording, name)
+        ) WITHOUT ROWID""",
+        "INSERT OR IGNORE INTO speakers SELECT recording, speaker FROM segments WHERE speaker IS NOT NULL",
+        """UPDATE segments SET speaker = as_utterances(start, end, json_array_length(original), speaker, NULL)
+          WHERE speaker IS NOT NULL""",
+        "ALTER TABLE segments RENAME COLUMN speaker TO utterances",
+        "ALTER TABLE segments ADD COLUMN sizes TEXT",
+        "ALTER TABLE recordings ADD COLUMN speakers_given INTEGER",
+    ):
+        database.execute(statement)
+
+
+MIGRATIONS: Sequence[Migration] = (_to_version_2, _to_version_3)

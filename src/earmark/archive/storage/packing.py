@@ -1,10 +1,11 @@
-"""How words, stretches of time and paths are encoded in the archive's columns."""
+"""How words, utterances, stretches of time and paths are encoded in the archive's columns."""
 
 import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from earmark.archive.storage.utterances import Utterance
 from earmark.transcript import Alternative, Seconds, Word
 
 
@@ -32,6 +33,10 @@ def unpack_words(packed: str) -> tuple[Word, ...]:
 def unpack_texts(packed: str) -> list[str]:
     """Return only the words' texts, which is much quicker than `unpack_words`."""
     return [word[0] for word in json.loads(packed)]
+
+
+def unpack_utterances(packed: str | None) -> tuple[Utterance, ...]:
+    return tuple(map(Utterance._make, json.loads(packed))) if packed else ()
 
 
 def unpack_stretches(packed: str) -> tuple[tuple[Seconds, Seconds], ...]:

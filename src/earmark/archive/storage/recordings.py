@@ -17,6 +17,13 @@ from earmark.transcript import Gap, Seconds
 Order = Literal["weakest", "name"]
 
 _NAME_CONTAINS = "WHERE instr(fold(name), fold(?))"
+_MOST_NAMES_LISTED = 20
+
+
+def listed(names: Sequence[str]) -> str:
+    """Write names for an error message, which shows only the first ones."""
+    more = len(names) - _MOST_NAMES_LISTED
+    return ", ".join(f"'{name}'" for name in names[:_MOST_NAMES_LISTED]) + f" and {more:,} more" * (more > 0)
 
 
 class Description(NamedTuple):
@@ -55,8 +62,12 @@ class Recordings(Table):
         typed = name.encode(errors="replace").decode()
         found = self._db.rows("SELECT id FROM recordings WHERE name = ?", typed)
         if len(found := found or self._db.rows("SELECT id FROM recordings WHERE fold(name) = ?", fold(typed))) != 1:
-            raise EarmarkError(f"{self._db.path}: has no recording named '{name}'; `earmark archive list` names them")
+            known = f"its recordings are {listed(names)}" if (names := self.names()) else "it is empty"
+            raise EarmarkError(f"{self._db.path}: has no recording named '{name}'; {known}")
         return int(found[0][0])
+
+    def names(self, limit: int = -1) -> list[str]:
+        return [name for (name,) in self._db.rows("SELECT name FROM recordings ORDER BY name LIMIT ?", limit)]
 
     def _select(self, clauses: str, *values: object) -> list[Recording]:
         columns = "name, source, audio, profile, tracks, language, seconds, segments, indexability, corrected"

@@ -15,7 +15,8 @@ CREATE TABLE recordings (
   indexability REAL, corrected INTEGER NOT NULL DEFAULT 0,
   predicted_damage REAL NOT NULL DEFAULT 0, profile TEXT NOT NULL DEFAULT '[]',
   origin TEXT, tracks TEXT NOT NULL DEFAULT '[]',
-  outdated INTEGER NOT NULL DEFAULT 0  -- whether the next `add` must read the file again, changed or not
+  outdated INTEGER NOT NULL DEFAULT 0,  -- whether the next `add` must read the file again, changed or not
+  speakers_given INTEGER  -- the number of speakers that its audio was transcribed with, if the user gave one
 );
 CREATE INDEX recordings_by_source ON recordings (source);
 CREATE INDEX recordings_by_size ON recordings (size);
@@ -25,12 +26,14 @@ CREATE INDEX recordings_totals ON recordings (forecast_among, segments, terms, p
 CREATE TABLE segments (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
-  version INTEGER NOT NULL DEFAULT 0, start REAL NOT NULL, end REAL NOT NULL, speaker TEXT, language TEXT NOT NULL,
-  checked TEXT NOT NULL DEFAULT '[]',
+  version INTEGER NOT NULL DEFAULT 0, start REAL NOT NULL, end REAL NOT NULL,
+  utterances TEXT,  -- NULL for a single one with no speaker
+  language TEXT NOT NULL, checked TEXT NOT NULL DEFAULT '[]',
   tokens TEXT NOT NULL, terms TEXT NOT NULL,  -- what the search index is built from
   words TEXT,  -- NULL until it is corrected
   original TEXT NOT NULL,
-  written TEXT NOT NULL DEFAULT ''  -- for the index too: the tokens as they are written
+  written TEXT NOT NULL DEFAULT '',  -- for the index too: the tokens as they are written
+  sizes TEXT  -- if it has several speakers, how many of the tokens, terms and written tokens each utterance has
 );
 CREATE INDEX segments_by_recording ON segments (recording, start, language);
 
@@ -51,6 +54,9 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 -- The tables below can be recomputed from those above. `holding` is a term's document frequency.
 CREATE TABLE terms (term TEXT PRIMARY KEY, holding INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE languages (code TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE speakers (
+  recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE, name TEXT NOT NULL, PRIMARY KEY (recording, name)
+) WITHOUT ROWID;
 CREATE TABLE forecasts (
   segment INTEGER PRIMARY KEY REFERENCES segments ON DELETE CASCADE, recording INTEGER NOT NULL,
   start REAL NOT NULL, end REAL NOT NULL, predicted REAL NOT NULL, indexability REAL NOT NULL,

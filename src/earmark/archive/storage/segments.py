@@ -1,17 +1,20 @@
 """The archive's segments, as their files gave them and as they now stand."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from earmark.archive.records import Entry
-from earmark.archive.storage.packing import pack, unpack_stretches, unpack_words
+from earmark.archive.storage.packing import pack, pack_words, unpack_stretches, unpack_utterances, unpack_words
+from earmark.archive.storage.utterances import Document
 from earmark.errors import EarmarkError
 from earmark.system.database import Table
-from earmark.transcript import Seconds, Segment, Word
+from earmark.transcript import Seconds, Word
 
-_ENTRIES = """SELECT r.name, s.id, s.version, s.start, s.end, coalesce(s.words, s.original), s.language, s.speaker,
-    f.indexability, s.checked
+_ENTRIES = """SELECT r.name, s.id, s.version, s.words, f.indexability,
+    s.start, s.end, s.utterances, s.language, s.original, s.checked
     FROM segments s JOIN recordings r ON r.id = s.recording LEFT JOIN forecasts f ON f.segment = s.id"""
 _CURRENT_TEXT = """(SELECT coalesce(group_concat(json_extract(value, '$[0]'), ' '), '')
     FROM json_each(coalesce(words, original)))"""
@@ -22,25 +25,63 @@ class SegmentRow(NamedTuple):
 
     start: Seconds
     end: Seconds
-    speaker: str | None
+    utterances: str | None
     language: str
     original: str
     checked: str
     tokens: str = ""
     terms: str = ""
     written: str = ""
+    sizes: str | None = None
 
-    def unpacked(self) -> Segment:
-        words, checked = unpack_words(self.original), unpack_stretches(self.checked)
-        return Segment(self.start, self.end, words, self.speaker, self.language, checked=checked)
+    @classmethod
+    def of(cls, document: Document, language: str) -> "SegmentRow":
+        utterances = pack(document.utterances) if document.utterances else None
+        words, checked = pack_words(document.words), pack(document.checked)
+        indexed = index_columns(document, document.words, language)
+        return cls(document.start, document.end, utterances, language, words, checked, *indexed)
+
+    def unpacked(self) -> Document:
+        return Document(
+            self.start,
+            self.end,
+            unpack_words(self.original),
+            language=self.language,
+            checked=unpack_stretches(self.checked),
+            utterances=unpack_utterances(self.utterances),
+        )
+
+
+def index_columns(document: Document, words: Sequence[Word], language: str) -> tuple[str, str, str, str | None]:
+    """Return the `tokens`, `terms`, `written` and `sizes` of a version of the document's words."""
+    from earmark.archive.documents import indexed_sizes, indexed_text
+
+    texts, several = [word.text for word in words], len({utterance.speaker for utterance in document.utterances}) > 1
+    sizes = pack(indexed_sizes(texts, language, document.bounds(words))) if several else None
+    return *indexed_text(texts, language), sizes
 
 
 class IndexRow(NamedTuple):
     segment: int
-    terms: str
     tokens: str
+    terms: str
     written: str
     sound_keys: str
+    utterances: str | None
+    sizes: str | None
+
+    def by_speaker(self) -> list[list[tuple[str | None, list[str]]]]:
+        """Return the tokens, the terms and the written tokens, each in runs with their speaker; none without one."""
+        speakers = [utterance.speaker for utterance in unpack_utterances(self.utterances)]
+        if not any(speakers):
+            return [[], [], []]
+        texts = self.tokens.split(), self.terms.split(), self.written.split()
+        if self.sizes is None:
+            return [[(speakers[0], items)] for items in texts]
+        return [
+            list(zip(speakers, (items[a:b] for a, b in pairwise(accumulate(sizes, initial=0))), strict=True))
+            for items, sizes in zip(texts, json.loads(self.sizes), strict=True)
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +110,15 @@ class Segments(Table):
         return entry
 
     def following(self, segment: int) -> Entry | None:
-        clauses = """WHERE s.recording = (SELECT recording FROM segments WHERE id = ?1)
-            AND (s.start, s.id) > (SELECT start, id FROM segments WHERE id = ?1) ORDER BY s.start, s.id LIMIT 1"""
+        return self._beside(segment, ">", "ASC")
+
+    def preceding(self, segment: int) -> Entry | None:
+        return self._beside(segment, "<", "DESC")
+
+    def _beside(self, segment: int, side: str, order: str) -> Entry | None:
+        clauses = f"""WHERE s.recording = (SELECT recording FROM segments WHERE id = ?1)
+            AND (s.start, s.id) {side} (SELECT start, id FROM segments WHERE id = ?1)
+            ORDER BY s.start {order}, s.id {order} LIMIT 1"""
         return next(iter(self._entries(clauses, segment)), None)
 
     def of_recording(self, recording: int) -> list[Entry]:
@@ -98,7 +146,7 @@ class Segments(Table):
     def originals(self, recording: int) -> dict[int, SegmentRow]:
         """Return the segments in order and by their numbers, as they were before any correction."""
         rows = self._db.rows(
-            """SELECT id, start, end, speaker, language, original,
+            """SELECT id, start, end, utterances, language, original,
             coalesce((SELECT checked_before FROM edits WHERE segment = s.id ORDER BY rowid LIMIT 1), checked)
             FROM segments s WHERE recording = ? ORDER BY start, id""",
             recording,
@@ -119,20 +167,15 @@ class Segments(Table):
 
     def to_index(self, recording: int) -> list[IndexRow]:
         """Return what the search index needs of each of the recording's segments, the last segment first."""
-        query = """SELECT s.id, s.terms, s.tokens, s.written, coalesce(f.sounds, '') FROM segments s
-            LEFT JOIN forecasts f ON f.segment = s.id WHERE s.recording = ? ORDER BY s.start DESC, s.id DESC"""
+        query = """SELECT s.id, s.tokens, s.terms, s.written, coalesce(f.sounds, ''), s.utterances, s.sizes
+            FROM segments s LEFT JOIN forecasts f ON f.segment = s.id
+            WHERE s.recording = ? ORDER BY s.start DESC, s.id DESC"""
         return list(map(IndexRow._make, self._db.rows(query, recording)))
 
     def lines(self, recording: int) -> list[Line]:
         query = f"""SELECT s.id, s.start, s.end, f.indexability, {_CURRENT_TEXT} FROM segments s
             LEFT JOIN forecasts f ON f.segment = s.id WHERE s.recording = ? ORDER BY s.start, s.id"""
         return [Line(*row) for row in self._db.rows(query, recording)]
-
-    def texts_around(self, recording: int, entry: Entry) -> list[str]:
-        """Return the texts of the segment before and of the segment after, each empty if there is none."""
-        query = f"SELECT {_CURRENT_TEXT} FROM segments WHERE recording = ? AND id != ? AND start"
-        sides = "< ?3 ORDER BY start DESC", "> ?3 ORDER BY start"
-        return [self._db.value(f"{query} {s} LIMIT 1", recording, entry.segment, entry.start) or "" for s in sides]
 
     def insert(self, recording: int, rows: Sequence[SegmentRow]) -> list[int]:
         """Give a recording that has no segments these ones, and return their numbers."""
@@ -150,8 +193,15 @@ class Segments(Table):
 
 
 def _entry(row: Sequence[Any]) -> Entry:
-    name, number, version, start, end, packed, language, speaker, indexability, checked = row
-    words, stretches = unpack_words(packed), unpack_stretches(checked)
-    if stretches and words:  # A word that was typed into the following pause makes the segment longer.
+    name, number, version, corrected, indexability, *columns = row
+    stored = SegmentRow(*columns)
+    document = stored.unpacked()
+    start, end, words = document.start, document.end, unpack_words(corrected) if corrected else document.words
+    if document.checked and words:  # A word that was typed into the following pause makes the segment longer.
         start, end = min(start, words[0].start), max(end, words[-1].end)
-    return Entry(name, number, version, start, end, words, language, speaker, indexability, stretches)
+    utterances = document.split(words)
+    speakers = {utterance.speaker for utterance in utterances}
+    speaker = speakers.pop() if len(speakers) == 1 else None
+    return Entry(
+        name, number, version, start, end, words, stored.language, speaker, indexability, document.checked, utterances
+    )

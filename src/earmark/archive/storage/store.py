@@ -11,6 +11,7 @@ from earmark.archive.storage.recordings import Recordings
 from earmark.archive.storage.schema import SCHEMA
 from earmark.archive.storage.segments import Segments
 from earmark.archive.storage.settings import StoredSettings
+from earmark.archive.storage.speakers import Speakers
 from earmark.archive.storage.terms import TermCounts
 from earmark.errors import EarmarkError
 from earmark.system.database import Database
@@ -27,4 +28,4 @@ class Store(Database):
         self._database.create_function("fold", 1, fold, deterministic=True)
         self.recordings, self.files, self.segments = Recordings(self), Files(self), Segments(self)
         self.corrections, self.forecasts, self.terms = Corrections(self), Forecasts(self), TermCounts(self)
-        self.changes, self.settings = ChangeLog(self), StoredSettings(self)
+        self.changes, self.settings, self.speakers = ChangeLog(self), StoredSettings(self), Speakers(self)

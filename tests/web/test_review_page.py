@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from helpers import api, ctm, fetch, served, spoken
+from interviews import INTERVIEW, as_json, conversation, script_of
 from playwright.sync_api import expect
 
 import earmark
@@ -158,6 +159,53 @@ def test_text_stays_text(site, page):
         expect(page.locator("main")).to_contain_text(HOSTILE)
     accessible(page)
     assert not page.locator("img").count()
+
+
+def test_who_speaks_is_shown_and_typing_on_a_line_goes_to_its_speaker(archive, site, save, page):
+    archive.remove("talk", "notes")
+    archive.add(save("ferme.json", as_json(conversation(INTERVIEW.replace("Anne", HOSTILE)))))
+    visit(page, site, "queue")
+    expect(page.locator(".field .speaker").first).to_be_visible()
+    expect(page.locator(".context .speaker").first).to_be_visible()
+    accessible(page)
+    visit(page, site, "recording?name=ferme")
+    names = [HOSTILE, "Léo", HOSTILE, "Léo?", "Léo", HOSTILE, "Léo"]
+    expect(page.locator(".said .speaker")).to_have_text(names)
+    accessible(page)
+    page.keyboard.press("Enter")
+    field = page.get_by_label("What is said")
+    expect(page.locator(".field .speaker")).to_have_text(names)
+    expect(page.get_by_role("button", name="It is right")).to_be_visible()
+    field.fill(field.input_value().replace("\nOuais.", " hein\nAh. Ouais."))
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Saved")
+    assert "Quéron. hein\nLéo: Ah. Ouais.\n" in script_of(archive.transcript("ferme"))
+    page.get_by_role("button", name="Français").click()
+    expect(page.get_by_title("peut-être quelqu’un d’autre que Léo")).to_have_text("Léo\u00a0?")
+    assert not page.locator("img").count()
+
+
+def test_a_search_is_limited_to_a_recording_or_a_speaker(archive, site, save, page):
+    archive.add([save(f"{name}.json", as_json(conversation(INTERVIEW))) for name in ("ferme", "pont")])
+    visit(page, site, "search?query=crue")
+    expect(page.locator(".hits .speaker")).to_have_text(["Léo"] * 2)
+    page.get_by_label("Recording", exact=True).select_option("pont")
+    expect(page.locator(".hits a")).to_have_text(["pont"])
+    expect(page.get_by_label("Recording", exact=True)).to_be_focused()
+    page.get_by_label("Speaker").select_option("Anne")
+    expect(page.locator(".hits .speaker")).to_have_text(["Anne"])
+    accessible(page)
+    page.keyboard.press("Control+k")
+    page.keyboard.type("emporté\n")
+    expect(page.get_by_text("Nothing found.")).to_be_visible()
+    page.get_by_label("Speaker").select_option("")
+    page.locator(".hits a").click()
+    page.get_by_role("link", name="Search this recording").click()
+    expect(page.locator("#query")).to_be_focused()
+    page.keyboard.type('"oui"\n')
+    expect(page.locator(".hits .speaker")).to_have_text(["Léo?"])
+    visit(page, site, "search?query=crue&speaker=Paul")
+    expect(page.get_by_role("alert")).to_contain_text("'Anne', 'Léo'")
 
 
 def test_other_sites_and_other_files_get_nothing(site):

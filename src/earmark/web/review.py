@@ -20,6 +20,7 @@ from earmark.archive.review.offers import warm_up
 from earmark.archive.storage.recordings import Order
 from earmark.audio.seekable import SeekableAudio, SeekableWav
 from earmark.errors import EarmarkError
+from earmark.transcript import Segment
 from earmark.web.server import Address, Site
 from earmark.web.tokens import lasting_token
 
@@ -58,18 +59,27 @@ class _ReviewRoutes:
         found = views.overview(self._store, containing, order, page)
         return _json(name=self._store.path.name, overview=found, size=views.PAGE)
 
-    def search(self, query: str, limit: Annotated[int, Query(le=500)] = 20) -> Response:
-        hits = self._archive.search(query, limit)
-        return _json(hits=hits, audible=views.audible(self._store, {hit.recording for hit in hits}))
+    def search(
+        self,
+        query: str,
+        limit: Annotated[int, Query(le=500)] = 20,
+        recording: str | None = None,
+        speaker: str | None = None,
+    ) -> Response:
+        hits = self._archive.search(query, limit, recording=recording, speaker=speaker)
+        found = sorted({hit.recording for hit in hits})
+        choices = views.search_choices(self._store, found, recording, speaker)
+        return _json(hits=hits, audible=views.audible(self._store, found), choices=choices)
 
     def queue(self, skipped: Annotated[list[str], Query(max_length=_MAX_ITEMS)] = []) -> Response:  # noqa: B006
-        """Return the next five items that this user has not skipped, and the first item's segment."""
+        """Return the next five items that this user has not skipped, and the first one's segment and neighbours."""
         items = self._archive.queue(float("inf"), len(skipped) + 5)
         if not (items := [item for item in items if f"{item.segment}:{round(1000 * item.start)}" not in skipped][:5]):
             return _json(items=[])
         entry = self._archive.segment(items[0].segment)
         audio = bool(views.audible(self._store, [entry.recording]))
-        return _json(items=items, entry=entry, around=views.surroundings(self._store, entry), audio=audio)
+        around = self._store.segments.preceding(entry.segment), self._store.segments.following(entry.segment)
+        return _json(items=items, entry=entry, around=around, audio=audio)
 
     def recording(self, name: str) -> Response:
         lines = self._store.segments.lines(self._store.recordings.id_of(name))
@@ -138,4 +148,6 @@ def _jsonable(value: Any) -> object:
     """Convert a record for JSON. A path becomes whether its file exists, so that a page never learns the path."""
     if isinstance(value, Path):
         return os.path.isfile(value)  # noqa: PTH113
+    if isinstance(value, Segment):  # This is an entry's utterance, whose words the entry already has.
+        return {"speaker": value.speaker, "doubtful": value.speaker_doubtful, "size": len(value.words)}
     return {field.name: getattr(value, field.name) for field in fields(value)}

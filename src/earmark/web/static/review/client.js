@@ -15,7 +15,7 @@ export const changes = new EventTarget();
 export const percent = (share, digits = 0) =>
   share == null ? "" : share.toLocaleString(document.documentElement.lang, { style: "percent", maximumFractionDigits: digits });
 
-export const linkTo = (name, time = 0) => `#/recording?${new URLSearchParams({ name, time })}`;
+export const linkTo = (name, time = 0, segment) => `#/recording?${new URLSearchParams({ name, time, ...(segment && { segment }) })}`;
 
 export function report(text = "") {
   document.querySelector("#problem").textContent = text;

@@ -1,9 +1,11 @@
 // The editor of one passage. A text field cannot show marks, so it lies over a copy of its text that does.
+// Each speaker's turn is a line of the field, and the copy has the speakers' names in its margin.
 import { el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
 import { correct, explain, get, report, undo } from "./client.js";
 import { offer } from "./offers.js";
 import { isPlaying, pause, play } from "./player.js";
+import { nameOf, speakerLabel, turnsOf } from "./speakers.js";
 
 const LEAD_SECONDS = 1; // how much is played before the passage
 const TAIL_SECONDS = 0.5;
@@ -28,7 +30,11 @@ function spotsOf(words, doubts) {
 // `leaving` labels the button that leaves without saving. `done` is called with whether the passage was saved.
 export function editor({ passage, words, doubts = [], language, audible, leaving, done }) {
   const since = performance.now();
-  const field = el("textarea", { value: passage.text, lang: language, rows: 1, maxLength: 5000, spellcheck: false, ariaLabel: say("text") });
+  const turns = turnsOf(words);
+  const names = turns.filter((turn) => turn.speaker).map(nameOf);
+  const value = turns.map((turn) => textOf(turn.words)).join("\n");
+  const field = el("textarea", { value, lang: language, rows: 1, maxLength: 5000, spellcheck: false, ariaLabel: say("text") });
+  if (names.length) field.ariaDescription = names.join(", ");
   const copy = el("div", { ariaHidden: "true", lang: language });
   const choices = el("p.choices");
   const key = (name) => el("kbd", {}, say(name));
@@ -40,10 +46,21 @@ export function editor({ passage, words, doubts = [], language, audible, leaving
   const current = () => spots.find((spot) => spot.start <= field.selectionStart && field.selectionEnd <= spot.end);
   const typed = () => field.value.trim().replace(/[ \n\t]+/g, " ");
 
-  function draw() {
+  function drawCopy() {
+    const lines = known.split("\n");
     let at = 0;
-    const marks = spots.filter((spot) => spot.doubtful).flatMap((spot) => [known.slice(at, spot.start), el("span.marked", {}, known.slice(spot.start, (at = spot.end)))]);
-    copy.replaceChildren(...marks, `${known.slice(at)} `);
+    copy.replaceChildren(...lines.map((line, place) => {
+      const end = at + line.length;
+      const own = spots.filter((spot) => spot.doubtful && at <= spot.start && spot.start < end);
+      const marks = own.flatMap((spot) => [known.slice(at, spot.start), el("span.marked", {}, known.slice(spot.start, (at = spot.end)))]);
+      const rest = `${known.slice(at, end)} `;
+      at = end + 1;
+      return el("div", {}, lines.length === turns.length && speakerLabel(turns[place]), marks, rest);
+    }));
+  }
+
+  function draw() {
+    drawCopy();
     label.textContent = say(typed() === passage.text ? "confirm" : "save");
     const spot = current();
     const options = spot?.options.length > 1 ? spot.options : [];
@@ -86,7 +103,7 @@ export function editor({ passage, words, doubts = [], language, audible, leaving
     if (busy) return;
     busy = true;
     try {
-      const correction = await correct([{ ...passage, replacement: typed() }], since);
+      const correction = await correct([{ ...passage, replacement: field.value }], since);
       pause();
       if (typed() !== passage.text) await offer(correction);
       await done(true);
@@ -111,7 +128,7 @@ export function editor({ passage, words, doubts = [], language, audible, leaving
     if (key === "Escape") return isPlaying() ? pause : listen;
     if (key === "Tab" && following) return () => select(following);
     if (by && !shiftKey && spot?.options.length > 1) return () => choose(spot, (spot.chosen + by + spot.options.length) % spot.options.length);
-    if (key.toLowerCase() === "z" && (ctrlKey || metaKey) && !shiftKey && field.value === passage.text) return () => undo();
+    if (key.toLowerCase() === "z" && (ctrlKey || metaKey) && !shiftKey && field.value.replaceAll("\n", " ") === passage.text) return () => undo();
   }
 
   field.onkeydown = (event) => {
@@ -124,7 +141,7 @@ export function editor({ passage, words, doubts = [], language, audible, leaving
   field.oninput = edited;
   field.onkeyup = field.onclick = draw;
 
-  const node = el("div.editor", {}, el("div.field", {}, copy, field), choices,
+  const node = el("div.editor", {}, el(names.length ? "div.field.turns" : "div.field", {}, copy, field), choices,
     el("div.row", {},
       el("button.primary", { onclick: save }, label, key("enter")),
       audible && el("button", { onclick: listen }, say("replay"), key("escape")),

@@ -22,7 +22,7 @@ export async function pastCorrections(view) {
     el("li", {},
       undone ? el("small", {}, say("undone")) : el("button.small", { onclick: () => undo(number) }, say("undo")),
       el("div", {}, edits.flatMap((edit) => [
-        el("a", { href: linkTo(edit.recording, edit.start) }, `${edit.recording} · ${clock(edit.start)}`), " ", el("small", {}, when(time)),
+        el("a", { href: linkTo(edit.recording, edit.start, edit.segment) }, `${edit.recording} · ${clock(edit.start)}`), " ", el("small", {}, when(time)),
         el("p", {}, difference(edit)),
       ]))));
   view.show(el("h1", {}, say("history")), rows.length ? el("ol.hits", {}, rows) : el("p", {}, say("noHistory")));

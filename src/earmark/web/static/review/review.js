@@ -8,7 +8,7 @@ import { overview } from "./overview.js";
 import { pause, toggle } from "./player.js";
 import { queue } from "./queue.js";
 import { recording } from "./recording.js";
-import { search } from "./search.js";
+import { search, searchLink } from "./search.js";
 
 const VIEWS = new Map(Object.entries({ overview, queue, search, recording, history: pastCorrections }));
 const STORE = "earmark-review-language";
@@ -49,7 +49,7 @@ document.querySelector("#language").onclick = () => {
 document.querySelector("#search").onsubmit = (event) => {
   event.preventDefault();
   query.blur();
-  const hash = `#/search?${new URLSearchParams({ query: query.value })}`;
+  const hash = searchLink({ query: query.value });
   if (location.hash === hash) reload();
   else location.hash = hash;
 };

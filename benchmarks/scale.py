@@ -23,7 +23,8 @@ import numpy as np
 from common import DATA, EARMARK, request_to, row, serving, timed
 
 from earmark import Archive, convert
-from earmark.archive.documents import as_documents, tokens_in
+from earmark.archive.documents import tokens_in
+from earmark.archive.ingest.cutting import as_documents
 from earmark.archive.ingest.packed import Packed
 from earmark.archive.ingest.recordings import store_recordings
 from earmark.archive.storage.files import SourceFile
@@ -42,7 +43,7 @@ def suffix(copy):
 
 
 def sampled_queries(count):
-    documents = [tokens_in(s.words, "en") for call in CALLS for s in as_documents(convert(call), join=True).segments]
+    documents = [tokens_in(s.words, "en") for call in CALLS for s in as_documents(convert(call)).segments]
     queries = [" ".join(term[3:] for term in query.terms) for query in known_item_queries(documents, count, seed=1)]
     phrases = [" ".join(token.text for token in tokens[3:6]) for tokens in documents[:: 10 * len(documents) // count]]
     return np.random.default_rng(0).permutation(queries + [f'"{phrase}"' for phrase in phrases]).tolist()
@@ -175,7 +176,7 @@ def page(folder, name="1000h.earmark"):
 def search(folder):
     path, queries = folder / "million.earmark", sampled_queries(1000)
     if not path.exists():
-        calls = [Packed.of(as_documents(convert(call), join=True)) for call in CALLS]
+        calls = [Packed.of(as_documents(convert(call))) for call in CALLS]
         counts = Counter(term for call in calls for own in call.rows for term in own.terms.split())
         marked = [
             [" ".join(t + "\0" * (counts[t] < 3) for t in own.terms.split()) for own in call.rows] for call in calls

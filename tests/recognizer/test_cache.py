@@ -57,13 +57,24 @@ def test_an_unusable_cache_names_the_remedy(cache, fill):
 
 
 def test_a_wrong_model_folder_is_named(tmp_path, cache):
-    with pytest.raises(EarmarkError, match=r"has no tokenizer\.json"):
+    with pytest.raises(EarmarkError, match=r"absent: no such file.*EARMARK_MODEL"):
+        prepared_model(tmp_path / "absent")
+    with pytest.raises(EarmarkError, match=r"has no readable model\.safetensors or tokenizer\.json"):
         prepared_model(tmp_path)
     (tmp_path / "tokenizer.json").write_text("{}")
     (tmp_path / "model.safetensors").write_text("cut short")
     with pytest.raises(EarmarkError, match="not a whole copy"):
         prepared_model(tmp_path)
     assert not [path for path in cache.glob("parakeet*") if path.is_dir()]
+
+
+def test_copies_of_a_checkpoint_are_prepared_once(cache, save, monkeypatch):
+    monkeypatch.setattr("earmark.recognizer.prepare.convert", lambda *_: None)
+    folders = []
+    for name, weights in (("a", "same"), ("b", "same"), ("c", "other")):
+        save(f"{name}/tokenizer.json", "{}")
+        folders.append(prepared_model(save(f"{name}/model.safetensors", weights).parent))
+    assert folders[0] == folders[1] != folders[2]
 
 
 def test_first_use_offline_says_what_it_needs(run, examples, tmp_path):

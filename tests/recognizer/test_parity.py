@@ -96,6 +96,7 @@ def test_the_pruned_network_stays_close_to_the_whole_one(model, tmp_path):
 @pytest.mark.model
 def test_the_pruning_goes_to_a_copy_of_its_own_weights_and_to_no_others(save):
     assert pruning_for(download()).checkpoint == pruning_for(None).checkpoint != ""
+    save("other/tokenizer.json", "{}")
     assert pruning_for(save("other/model.safetensors", b"further trained").parent) == Pruning()
 
 

@@ -28,6 +28,8 @@ def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
     from earmark.system.console import console
 
     draft = folder.with_name(f"{name}.partial")
+    if os.path.lexists(folder):
+        console.print(f"{folder} is damaged, and has to be made again.")
     remedy = "set EARMARK_CACHE to a writable folder with 1 GB free"
     with os_errors_reported(f"cannot prepare the model in {folder.parent}", remedy):
         folder.parent.mkdir(parents=True, exist_ok=True)

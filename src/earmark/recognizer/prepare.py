@@ -12,6 +12,7 @@ from earmark.recognizer.cache import cached_folder
 from earmark.recognizer.pruning import SHIPPED_PRUNING, Pruning
 from earmark.system.checksums import digest_of
 from earmark.system.onnx_sessions import open_session
+from earmark.system.os_errors import os_errors_reported
 from earmark.units import Floats
 
 REPOSITORY = "nvidia/parakeet-tdt-0.6b-v3"
@@ -26,15 +27,31 @@ def prepared_model(source: Path | None = None) -> Path:
     """Return the folder of graphs made from `source`, from $EARMARK_MODEL, or else from the hub's pinned revision."""
     if source is None and (named := os.environ.get("EARMARK_MODEL")):
         source = Path(named)
-    bits, origin = weight_bits(), REVISION if source is None else _fingerprint(source)
+    bits, origin = weight_bits(), REVISION if source is None else _origin_of(source)
     name = f"parakeet-{origin[:12]}-v{_GRAPH_VERSION}-{digest_of(SHIPPED_PRUNING)[:8]}-{bits}bit"
     return cached_folder(name, lambda folder: convert(source or download(), pruning_for(source), folder, bits))
 
 
 def pruning_for(source: Path | None) -> Pruning:
     """Return the shipped pruning for the hub's weights or an exact copy of them, and none for any other checkpoint."""
-    pruning = Pruning.load()
-    return pruning if source is None or digest_of(source / WEIGHTS_FILE) == pruning.checkpoint else Pruning()
+    return Pruning.load() if source is None or _origin_of(source) == REVISION else Pruning()
+
+
+def _origin_of(source: Path) -> str:
+    """Return the hub's revision for a copy of its weights, or else their digest, so that copies share their graphs."""
+    with os_errors_reported(source, f"--model or EARMARK_MODEL must name a folder with the files of {REPOSITORY}"):
+        present = {path.name for path in source.iterdir() if path.is_file()}
+        if missing := {_TOKENIZER, WEIGHTS_FILE} - present:
+            raise FileNotFoundError(f"has no readable {' or '.join(sorted(missing))}")
+        status = (source / WEIGHTS_FILE).stat()
+    stamp = f"{(source / WEIGHTS_FILE).resolve()} {status.st_size} {status.st_mtime_ns}".encode(errors="replace")
+
+    def remember(folder: Path) -> None:
+        (folder / "sha256").write_text(digest_of(source / WEIGHTS_FILE), encoding="ascii")
+
+    remembered = cached_folder(f"digest-{hashlib.sha256(stamp).hexdigest()[:12]}", remember)
+    digest = (remembered / "sha256").read_text(encoding="ascii")
+    return REVISION if digest == Pruning.load().checkpoint else digest
 
 
 def weight_bits() -> int:
@@ -65,7 +82,7 @@ def download() -> Path:
     from earmark.system.console import console
 
     if not isinstance(try_to_load_from_cache(REPOSITORY, WEIGHTS_FILE, revision=REVISION), str):
-        console.print(f"First use: downloading {REPOSITORY} (2.5 GB, CC BY 4.0) from huggingface.co.")
+        console.print(f"Downloading {REPOSITORY} (2.5 GB, CC BY 4.0) from huggingface.co.")
     try:
         paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in (_TOKENIZER, WEIGHTS_FILE)]
     except Exception as error:  # the client passes on its transports' own exceptions
@@ -84,7 +101,9 @@ def convert(source: Path, pruning: Pruning, folder: Path, bits: int) -> None:
         with safe_open(source / WEIGHTS_FILE, "numpy") as file:  # reopened each time, or all 2.5 GB would stay mapped
             return np.asarray(file.get_tensor(name), np.float32)
 
-    console.print(f"Preparing the model for this processor, once: 0.6 GB in {folder.parent}.")
+    console.print(f"Preparing the model for this processor, once: under 1 GB in {folder.parent}.")
+    if not pruning.blocks:
+        console.print("These weights differ from the published ones, so they are kept whole and will run slower.")
     try:
         numbers = json.loads((source / _TOKENIZER).read_bytes())["model"]["vocab"]
         if len(numbers) != TOKENS - 1:
@@ -95,12 +114,3 @@ def convert(source: Path, pruning: Pruning, folder: Path, bits: int) -> None:
             write_network(weights, pruning, folder, bits, lambda: bar.advance(task))
     except (SafetensorError, ValueError, KeyError, TypeError) as error:
         raise EarmarkError(f"{source}: is not a whole copy of {REPOSITORY} ({error}); fetch it again") from error
-
-
-def _fingerprint(source: Path) -> str:
-    for name in (_TOKENIZER, WEIGHTS_FILE):
-        if not (source / name).is_file():
-            raise EarmarkError(f"{source}: has no {name}; name a folder that holds the files of {REPOSITORY}")
-    status = (source / WEIGHTS_FILE).stat()
-    identity = f"{source.resolve()} {status.st_size} {status.st_mtime_ns}"
-    return hashlib.sha256(identity.encode(errors="replace")).hexdigest()

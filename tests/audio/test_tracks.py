@@ -12,6 +12,7 @@ from test_audio import RATE, likeness
 from earmark import Archive, EarmarkError
 from earmark.audio.decode import AudioFile, read_audio
 from earmark.audio.seekable import SeekableAudio
+from earmark.audio.tracks import tracks_of
 from earmark.pipeline.tracks import groups_to_hear
 
 EN, FR = "[0:a]anull", "[1:a]anull"
@@ -53,7 +54,8 @@ def room(own, other):
     ids=["turns", "wanted", "first", "default", "silent", "copy", "commentary", "so named", "commentator", "one room"],
 )
 def test_which_tracks_are_heard_and_which_together(tracks, caplog, filters, options, language, groups):
-    assert groups_to_hear(tracks(*filters, options=options), None, language, None) == groups
+    path = tracks(*filters, options=options)
+    assert groups_to_hear(path, tracks_of(path), None, language, None) == groups
     assert ("--track" in caplog.text) == (sum(map(len, groups)) == 1)
 
 
@@ -69,7 +71,7 @@ def test_every_track_with_speech_is_transcribed(transcriber, tracks, first):
 
 @pytest.mark.model
 def test_sound_from_another_microphone_that_the_excerpts_miss_does_not_come_twice(transcriber, tracks, monkeypatch):
-    monkeypatch.setattr("earmark.pipeline.tracks._SAME_ROOM", 1)
+    monkeypatch.setattr("earmark.audio.likeness._SAME_ROOM", 1)
     transcript = transcriber.transcribe(tracks(room(1, 0.15), room(0.15, 1)))
     assert transcript.text.count("mountains") == 1 and transcript.tracks == (1, 2)
 

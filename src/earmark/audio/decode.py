@@ -13,7 +13,7 @@ import numpy as np
 from av.container import InputContainer
 
 from earmark.audio.container import Location, display_name, has_open_end, is_file, ogg_links, open_container
-from earmark.audio.downmix import Downmix, mix_tracks
+from earmark.audio.downmix import Downmix, Mix, mix_tracks
 from earmark.audio.tracks import choose_streams
 from earmark.errors import EarmarkError
 from earmark.transcript import Gap, to_millisecond
@@ -46,11 +46,12 @@ class AudioFile:
         self._pending_gaps: list[Gap] = []
         self._samples_read = 0
 
-    def blocks(self, seconds: float = _BLOCK_SECONDS) -> Iterator[Floats]:
+    def blocks(self, seconds: float = _BLOCK_SECONDS, mix: Mix | None = None, *, warn: bool = True) -> Iterator[Floats]:
+        """Yield the audio. `mix` makes one channel of a track's channels, which are by default averaged."""
         parts: Sequence[tuple[int, int] | None] = ogg_links(self._source)
         try:
             for part in parts or [None]:
-                for block in self._part_blocks(part, seconds):
+                for block in self._part_blocks(part, seconds, mix):
                     self._samples_read += len(block)
                     yield block
         except EarmarkError:
@@ -61,7 +62,7 @@ class AudioFile:
             problem = f"{self.name}: its audio track is empty or too damaged to decode"
             streamed = ", or is in a format such as MP4 that must be saved as a file first"
             raise EarmarkError(problem if is_file(self._source) else problem + streamed)
-        if self._damage_times:
+        if warn and self._damage_times:
             first = min(self._damage_times)
             _log.warning("%s: damaged or cut short near %.1f s; the readable part is kept", self.name, first)
 
@@ -73,7 +74,7 @@ class AudioFile:
             if block is not None:
                 yield block
 
-    def _part_blocks(self, part: tuple[int, int] | None, seconds: float) -> Iterator[Floats]:
+    def _part_blocks(self, part: tuple[int, int] | None, seconds: float, mix: Mix | None) -> Iterator[Floats]:
         """Decode the source or a byte range of it. A file is opened once per track, as its tracks may lie far apart."""
         began, from_file = self._samples_read / SAMPLE_RATE, is_file(self._source)
 
@@ -93,7 +94,7 @@ class AudioFile:
             decoders = [TrackDecoder(container, stream, 0.0, on_damage) for stream in streams]
             packets = partial(self._packets, now=lambda: began + decoders[0].position)
             feeds = [packets([stream]) for stream in streams] if from_file else tee(packets(streams), len(streams))
-            tracks = [decoder.blocks(feed, seconds) for decoder, feed in zip(decoders, feeds, strict=True)]
+            tracks = [decoder.blocks(feed, seconds, mix) for decoder, feed in zip(decoders, feeds, strict=True)]
             yield from mix_tracks(tracks)
             for decoder, stream in zip(decoders, streams, strict=True):
                 if self._source != "-" and decoder.position < (stated := _track_seconds(container, stream)) - 1:
@@ -129,11 +130,11 @@ class TrackDecoder:
         self._stream, self._on_damage = stream, on_damage
         self._origin = (container.start_time or 0) / av.time_base
 
-    def blocks(self, packets: Packets, seconds: float) -> Iterator[Floats]:
+    def blocks(self, packets: Packets, seconds: float, mix: Mix | None = None) -> Iterator[Floats]:
         """Decode this track. Other tracks' packets serve as a clock, so a stopped track does not hold up the mix."""
-        downmix = Downmix()
+        mix = mix or Downmix()
         for _, frames in groupby(self._frames(packets), _frame_format):
-            yield from map(downmix, resample(frames, seconds))
+            yield from map(mix, resample(frames, seconds))
 
     def _frames(self, packets: Packets) -> Iterator[av.AudioFrame]:
         last, idle = av.AudioFrame("flt", "mono", 1), False

@@ -1,10 +1,13 @@
 """Mixing channels to mono without letting them cancel, and mixing tracks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from earmark.units import SAMPLE_RATE, Floats
+
+Mix = Callable[[Floats], Floats]
+"""What is made of each block, which comes with a column for each channel."""
 
 _MEMORY_SAMPLES = 2 * SAMPLE_RATE
 _OPPOSED_CORRELATION = -0.5
@@ -27,6 +30,11 @@ class Downmix:
         loudest = power.argmax()
         opposed = self._covariance[loudest] < _OPPOSED_CORRELATION * np.sqrt(power * power[loudest])
         return np.asarray(block @ (np.where(opposed, -1, 1) / channels), np.float32)
+
+
+def with_channels(block: Floats, channels: int) -> Floats:
+    """Return the block with that many channels, repeating some if need be, as a track's layout may change midway."""
+    return block if block.shape[1] == channels else block[:, np.arange(channels) % block.shape[1]]
 
 
 def mix_tracks(tracks: Sequence[Iterator[Floats]]) -> Iterator[Floats]:

@@ -16,6 +16,7 @@ import numpy as np
 
 from earmark.audio.container import ogg_links, open_container
 from earmark.audio.decode import AudioFile, TrackDecoder
+from earmark.audio.downmix import Mix, with_channels
 from earmark.audio.tracks import choose_streams, tracks_in, without_alternatives
 from earmark.errors import EarmarkError
 from earmark.units import SAMPLE_RATE, Floats
@@ -38,9 +39,16 @@ class SeekingTrack:
         (self._stream,) = choose_streams(self._container, str(self._path), [self._number])
 
     def samples(self, first: int, count: int) -> Floats:
-        sound, packets = np.zeros(count, np.float32), self._seek(first / SAMPLE_RATE)
+        return self._filled(np.zeros(count, np.float32), first, None)
+
+    def channels(self, first: int, count: int, channels: int) -> Floats:
+        """Return the samples unmixed, with a column for each channel."""
+        return self._filled(np.zeros((count, channels), np.float32), first, lambda b: with_channels(b, channels))
+
+    def _filled(self, sound: Floats, first: int, mix: Mix | None) -> Floats:
+        count, packets = len(sound), self._seek(first / SAMPLE_RATE)
         decoder, done = TrackDecoder(self._container, self._stream, None), 0
-        for block in decoder.blocks(packets, 1):
+        for block in decoder.blocks(packets, 1, mix):
             at = round((decoder.start or 0) * SAMPLE_RATE) + done - first
             part = block[max(-at, 0) : max(count - at, 0)]
             sound[max(at, 0) :][: len(part)] = part

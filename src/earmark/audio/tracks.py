@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from earmark.audio.container import open_container
+from earmark.audio.container import is_file, open_container
 from earmark.errors import EarmarkError
 from earmark.text.languages import language_code
 
@@ -25,6 +26,9 @@ class Track:
     default: bool
     extra: bool
     """Whether the track is a commentary or an audio description."""
+    channels: int
+    surround: bool
+    """Whether the channels feed the loudspeakers of a layout such as 5.1."""
 
 
 def tracks_in(container: InputContainer, name: str) -> list[Track]:
@@ -35,10 +39,20 @@ def tracks_in(container: InputContainer, name: str) -> list[Track]:
             code = language_code(stream.metadata.get("language", ""))
             extra = bool(stream.disposition & _EXTRA or _EXTRA_TITLE.search(" ".join(stream.metadata.values())))
             language = None if code in ("", "und", "unk", "mul") else code
-            tracks.append(Track(number, language, bool(stream.disposition & Disposition.default), extra))
+            default, channels = bool(stream.disposition & Disposition.default), stream.layout.channels
+            surround = {"FC", "LFE"} <= {channel.name for channel in channels}
+            tracks.append(Track(number, language, default, extra, len(channels), surround))
     if not tracks:
         raise EarmarkError(f"{name}: has no audio track that FFmpeg can decode")
     return sorted(tracks, key=lambda track: not track.default)
+
+
+def tracks_of(path: Path) -> list[Track]:
+    """Return a file's audio tracks, or none if it cannot be read or can be read only once."""
+    if is_file(path):
+        with suppress(EarmarkError), open_container(path) as container:  # decoding it will say what is wrong
+            return tracks_in(container, str(path))
+    return []
 
 
 def without_alternatives(tracks: Sequence[Track], language: str | None) -> list[Track]:

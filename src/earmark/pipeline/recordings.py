@@ -1,20 +1,25 @@
-"""Transcribing files. Each group of a recording's audio tracks is one job for the engine."""
+"""Transcribing files. Each group of a recording's audio tracks, or each separate channel, is one job for the engine."""
 
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 from earmark.audio.container import stated_seconds
 from earmark.audio.decode import AudioFile, in_blocks
+from earmark.audio.tracks import Track, tracks_of
 from earmark.confidence.judge import ConfidenceJudge
 from earmark.confidence.thresholds import Threshold
 from earmark.errors import EarmarkError
 from earmark.options import RecognizerSettings
+from earmark.pipeline.channels import ChannelMeter
 from earmark.pipeline.engine import Engine, Job, Result
-from earmark.pipeline.tracks import Group, echoing, groups_to_hear, joined
+from earmark.pipeline.merge import Source, echoing, merged
+from earmark.pipeline.tracks import Group, groups_to_hear
 from earmark.transcript import Transcript
 from earmark.units import Floats
 
@@ -34,44 +39,109 @@ class Pipeline:
         speakers: int | None = None,
     ) -> Iterator[Result]:
         """Yield a result for each path and its language, if known. It is an error only if no track can be read."""
-        waiting: deque[tuple[Path, Sequence[Group], str | None]] = deque()
-
-        def job(path: Path, language: str | None, groups: Sequence[Group], number: int) -> Job:
-            audio = AudioFile(path, groups[number], language)
-
-            def report(seconds: float) -> None:
-                if progress and audio.seconds:
-                    progress((number + min(seconds / audio.seconds, 1)) / len(groups))
-
-            return Job(audio.blocks(), language, self.judge, report, speakers)
+        waiting: deque[_Recording] = deque()
 
         def jobs() -> Iterator[Job]:
             for path, language in chain(opening, rest):
-                waiting.append((path, groups := self.groups_of(path, track, language, seconds), language))
-                yield from (job(path, language, groups, number) for number in range(len(groups)))
+                tracks, recording = tracks_of(path), _Recording(path, language, speakers, self.judge, progress)
+                waiting.append(recording)
+                yield from recording.first_jobs(tracks, self._groups(path, tracks, track, language, seconds))
 
         opening = list(islice(rest := iter(recordings), self.engine.workers + 1))
         few = len(opening) <= self.engine.workers
         seconds = sum(stated_seconds(path) or math.inf for path, _ in opening) if few else math.inf
         for first in (results := self.engine.run(jobs(), seconds)):
-            path, groups, language = waiting.popleft()
-            found = zip(groups, [first, *islice(results, len(groups) - 1)], strict=True)
-            transcripts = {group: result for group, result in found if isinstance(result, Transcript)}
-            if len(transcripts) > 1 and (echoes := echoing(transcripts)):
-                mix = tuple(sorted(number for group in echoes for number in group))
-                (mixed,) = self.engine.run([job(path, language, [mix], 0)], seconds)
-                if isinstance(mixed, Transcript):
-                    transcripts = {mix: mixed} | {group: t for group, t in transcripts.items() if group not in echoes}
-            yield self._marked(joined(transcripts, language)) if transcripts else first
+            result = waiting.popleft().result(chain([first], results), partial(self.engine.run, seconds=seconds))
+            yield self._marked(result) if isinstance(result, Transcript) else result
 
     def _marked(self, transcript: Transcript) -> Transcript:
         return replace(self.threshold.mark(transcript, self.judge.tradeoff), origin=self.settings.confidence.origin)
 
-    def groups_of(self, path: Path, track: int | None, language: str | None, seconds: float = math.inf) -> list[Group]:
+    def groups_of(self, path: Path, track: int | None, language: str | None) -> list[Group]:
+        return self._groups(path, tracks_of(path), track, language, math.inf)
+
+    def _groups(
+        self, path: Path, tracks: Sequence[Track], track: int | None, language: str | None, seconds: float
+    ) -> list[Group]:
         """Choose the tracks to transcribe. `seconds` is that of the run under way, so that both use one model."""
 
         def language_of(sound: Floats) -> str | None:
             (result,) = self.engine.run([Job(in_blocks(sound), None, self.judge)], seconds)
             return None if isinstance(result, EarmarkError) else result.language
 
-        return groups_to_hear(path, track, language, language_of)
+        return groups_to_hear(path, tracks, track, language, language_of)
+
+
+@dataclass
+class _Recording:
+    """A recording's jobs. The first are queued with other recordings' jobs, and their results may call for more."""
+
+    path: Path
+    language: str | None
+    speakers: int | None
+    judge: ConfidenceJudge
+    progress: Callable[[float], None] | None
+    _sources: list[Source] = field(default_factory=list)
+    _meter: ChannelMeter | None = None
+    """Set while a track's channels are being mixed, and may yet turn out to carry different people."""
+
+    def first_jobs(self, tracks: Sequence[Track], groups: Sequence[Group]) -> list[Job]:
+        self._sources = [Source(group) for group in groups]
+        heard = [track for track in tracks if groups in ([()], [(track.number,)])]
+        if heard and heard[0].channels > 1 and not heard[0].surround:
+            with suppress(EarmarkError):  # the job will say what is wrong
+                if (meter := ChannelMeter(self.path, heard[0])).excerpts_show_people():
+                    meter.read_all()
+                    self._sources = self._channels(meter) or self._sources
+                else:
+                    self._meter = meter
+        return self._jobs(self._sources)
+
+    def result(self, results: Iterator[Result], run: Callable[[Iterable[Job]], Iterator[Result]]) -> Result:
+        """Take the first jobs' `results`, `run` any further jobs, and return the recording's transcript."""
+        found = list(islice(results, len(self._sources)))
+        if not (heard := _transcripts(self._sources, found)):
+            return found[0]
+
+        def hear(sources: Sequence[Source]) -> dict[Source, Transcript]:
+            return _transcripts(sources, run(self._jobs(sources))) if sources else {}
+
+        if meter := self._meter:
+            self._meter = None
+            with suppress(EarmarkError):  # if the file has gone since, its mix stands
+                heard = hear(self._channels(meter)) or heard
+        if len(heard) > 1 and (echoes := echoing(heard)) and (mixed := hear([mix := _mix_of(echoes)])):
+            heard = mixed | {s: t for s, t in heard.items() if s not in echoes and s.tracks != mix.tracks}
+        speaking = [source for source, transcript in heard.items() if transcript.words]
+        if len(heard) > 1 and (wanted := self.speakers or 1) > 1 and (len(speaking) == 1 or len(speaking) > wanted):
+            heard = hear([_mix_of(speaking)]) or heard  # only the voices themselves can tell that many people apart
+        return merged(heard, self.language, self.speakers)
+
+    def _channels(self, meter: ChannelMeter) -> list[Source]:
+        return [Source(self._sources[0].tracks, channel) for channel in meter.separate_channels()]
+
+    def _jobs(self, sources: Sequence[Source]) -> list[Job]:
+        voices = self.speakers
+        if voices and len(sources) > 1:
+            voices = 1 if voices <= len(sources) else None
+
+        def job(number: int, source: Source) -> Job:
+            audio = AudioFile(self.path, source.tracks, self.language)
+
+            def report(seconds: float) -> None:
+                if self.progress and audio.seconds:
+                    self.progress((number + min(seconds / audio.seconds, 1)) / len(sources))
+
+            mix = self._meter.mix if self._meter else None
+            blocks = source.channel.blocks(audio) if source.channel else audio.blocks(mix=mix)
+            return Job(blocks, self.language, self.judge, report, voices)
+
+        return [job(number, source) for number, source in enumerate(sources)]
+
+
+def _transcripts(sources: Sequence[Source], results: Iterable[Result]) -> dict[Source, Transcript]:
+    return {source: result for source, result in zip(sources, results, strict=True) if isinstance(result, Transcript)}
+
+
+def _mix_of(sources: Sequence[Source]) -> Source:
+    return Source(tuple(sorted({number for source in sources for number in source.tracks})))

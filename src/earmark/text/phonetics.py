@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from earmark.text.acronyms import as_spoken
+from earmark.text.elision import ELIDED
 from earmark.text.espeak import pronounce
 
 _FRENCH = {
@@ -27,6 +29,12 @@ _SPLITTERS = {
 }
 _UNSAID = re.compile(r"[^\w\s'’%$€£&.,-]|_|[.,](?!\d)")
 _LIAISONS = ("z", "t", "n", "p")
+_SPLIT_ELISION = re.compile(rf"\b({ELIDED}['’]) +", re.IGNORECASE)
+# eSpeak NG takes a final "l'" or "a" for a letter's name, so it is given one more vowel or word, of that many sounds.
+_UNFINISHED = {
+    "fr": (re.compile(rf"\b{ELIDED}['’]\s*$", re.IGNORECASE), "ie", 1),
+    "en": (re.compile(r"(?<![\w'’-])a\s*$"), " key", 2),
+}
 
 
 @lru_cache(maxsize=8192)
@@ -35,9 +43,11 @@ def sounds(text: str, language: str, before: str = "", after: str = "", *, ipa: 
 
     Languages other than French and English have no simplified alphabet and are always in IPA.
     """
-    ipa_sounds = _ipa_sounds(text, language)
+    spoken = as_spoken(text, language, before, after)
+    ipa_sounds = _ipa_sounds(spoken, language)
     if language == "fr" and ipa_sounds:
-        ipa_sounds = _liaison(before, text) + ipa_sounds + _liaison(text, after)
+        left, right = as_spoken(before, language, after=text), as_spoken(after, language, text)
+        ipa_sounds = _liaison(left, spoken) + ipa_sounds + _liaison(spoken, right)
     if ipa or language not in _ALPHABETS:
         return "".join(ipa_sounds)
     table, splitter = _ALPHABETS[language], _SPLITTERS[language]
@@ -48,8 +58,12 @@ def sounds(text: str, language: str, before: str = "", after: str = "", *, ipa: 
 
 @lru_cache(maxsize=8192)
 def _ipa_sounds(text: str, language: str) -> tuple[str, ...]:
-    spoken = _UNSAID.sub(" ", text.lower() if text.isupper() else text)
-    return tuple(sound for word in pronounce(spoken, language) for sound in word)
+    spoken, extra = _UNSAID.sub(" ", _SPLIT_ELISION.sub(r"\1", text) if language == "fr" else text), 0
+    if language in _UNFINISHED and _UNFINISHED[language][0].search(spoken):
+        _, ending, extra = _UNFINISHED[language]
+        spoken = spoken.rstrip() + ending
+    found = tuple(sound for word in pronounce(spoken, language) for sound in word)
+    return found[: len(found) - extra]
 
 
 def _liaison(left: str, right: str) -> tuple[str, ...]:

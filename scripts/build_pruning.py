@@ -54,12 +54,12 @@ class _Recorder:
         self._session, self._moments, self._adding = open_session(graph_file), moments, threading.Lock()
 
     def run(self, _: None, feed: dict[str, Floats]) -> list[Floats]:
-        output, *hidden = self._session.run(None, feed)
-        for block, (units,) in zip(self._blocks, hidden, strict=True):
+        outputs = self._session.run(None, feed)
+        for block, (units,) in zip(self._blocks, outputs[-len(self._blocks) :], strict=True):
             sums = np.array([np.full(units.shape[1], len(units)), units.sum(0), np.einsum("tu,tu->u", units, units)])
             with self._adding:
                 self._moments[block] = self._moments.get(block, 0) + sums
-        return [output]
+        return list(outputs[: -len(self._blocks)])
 
 
 def measure(speech: Sequence[Speech]) -> Floats:
@@ -71,8 +71,8 @@ def measure(speech: Sequence[Speech]) -> Floats:
         model.sessions |= {graph: _Recorder(folder / f"{graph}.onnx", moments) for graph in ("lower", "upper")}
 
         def hear(clip: tuple[str, Floats]) -> None:
-            hidden, speech = encode_lower(model, clip[1], np.ones(1))
-            model.encode_upper(lock.steer(hidden, lock.votes(hidden, speech), clip[0]))
+            hidden, speech, _ = encode_lower(model, clip[1], np.ones(1))
+            model.encode_upper(hidden + lock.push(lock.votes(hidden, speech), clip[0]))
 
         for group in tracked(speech, "Calibrating"):
             list(pool.map(hear, group))

@@ -7,9 +7,9 @@ from helpers import all_paths
 
 from earmark.confidence.measures import sentence_confidence
 from earmark.recognizer import search as searching
-from earmark.recognizer.recognition import best_words
 from earmark.recognizer.search import search
 from earmark.recognizer.tokens import TokenTable
+from earmark.recognizer.words import best_words
 from earmark.text.words import word_key
 
 

@@ -15,8 +15,8 @@ from earmark.recognizer.model import Model
 from earmark.recognizer.onnx_graph import Graph
 from earmark.recognizer.prepare import convert, download, pruning_for, weight_bits, write_probe
 from earmark.recognizer.pruning import Pruning
-from earmark.recognizer.recognition import best_words
 from earmark.recognizer.search import search
+from earmark.recognizer.words import best_words
 
 EXPECTED = np.load(REFERENCE / "parity.npz")
 SAMPLES = EXPECTED["samples"].astype(np.float32) / 32767

@@ -18,10 +18,12 @@ from earmark.system.writing import write_whole
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Train earmark's models on your own audio and text.")
 
 _MANIFESTS_HELP = "Tables with the columns audio (a file), text (what is said in it) and language."
+_SPEECH_HELP = f"{_MANIFESTS_HELP} Or folders of conversations, each with an STM or RTTM file beside its audio."
 _COPIES_HELP = "How many degraded copies of each clip to add. By default 2 to 11, or none with --adapt."
 _PAIRS_HELP = "An archive, then a file or folder of what was really said in it. Give as many pairs as you have."
 
 Manifests = Annotated[list[Path], Argument(metavar="MANIFEST...", help=_MANIFESTS_HELP)]
+Speech = Annotated[list[Path], Argument(metavar="MANIFEST|FOLDER...", help=_SPEECH_HELP)]
 Texts = Annotated[list[Path], Argument(metavar="TEXT...", help="Files of prose in one language: plain, gzip or xz.")]
 Outputs = Annotated[list[Path] | None, flags.output("FILE.npz", "By default the file is named after the command.")]
 
@@ -81,6 +83,19 @@ def lock(
 
         engine = Engine(RecognizerSettings(model=model))
         train_lock(engine, [clip for manifest in manifests for clip in read_manifest(manifest)]).save(output)
+
+
+@app.command()
+def speakers(
+    speech: Speech, outputs: Outputs = None, overwrite: flags.Overwrite = False, model: flags.Model = None
+) -> None:
+    """Train the model that tells voices apart. Manifests need a speaker column. Use the result with --speaker-model."""
+    with _training(outputs, "speakers.npz", overwrite) as output:
+        from earmark.pipeline.engine import Engine
+        from earmark.training.corpus import read_corpus
+        from earmark.training.speakers import train_speaker_head
+
+        train_speaker_head(Engine(RecognizerSettings(model=model)), *read_corpus(speech)).save(output)
 
 
 @app.command()

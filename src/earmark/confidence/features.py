@@ -15,8 +15,9 @@ from earmark.confidence import measures
 from earmark.lattice.confusion import Reading
 from earmark.options import ETA, NEIGHBOURHOOD
 from earmark.recognizer.model import Model
-from earmark.recognizer.recognition import BestWord, Recognition
+from earmark.recognizer.recognition import Recognition
 from earmark.recognizer.search import FRAME_SECONDS, Emission
+from earmark.recognizer.words import BestWord
 from earmark.text.ngrams import shipped_ngrams, tokenize
 from earmark.text.words import word_key
 from earmark.units import Columns, Floats, Integers

@@ -127,6 +127,6 @@ def _next_or_error(pieces: Iterator[Piece]) -> Piece | EarmarkError | None:
 
 def _recognize(model: Model, lock: Lock, judge: Judge, piece: Piece, choice: LanguageChoice) -> RecognizedPiece:
     try:
-        return recognize_piece(model, lock, judge, piece, choice.decide)
+        return recognize_piece(model, lock, judge, piece, choice)
     finally:
         choice.abandon()

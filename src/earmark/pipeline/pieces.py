@@ -8,11 +8,12 @@ import numpy as np
 
 from earmark.audio.pieces import SURELY_SPEECH, Piece
 from earmark.audio.speech import STEP, STEP_SECONDS
+from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.recognition import Recognition, recognize
 from earmark.transcript import Gap, Seconds, Word, ordered
-from earmark.units import SAMPLE_RATE, Floats
+from earmark.units import SAMPLE_RATE
 
 Judge = Callable[[Model, Recognition, Seconds], list[Word]]
 """A judge gives a recognition's words their confidence. Its last argument is the time at which the audio starts."""
@@ -31,17 +32,17 @@ class RecognizedPiece:
 
 
 def recognize_piece(
-    model: Model, lock: Lock, judge: Judge, piece: Piece, decide: Callable[[Floats], str], retries: int = _RETRIES
+    model: Model, lock: Lock, judge: Judge, piece: Piece, choice: LanguageChoice, retries: int = _RETRIES
 ) -> RecognizedPiece:
     """The model sometimes skips a sentence, often at a change of voice, but recognises it when it is given alone."""
     padded = piece.padded(_PADDING_SECONDS * (_RETRIES - retries))
-    recognition = recognize(model, lock, padded.samples, padded.speech, decide)
+    recognition = recognize(model, lock, padded.samples, padded.speech, choice)
     words = judge(model, recognition, padded.start / SAMPLE_RATE)
     gaps = []
     for first, last, gap in list(wordless_speech(piece, words)):
         retried = list(_smaller_pieces(piece, first, last)) if retries else []
         for alone in retried:
-            again = recognize_piece(model, lock, judge, alone, decide, retries - 1)
+            again = recognize_piece(model, lock, judge, alone, choice, retries - 1)
             words = sorted([*words, *ordered(again.words, *alone.span)], key=lambda word: word.start)
             gaps += again.gaps
         if not retried:

@@ -15,16 +15,16 @@ class LanguageChoice:
     """One piece's choice of language. Earlier pieces count as up to 2 s of its speech, which settles short pieces."""
 
     def __init__(self, languages: tuple[str, ...], fixed: str | None, previous: "Future[Floats] | None" = None) -> None:
-        self._languages, self._fixed, self._previous = languages, fixed, previous
+        self._languages, self.fixed, self._previous = languages, fixed, previous
         self._carried: Future[Floats] = Future()
 
     def following(self) -> "LanguageChoice":
-        return LanguageChoice(self._languages, self._fixed, self._carried)
+        return LanguageChoice(self._languages, self.fixed, self._carried)
 
     def decide(self, votes: Floats) -> str:
         """Return the language, given the lock's votes on this piece. Wait until the previous piece has decided."""
-        if self._fixed:
-            return self._fixed
+        if self.fixed:
+            return self.fixed
         evidence = votes + (self._previous.result() if self._previous else 0)
         if not self._carried.done():
             self._carried.set_result(evidence * min(1.0, _CARRIED_FRAMES / (evidence.sum() + 1e-9)))

@@ -35,14 +35,20 @@ class Lock:
         arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
         save_arrays(path, _FORMAT, {"languages": np.array(self.languages)} | arrays)
 
-    def votes(self, hidden: Floats, speech: Floats) -> Floats:
-        """Count the frames that are in each language, weighting each frame by its probability of being `speech`."""
+    def detect(self, hidden: Floats) -> Floats:
+        """Return the probability of each language, with a row for each frame."""
         scores = hidden @ self.weights + self.biases
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.asarray((speech / odds.sum(axis=1)) @ odds)
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
-    def steer(self, hidden: Floats, votes: Floats, language: str) -> Floats:
-        """Push the frames toward `language`, unless they are plainly English, which steering would silence."""
-        english = votes[self.languages.index("en")] / (votes.sum() + 1)
-        strength = np.float32(np.interp(english, _FADE_OUT_SHARES, [1, 0]))
-        return np.asarray(hidden + strength * self.directions[self.languages.index(language)])
+    def votes(self, hidden: Floats, speech: Floats) -> Floats:
+        """Count the frames that are in each language, weighting each frame by its probability of being `speech`."""
+        return np.asarray(speech @ self.detect(hidden))
+
+    def english_share(self, votes: Floats) -> float:
+        return float(votes[self.languages.index("en")] / (votes.sum() + 1))
+
+    def push(self, votes: Floats, language: str) -> Floats:
+        """Return the vector that steers toward `language`. It is zero for plain English, which it would silence."""
+        strength = np.interp(self.english_share(votes), _FADE_OUT_SHARES, [1, 0])
+        return np.asarray(strength * self.directions[self.languages.index(language)], np.float32)

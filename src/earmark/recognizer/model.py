@@ -30,10 +30,12 @@ class Model:
             sessions = pool.map(lambda name: open_session(folder / f"{name}.onnx", graphs[name], spin=alone), graphs)
         self.sessions, self.threads = dict(zip(graphs, sessions, strict=True)), threads
         self.token_table = TokenTable(json.loads((folder / "tokens.json").read_bytes()))
+        self.checkpoint = (folder / "checkpoint.txt").read_text(encoding="ascii")
+        """The SHA-256 of the weights if they are the published ones, and otherwise empty."""
         self.initial_state: Floats = np.zeros(5 * _DECODER_WIDTH, np.float32)
 
-    def encode_lower(self, samples: Floats) -> Floats:
-        """Run the encoder's layers below the language lock, and return a frame for every 80 ms."""
+    def encode_lower(self, samples: Floats) -> tuple[Floats, Floats]:
+        """Run the encoder's layers below the language lock. Return a frame for every 80 ms, and its voice features."""
         mel = log_mel(samples)
         slices = []
         for start in range(0, len(mel), _SLICE_ROWS):
@@ -42,7 +44,8 @@ class Model:
                 None, {"mel": mel[None, None, start - lead : start + _SLICE_ROWS]}
             )
             slices.append(frames[:, lead // _SUBSAMPLING :])
-        return np.asarray(self.sessions["lower"].run(None, {"hidden": np.concatenate(slices, axis=1)})[0][0])
+        hidden, voices = self.sessions["lower"].run(None, {"hidden": np.concatenate(slices, axis=1)})
+        return hidden[0], voices[0]
 
     def encode_upper(self, hidden: Floats) -> Floats:
         return np.asarray(self.sessions["upper"].run(None, {"hidden": hidden[None]})[0][0])

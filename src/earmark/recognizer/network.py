@@ -1,7 +1,7 @@
 """Parakeet TDT's network, written as ONNX graphs straight from its weights.
 
 The encoder is three graphs: `subsample` (run in slices that fit the processor's cache), `lower` and `upper`.
-The language lock works between the last two.
+The language lock works between the last two, and `lower` also gives the features that tell voices apart.
 """
 
 from collections.abc import Callable
@@ -21,6 +21,8 @@ HEADS = 8
 HEAD_WIDTH = WIDTH // HEADS
 LAYERS = 24
 LOWER_LAYERS = 9
+VOICE_LAYERS = (3, 4, 5)
+"""The layers, counted from 0, whose outputs tell voices apart best."""
 DECODER_WIDTH = 640
 TOKENS = 8193
 MAX_FRAMES = 448
@@ -33,18 +35,19 @@ def write_network(weights: Weights, pruning: Pruning, folder: Path, bits: int, a
     def graph(name: str) -> Graph:
         return Graph(folder / f"{name}.onnx", bits)
 
-    def layers(g: Graph, numbers: range) -> str:
-        x = g.input("hidden", [1, "frames", WIDTH])
-        blocks = _Conformer(g, x, weights, pruning)
+    def layers(g: Graph, numbers: range) -> list[str]:
+        outputs = [g.input("hidden", [1, "frames", WIDTH])]
+        blocks = _Conformer(g, outputs[0], weights, pruning)
         for number in numbers:
-            x = blocks.layer(x, f"encoder.layers.{number}")
+            outputs.append(blocks.layer(outputs[-1], f"encoder.layers.{number}"))
             advance()
-        return x
+        return outputs[1:]
 
     _subsample(graph("subsample"), _prefixed(weights, "encoder.subsampling"))
     lower, upper = graph("lower"), graph("upper")
-    lower.save({"output": layers(lower, range(LOWER_LAYERS))})
-    top = layers(upper, range(LOWER_LAYERS, LAYERS))
+    below = layers(lower, range(LOWER_LAYERS))
+    lower.save({"output": below[-1], "voices": lower.op("Concat", *(below[n] for n in VOICE_LAYERS), axis=2)})
+    top = layers(upper, range(LOWER_LAYERS, LAYERS))[-1]
     upper.save({"output": upper.linear(top, *_weight_and_bias(weights, "encoder_projector"))})
     _predictor(graph("predictor"), _prefixed(weights, "decoder"))
     _joint(graph("joint"), weights)

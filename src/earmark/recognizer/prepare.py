@@ -20,7 +20,7 @@ REVISION = "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"
 
 _TOKENIZER, WEIGHTS_FILE = "tokenizer.json", "model.safetensors"
 _ONES = np.ones((16, 64), np.float32)
-_GRAPH_VERSION = 2  # raise this number whenever `write_network` changes what it writes
+_GRAPH_VERSION = 3  # raise this number whenever `write_network` changes what it writes
 
 
 def prepared_model(source: Path | None = None) -> Path:
@@ -109,6 +109,7 @@ def convert(source: Path, pruning: Pruning, folder: Path, bits: int) -> None:
         if len(numbers) != TOKENS - 1:
             raise ValueError(f"it has {len(numbers)} tokens")
         (folder / "tokens.json").write_text(json.dumps(sorted(numbers, key=numbers.get)), encoding="utf-8")
+        (folder / "checkpoint.txt").write_text(pruning.checkpoint, encoding="ascii")
         with progress_bar() as bar:
             task = bar.add_task("Preparing", total=LAYERS)
             write_network(weights, pruning, folder, bits, lambda: bar.advance(task))

@@ -1,35 +1,43 @@
-"""Recognising one stretch of audio, which gives its word graph and the words of the best path."""
+"""Recognising one stretch of audio, which gives its word graph and the words of the best path.
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+The first reading usually stands. One that strays into another script or into English, or that has no punctuation, is
+tried again.
+"""
+
+import logging
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import compress
+from statistics import mode
+from typing import NamedTuple
 
 import numpy as np
 
 from earmark.audio.speech import STEP
 from earmark.lattice.graph import WordGraph
+from earmark.lattice.posterior import posteriors
+from earmark.recognizer.adapter import shipped_adapter
+from earmark.recognizer.decoder import Decoder
+from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.search import FRAME_SECONDS, Spelling, search
-from earmark.text.ngrams import shipped_ngrams, tokenize
+from earmark.recognizer.words import BestWord, best_words
+from earmark.text.intrusions import is_english, without_fillers
+from earmark.text.scripts import Script, script_in, script_of
 from earmark.transcript import Seconds, Word
-from earmark.units import SAMPLE_RATE, Floats
+from earmark.units import SAMPLE_RATE, Booleans, Floats
+
+_log = logging.getLogger(__name__)
+
+GENTLE_STEERING = 0.4
+"""The share of the lock's push that a first reading gets. The whole push loses words, and is seldom needed."""
 
 _RMS_LEVEL = 0.05
-_SHORT_FRAMES = 125
-_ENGLISH_LOG_ODDS = 2.0  # in nats
-_OPENING_PUNCTUATION = re.compile(r"[¿¡'-]+")
-_UNIT_SIGN = re.compile(r"[%$€£]\W*")
-_THOUSANDS = re.compile(r"\d{1,3}(\u00a0\d{3})*\u00a0\d{3}(\W.*)?")
-
-
-@dataclass(frozen=True, slots=True)
-class BestWord:
-    """A written word of the best path. It has several arcs where it has spaces inside, as `20 000` does."""
-
-    text: str
-    arcs: tuple[int, ...]
+_SOUNDS_ENGLISH, _ENGLISH_REACH_FRAMES = 0.5, 6
+_SURE_POSTERIOR, _WORDS_OF_A_LANGUAGE = 0.7, 4
+_LONGEST_UNPUNCTUATED, _WORDS_TO_KEEP = 20, 0.9
+_PRIMERS = {"en": "Yes, I see.", "fr": "Oui, c'est ça."}
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,13 @@ class Recognition:
     """The whole encoder's output, whereas `hidden` is that of its lower layers, before any steering."""
     speech: Floats
     """Each frame's probability of being speech."""
+    voices: Floats
+    """Each frame's features from which to tell who speaks."""
+
+    @cached_property
+    def posteriors(self) -> Floats:
+        """Each word's probability against the graph's other words."""
+        return posteriors(self.graph)[[word.arcs[-1] for word in self.words]]
 
     @cached_property
     def starts(self) -> Floats:
@@ -58,59 +73,118 @@ class Recognition:
         return [Word(word.text, start, end) for word, start, end in times]
 
 
-def encode_lower(model: Model, samples: Floats, speech: Floats) -> tuple[Floats, Floats]:
-    """Normalise the audio's level, and return the lower encoder's frames and each one's probability of being speech."""
-    hidden = model.encode_lower((samples - samples.mean()) * np.float32(_RMS_LEVEL / (samples.std() + 1e-9)))
+class LowerFrames(NamedTuple):
+    """The lower encoder's output, as `Recognition` describes it."""
+
+    hidden: Floats
+    speech: Floats
+    voices: Floats
+
+
+def encode_lower(model: Model, samples: Floats, speech: Floats) -> LowerFrames:
+    """Normalise the audio's level and encode it. `speech` has a probability for each step of the speech detector."""
+    hidden, voices = model.encode_lower((samples - samples.mean()) * np.float32(_RMS_LEVEL / (samples.std() + 1e-9)))
     steps = (np.arange(len(hidden)) + 0.5) * FRAME_SECONDS * SAMPLE_RATE / STEP
-    return hidden, np.interp(steps, np.arange(len(speech)) + 0.5, speech)
+    return LowerFrames(hidden, np.interp(steps, np.arange(len(speech)) + 0.5, speech), voices)
 
 
 def recognize(
-    model: Model, lock: Lock, samples: Floats, speech: Floats, decide: Callable[[Floats], str], *, once: bool = False
+    model: Model, lock: Lock, samples: Floats, speech: Floats, choice: LanguageChoice, *, once: bool = False
 ) -> Recognition:
-    """Recognise up to 30 s of audio. `decide` turns the language lock's votes into a language.
-
-    `speech` has a probability for each step of the speech detector. With `once`, the audio is never decoded a second
-    time, so that the call takes a steady time.
-    """
-    hidden, speech = encode_lower(model, samples, speech)
-    votes = lock.votes(hidden, speech)
-    language = decide(votes)
-
-    def decode(steered: Floats) -> Recognition:
-        frames = model.encode_upper(steered)
-        graph, spellings = search(model, frames)
-        return Recognition(language, graph, spellings, best_words(graph, spellings, language), hidden, frames, speech)
-
-    # Steering costs a little accuracy and short audio seldom drifts into English, so it is tried unsteered first.
-    if language == "fr" and not once and len(hidden) < _SHORT_FRAMES and not _drifted(unsteered := decode(hidden)):
-        return unsteered
-    return decode(lock.steer(hidden, votes, language))
+    """Recognise up to 30 s of audio. With `once`, it is never encoded a second time, so a call takes a steady time."""
+    reader = _Reader(model, lock, encode_lower(model, samples, speech), choice)
+    found = reader.in_its_script(reader.read(reader.encode(1 if once else GENTLE_STEERING)))
+    if not once:
+        found = reader.punctuated(reader.in_its_language(found))
+    if found.language == "el":
+        _warn_of_greek()
+    return reader.without_english_fillers(found)
 
 
-def _drifted(recognition: Recognition) -> bool:
-    """Whether French speech came out as no words, or with any word that is much commoner in English."""
-    trigrams = [(".", ".", token) for word in recognition.words for token in tokenize(word.text)]
-    english, french = (model.score(trigrams)[1] for model in map(shipped_ngrams, ("en", "fr")) if model)
-    return not trigrams or bool((english - french > _ENGLISH_LOG_ODDS).any())
+@cache
+def _warn_of_greek() -> None:
+    _log.warning("Greek is not supported: the model cannot write a final ς, so every one is missing, and unmarked")
 
 
-def best_words(graph: WordGraph, spellings: list[Spelling], language: str) -> list[BestWord]:
-    """Return the best path as written words. What French sets off by a space (`?`, `%`, thousands) joins its word."""
-    words: list[BestWord] = []
-    opening = ""
-    for arc in graph.best_path():
-        text = spellings[arc].text
-        joined = f"{words[-1].text}\u00a0{text}" if words else ""
-        is_unit = words and _UNIT_SIGN.fullmatch(text) and words[-1].text[-1].isdigit()
-        if not graph.words[arc]:
-            if _OPENING_PUNCTUATION.fullmatch(text):
-                opening = text.replace("-", "")
-            elif text and words:
-                words[-1] = BestWord(joined if text[0] in "?!:" else words[-1].text + text, words[-1].arcs)
-        elif words and (is_unit or (language != "en" and _THOUSANDS.fullmatch(joined))):
-            words[-1] = BestWord(joined, (*words[-1].arcs, arc))
-        else:
-            words.append(BestWord(opening + text, (arc,)))
-            opening = ""
-    return words
+class _Reader:
+    """Makes readings of the same lower frames, and chooses among them."""
+
+    def __init__(self, model: Model, lock: Lock, lower: LowerFrames, choice: LanguageChoice) -> None:
+        self._model, self._lock, self._lower = model, lock, lower
+        self._votes = lock.votes(lower.hidden, lower.speech)
+        self._language = choice.decide(self._votes)
+        self._scripts = self._own_scripts() if choice.fixed else None
+
+    def _own_scripts(self) -> frozenset[Script]:
+        english = self._lock.english_share(self._votes) > _SOUNDS_ENGLISH
+        return frozenset({script_of(self._language), script_of("en" if english else self._language)})
+
+    def encode(self, steering: float) -> Floats:
+        return self._model.encode_upper(self._lower.hidden + steering * self._lock.push(self._votes, self._language))
+
+    def read(self, frames: Floats, *, primed: bool = False) -> Recognition:
+        """A `primed` reading starts as if after a sentence, which makes the model go on writing sentences."""
+        language, (hidden, speech, voices) = self._language, self._lower
+        decoder = Decoder(self._model, shipped_adapter(language, self._model.checkpoint), self._scripts)
+        graph, spellings = search(decoder, frames, _PRIMERS.get(language, "OK.") if primed else "")
+        words = best_words(graph, spellings, language)
+        return Recognition(language, graph, spellings, words, hidden, frames, speech, voices)
+
+    def in_its_script(self, found: Recognition) -> Recognition:
+        """Where the language was only detected, another script stands if it is plainly right, and may overrule it."""
+        scripts = [script_in(word.text) for word in found.words]
+        strays = np.array([script not in (None, script_of(self._language)) for script in scripts], bool)
+        if self._scripts or not strays.any():
+            return found
+        if strays.sum() < _WORDS_OF_A_LANGUAGE and found.posteriors[strays].mean() < _SURE_POSTERIOR:
+            self._scripts = self._own_scripts()
+            return self.read(found.frames)
+        if strays.mean() > 0.5:
+            written = mode(compress(scripts, strays))
+            votes = dict(zip(self._lock.languages, self._votes.tolist(), strict=True))
+            self._language = max(votes, key=lambda language: (script_of(language) == written, votes[language]))
+        return replace(found, language=self._language)
+
+    def in_its_language(self, found: Recognition) -> Recognition:
+        """Steer with the lock's whole push if the gentle one gave no word, or English where none seems to be spoken."""
+
+        def intrusions(reading: Recognition) -> Booleans:
+            english = np.array([is_english(word.text) for word in reading.words], bool)
+            return np.asarray(english & ~self._sounds_english(reading))
+
+        def merit(reading: Recognition) -> float:
+            return float((reading.posteriors - intrusions(reading)).sum())
+
+        if not self._lock.push(self._votes, self._language).any() or (found.words and not intrusions(found).any()):
+            return found
+        return max(found, self.in_its_script(self.read(self.encode(1), primed=True)), key=merit)
+
+    def _sounds_english(self, found: Recognition) -> Booleans:
+        """Whether the lock's detector hears English around each word."""
+        hidden, speech, _ = self._lower
+        english = self._lock.detect(hidden)[:, self._lock.languages.index("en")]
+        running = np.append(0, np.cumsum(speech * (english - _SOUNDS_ENGLISH)))
+        frames = np.rint([found.starts / FRAME_SECONDS, found.ends / FRAME_SECONDS]).astype(int)
+        first, last = np.clip(frames + np.array([[-1], [1]]) * _ENGLISH_REACH_FRAMES, 0, len(hidden))
+        return np.asarray(running[last] > running[first])
+
+    def punctuated(self, found: Recognition) -> Recognition:
+        """Once the model has begun without punctuation it goes on so, unless it is primed."""
+
+        def longest_run(reading: Recognition) -> int:
+            stops = [place for place, word in enumerate(reading.words) if word.text[-1] in ".,?!"]
+            return int(np.diff([-1, *stops, len(reading.words)]).max()) - 1
+
+        if longest_run(found) <= _LONGEST_UNPUNCTUATED or any(word.text[0].isupper() for word in found.words[:1]):
+            return found
+        primed = self.read(found.frames, primed=True)
+        return min(found, primed, key=longest_run) if len(primed.words) >= _WORDS_TO_KEEP * len(found.words) else found
+
+    def without_english_fillers(self, found: Recognition) -> Recognition:
+        """A filler stays English only where English is really spoken, as in a quotation."""
+        texts = [word.text for word in found.words]
+        if found.language == "en" or (written := without_fillers(texts, found.language)) == texts:
+            return found
+        spoken = self._sounds_english(found) & any(map(is_english, written))
+        chosen = zip(found.words, np.where(spoken, texts, written).tolist(), strict=True)
+        return replace(found, words=[replace(word, text=text) for word, text in chosen if text])

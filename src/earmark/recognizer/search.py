@@ -96,9 +96,12 @@ class Spelling:
     emissions: tuple[Emission, ...]
 
 
-def search(transducer: Transducer, frames: Floats) -> tuple[WordGraph, list[Spelling]]:
-    """Return the word graph of some encoded audio, and the spelling of each of its arcs."""
-    run = _Search(transducer, frames)
+def search(transducer: Transducer, frames: Floats, context: str = "") -> tuple[WordGraph, list[Spelling]]:
+    """Return the word graph of some encoded audio, as if it followed the text `context`, and each arc's spelling."""
+    start = Prefix(transducer.token_table.blank, transducer.initial_state, "")
+    for token in transducer.token_table.encode(context):
+        start = Prefix(token, transducer.predict(np.array([start.token]), start.previous_state[None])[0], "")
+    run = _Search(transducer, frames, start)
     for time in range(len(frames)):
         for turn in range(_MAX_TOKENS_A_FRAME):
             if not run.expand(time, may_stay=turn < _MAX_TOKENS_A_FRAME - 1):
@@ -117,7 +120,7 @@ def _merge(into: Hypothesis, other: Hypothesis) -> None:
 
 
 class _Search:
-    def __init__(self, transducer: Transducer, frames: Floats) -> None:
+    def __init__(self, transducer: Transducer, frames: Floats, start: Prefix) -> None:
         self._transducer = transducer
         self._token_table = transducer.token_table
         self._frames, self._length = frames, len(frames)
@@ -128,7 +131,7 @@ class _Search:
         self._nodes: dict[tuple[int, str, int], int] = {}
         self._arcs: dict[tuple[int, int, str], Hypothesis] = {}
         self._waiting: defaultdict[int, dict[tuple[int, Prefix], Hypothesis]] = defaultdict(dict)
-        self._schedule(0, Hypothesis(0, Prefix(self._token_table.blank, transducer.initial_state, ""), (), 0.0))
+        self._schedule(0, Hypothesis(0, start, (), 0.0))
 
     def _total(self, hypothesis: Hypothesis) -> float:
         return self._forward[hypothesis.origin] + hypothesis.score

@@ -1,10 +1,13 @@
 """The transducer's tokens."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
+from earmark.text.scripts import Script, script_in
 from earmark.text.words import word_key
+from earmark.units import Floats
 
 
 class TokenTable:
@@ -15,9 +18,26 @@ class TokenTable:
         self.texts = ["" if token.startswith("<") else token.lstrip("▁") for token in tokens] + [""]
         self.opens_word = np.array([token.startswith("▁") for token in tokens] + [False], np.float32)
         self.spoken = [bool(word_key(text)) for text in self.texts]
-        places = {token: number for number, token in enumerate(tokens)}
+        self._masks: dict[frozenset[Script], Floats] = {}
+        self._numbers = places = {token: number for number, token in enumerate(tokens)}
         self.other_case = np.array([places.get(_recased(token), number) for number, token in enumerate(tokens)])
         """For each token, the number of the same token in the other letter case, or its own if there is none."""
+
+    def of_scripts(self, scripts: frozenset[Script]) -> Floats:
+        """Return 1 for each token whose letters, if any, are in those scripts, and 0 for the others."""
+        if scripts not in self._masks:
+            self._masks[scripts] = np.array([script_in(t) in (None, *scripts) for t in self.texts], np.float32)
+        return self._masks[scripts]
+
+    def encode(self, text: str) -> list[int]:
+        """Split the text into tokens as the model was taught to: neighbours merge, lowest numbers first."""
+        parts = list("".join(f"▁{word}" for word in text.split()))
+        while merges := [
+            (self._numbers[a + b], n) for n, (a, b) in enumerate(pairwise(parts)) if a + b in self._numbers
+        ]:
+            place = min(merges)[1]
+            parts[place : place + 2] = [parts[place] + parts[place + 1]]
+        return [self._numbers[part] for part in parts if part in self._numbers]
 
 
 def _recased(token: str) -> str:

@@ -114,7 +114,7 @@ class SlidingWindow:
         """Recognise the window, and return its language and the words that follow the final ones."""
         choice, self._choice = self._choice, self._choice.following()
         audio = self._audio.padded(self._paddings[0])
-        recognition = recognize(self._model, self._lock, audio.samples, audio.speech, choice.decide, once=True)
+        recognition = recognize(self._model, self._lock, audio.samples, audio.speech, choice, once=True)
         heard = self._judge(self._model, recognition, audio.start / SAMPLE_RATE)
         if len(heard) == 1 and (heard[0].confidence or 0) < _INVENTED_CONFIDENCE:  # a skip often gives a lone "Yeah."
             heard = []

@@ -1,13 +1,14 @@
 """Simulated bad conditions, which make the errors that clean read speech lacks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from io import BytesIO
 
 import av
 import numpy as np
 from numpy.random import Generator
-from scipy import signal
+from scipy import fft, signal
 
 from earmark.audio.decode import resample
 from earmark.audio.encode import encode
@@ -28,14 +29,14 @@ def mix(speech: Floats, other: Floats, decibels: float) -> Floats:
     return np.asarray(speech + other * (speech.std() / (other.std() + 1e-9) / 10 ** (decibels / 20)), np.float32)
 
 
-def noise(samples: Floats, rng: Generator) -> Floats:
-    """Add noise of a colour between white and brown, whose level wanders, 0 to 15 dB below the speech."""
-    spectrum = np.fft.rfft(rng.standard_normal(len(samples)))
-    slope = np.maximum(np.fft.rfftfreq(len(samples)), 0.005) ** rng.uniform(0, 1)
-    coloured = np.fft.irfft(spectrum / slope, len(samples))
+def noise(samples: Floats, rng: Generator, decibels: tuple[float, float] = (0, 15)) -> Floats:
+    """Add noise of a colour between white and brown, whose level wanders, some `decibels` below the speech."""
+    size = fft.next_fast_len(len(samples), real=True)
+    slope = np.maximum(np.fft.rfftfreq(size), 0.005) ** rng.uniform(0, 1)
+    hiss = np.fft.irfft(np.fft.rfft(rng.standard_normal(size)) / slope, size)[: len(samples)]
     knots = np.exp(rng.normal(0, rng.uniform(0, 0.7), len(samples) // 4000 + 2))
     level = np.interp(np.arange(len(samples)) / 4000, np.arange(len(knots)), knots)
-    return mix(samples, coloured * level, rng.uniform(0, 15))
+    return mix(samples, hiss * level, rng.uniform(*decibels))
 
 
 def babble(samples: Floats, rng: Generator, voices: Sequence[Floats]) -> Floats:
@@ -47,10 +48,22 @@ def babble(samples: Floats, rng: Generator, voices: Sequence[Floats]) -> Floats:
 
 def room(samples: Floats, rng: Generator) -> Floats:
     """Simulate a room with a reverberation time of 0.3 to 1 s, and a microphone that is near or far."""
-    length = int(rng.uniform(0.3, 1.0) * SAMPLE_RATE)
+    return reverberated(samples, rng, rng.uniform(0.3, 1.0), rng.uniform(-6, 6))
+
+
+def reverberated(samples: Floats, rng: Generator, seconds: float, nearness: float) -> Floats:
+    """Add a reverberation that lasts some `seconds`, and is `nearness` decibels below the direct sound."""
+    length = int(seconds * SAMPLE_RATE)
     response = rng.standard_normal(length) * 1000 ** -np.linspace(0, 1, length)
-    response[0] = np.linalg.norm(response) * 10 ** (rng.uniform(-6, 6) / 20)
+    response[0] = np.linalg.norm(response) * 10 ** (nearness / 20)
     return np.asarray(signal.oaconvolve(samples, response / np.linalg.norm(response))[: len(samples)], np.float32)
+
+
+def coloured(samples: Floats, rng: Generator) -> Floats:
+    """Simulate a microphone whose response wanders by a few decibels over the spectrum."""
+    frequencies = np.linspace(0, 1, 9) ** 2
+    response = signal.firwin2(129, frequencies, 10 ** (rng.normal(0, 3.5, len(frequencies)) / 20))
+    return np.asarray(signal.oaconvolve(samples, response, "same"), np.float32)
 
 
 def telephone(samples: Floats, rng: Generator) -> Floats:
@@ -73,6 +86,22 @@ def speed(samples: Floats, rng: Generator) -> Floats:
     return np.asarray(signal.resample_poly(samples, 20, rng.choice([17, 18, 22, 23, 24, 25, 27])), np.float32)
 
 
+def played_at(samples: Floats, pitch: float, tempo: float) -> Floats:
+    """Return the speech `pitch` times as high, which makes another voice of it, and `tempo` times as fast."""
+    graph = av.filter.Graph()
+    source = graph.add("abuffer", f"sample_rate={SAMPLE_RATE}:sample_fmt=flt:channel_layout=mono")
+    graph.link_nodes(source, graph.add("atempo", str(tempo / pitch)), graph.add("abuffersink")).configure()
+    frame = av.AudioFrame.from_ndarray(np.pad(samples, (0, SAMPLE_RATE // 8)).astype(np.float32)[None], "flt", "mono")
+    frame.sample_rate, parts = SAMPLE_RATE, []
+    graph.push(frame)
+    graph.push(None)
+    with suppress(av.EOFError):
+        while isinstance(done := graph.pull(), av.AudioFrame):
+            parts.append(done.to_ndarray()[0])
+    played = signal.resample_poly(np.concatenate(parts), 50, round(50 * pitch))
+    return np.asarray(played[: int(len(samples) / tempo)], np.float32)
+
+
 def degraded(samples: Floats, rng: Generator, voices: Sequence[Floats]) -> Floats:
     """Apply one or two of the conditions above, in the order in which they would happen to a recording."""
     kinds = speed, room, noise, partial(babble, voices=voices), telephone, codec
@@ -83,6 +112,16 @@ def degraded(samples: Floats, rng: Generator, voices: Sequence[Floats]) -> Float
 
 def trimmed(samples: Floats) -> Floats:
     """Cut the quiet from both ends and even out the level, so that joined clips run on like unscripted speech."""
-    levels = np.pad(samples, (0, -len(samples) % 160)).reshape(-1, 160).std(axis=1)
-    loud = np.flatnonzero(levels >= levels.max() / 16)
-    return np.asarray(samples[max(0, loud[0] - 3) * 160 : (loud[-1] + 4) * 160] / (levels.max() * 8 + 1e-9))
+    first, last = loud_span(samples)
+    return np.asarray(samples[first:last] / (levels(samples).max() * 8 + 1e-9))
+
+
+def levels(samples: Floats) -> Floats:
+    """Return the level of each 10 ms."""
+    return np.asarray(np.pad(samples, (0, -len(samples) % 160)).reshape(-1, 160).std(axis=1))
+
+
+def loud_span(samples: Floats) -> tuple[int, int]:
+    """Return the first sample after the quiet at the start, and the first of the quiet at the end."""
+    loud = np.flatnonzero((found := levels(samples)) >= found.max() / 16)
+    return max(0, int(loud[0]) - 3) * 160, min((int(loud[-1]) + 4) * 160, len(samples))

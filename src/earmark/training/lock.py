@@ -1,4 +1,4 @@
-"""Building the language lock from real speech, and its detector from synthetic speech in all 25 languages."""
+"""Building the language lock from real speech. Its detector also learns from synthetic speech in all 25 languages."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -27,7 +27,7 @@ _STEERING_STRENGTH = 2.0
 _NUISANCE_AXES = 20
 _SHRINKAGE = 0.03
 _ENGLISH_ACCENTS = ("en-us", "en-us", "en", "en-gb-scotland", "en-029", "en-gb-x-rp")
-_ENGLISH_BIAS = 4.0  # English comes in more accents than any synthesiser has
+_ENGLISH_BIAS = 5.0  # English comes in more accents than any synthesiser has
 _VOICE_VARIANTS = ("m1", "m2", "m3", "m7", "f2", "f4", "f5", "klatt")
 _WORDS_NOT_IN_WORDFREQ = {
     "et": "ja on ei et see ta mina kui aga oli ka mis siis oma nii või kes seda veel ainult juba väga pärast kõik "
@@ -50,7 +50,7 @@ def train_lock(engine: Engine, clips: Sequence[Clip]) -> Lock:
     model = engine.model
 
     def encode(samples: Floats) -> tuple[Floats, Floats]:
-        return encode_lower(model, *next(detect_speech([samples[: 30 * SAMPLE_RATE]])))
+        return encode_lower(model, *next(detect_speech([samples[: 30 * SAMPLE_RATE]])))[:2]
 
     real, synthetic = {}, {}
     with ThreadPoolExecutor(engine.workers) as pool:
@@ -86,11 +86,13 @@ def synthetic_clip(language: str, voice: str, rng: np.random.Generator) -> Float
 def fit_detector(real: Encoded, synthetic: Encoded) -> tuple[Floats, Floats]:
     """Return the weights and biases of a linear discriminant that tells each frame's language.
 
-    Every language's mean comes from synthetic speech, because a mean taken from real speech would attract all real
-    voices, whatever they speak. Real speech only teaches which variations to ignore.
+    A language's mean is half from synthetic speech and half from real speech. Both are taken relative to the mean of
+    their kind, or else the languages that have real speech would attract all real voices, whatever these speak.
     """
     recorded, made = _speech_frames(real), _speech_frames(synthetic)
-    means = np.array([made[language].mean(axis=0) for language in LANGUAGES], np.float64)
+    shift = {language: frames.mean(axis=0) - made[language].mean(axis=0) for language, frames in recorded.items()}
+    usual = np.mean(list(shift.values()), axis=0)
+    means = np.array([made[code].mean(axis=0) + (usual + shift.get(code, usual)) / 2 for code in LANGUAGES], np.float64)
     within = [np.mean([np.cov(frames.T) for frames in kind.values()], axis=0) for kind in (recorded, made)]
     covariance = np.mean(within, axis=0)
     covariance += _SHRINKAGE * np.diag(covariance).mean() * np.eye(len(covariance))

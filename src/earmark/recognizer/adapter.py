@@ -1,0 +1,55 @@
+"""A second, tiny joint network that adapts the model to conversation, as `scripts/build_adapter.py` trained it.
+
+The model learned from tidied text, so it leaves out repeats and quick replies, and adds a French `ne` that nobody said.
+The adapter changes the odds of the blank, of the durations and of a few dozen very common tokens. It knows no other
+token, so it cannot favour the subjects that it was trained on.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from earmark.system.model_files import SHIPPED, load_arrays, save_arrays
+from earmark.units import Floats, Integers
+
+_FORMAT = "earmark-adapter/1"
+
+
+@dataclass(frozen=True)
+class Adapter:
+    checkpoint: str
+    """The SHA-256 of the weights that it was made for."""
+    tokens: Integers
+    """The tokens whose odds it changes. The blank is first."""
+    from_frame: Floats
+    from_state: Floats
+    bias: Floats
+    output: Floats
+    output_bias: Floats
+
+    @classmethod
+    def load(cls, path: Path) -> "Adapter":
+        arrays = dict(load_arrays(path, _FORMAT))
+        checkpoint, tokens = str(arrays.pop("checkpoint")), arrays.pop("tokens")
+        return cls(checkpoint, tokens, **{name: array.astype(np.float32) for name, array in arrays.items()})
+
+    def save(self, path: Path) -> None:
+        save_arrays(path, _FORMAT, {name: np.array(value) for name, value in vars(self).items()})
+
+    def factors(self, frames: Floats, states: Floats) -> tuple[Floats, Floats]:
+        """Return what multiplies the probability of each of its tokens, and of each duration."""
+        hidden = frames @ self.from_frame + states[:, : len(self.from_state)] @ self.from_state + self.bias
+        factors = np.exp(np.maximum(hidden, 0) @ self.output + self.output_bias)
+        return factors[:, : len(self.tokens)], factors[:, len(self.tokens) :]
+
+
+def adapter_path(language: str) -> Path:
+    return SHIPPED / f"adapter-{language}.npz"
+
+
+@cache
+def shipped_adapter(language: str, checkpoint: str) -> Adapter | None:
+    adapter = Adapter.load(path) if (path := adapter_path(language)).exists() else None
+    return adapter if adapter and adapter.checkpoint == checkpoint else None

@@ -1,0 +1,30 @@
+"""The transducer as the search sees it for one language: adapted to conversation, and kept to some scripts."""
+
+from earmark.recognizer.adapter import Adapter
+from earmark.recognizer.model import Model
+from earmark.text.scripts import Script
+from earmark.units import Floats, Integers
+
+
+class Decoder:
+    def __init__(self, model: Model, adapter: Adapter | None, scripts: frozenset[Script] | None) -> None:
+        """Without `scripts`, any token may be written."""
+        self.token_table, self.initial_state = model.token_table, model.initial_state
+        self._model, self._adapter = model, adapter
+        self._allowed = model.token_table.of_scripts(scripts) if scripts else None
+
+    def predict(self, tokens: Integers, states: Floats) -> Floats:
+        return self._model.predict(tokens, states)
+
+    def join(self, frames: Floats, states: Floats) -> tuple[Floats, Floats]:
+        tokens, durations = self._model.join(frames, states)
+        if self._adapter:
+            for_tokens, for_durations = self._adapter.factors(frames, states)
+            tokens[:, self._adapter.tokens] *= for_tokens
+            durations *= for_durations
+            durations /= durations.sum(axis=1, keepdims=True)
+        if self._allowed is not None:
+            tokens *= self._allowed
+        if self._adapter or self._allowed is not None:
+            tokens /= tokens.sum(axis=1, keepdims=True)
+        return tokens, durations

@@ -1,0 +1,1 @@
+"""Telling who speaks, from features that the recogniser's encoder computes anyway."""

@@ -19,7 +19,7 @@ app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Train earmark's m
 
 _MANIFESTS_HELP = "Tables with the columns audio (a file), text (what is said in it) and language."
 _SPEECH_HELP = f"{_MANIFESTS_HELP} Or folders of conversations, each with an STM or RTTM file beside its audio."
-_COPIES_HELP = "How many degraded copies of each clip to add. By default 2 to 11, or none with --adapt."
+_COPIES_HELP = "How many degraded copies of each clip to add. By default 2 to 8, or none with --adapt."
 _PAIRS_HELP = "An archive, then a file or folder of what was really said in it. Give as many pairs as you have."
 
 Manifests = Annotated[list[Path], Argument(metavar="MANIFEST...", help=_MANIFESTS_HELP)]
@@ -47,7 +47,7 @@ def _training(outputs: list[Path] | None, default: str, overwrite: bool) -> Iter
 
 @app.command()
 def confidence(
-    manifests: Manifests,
+    speech: Speech,
     outputs: Outputs = None,
     overwrite: flags.Overwrite = False,
     adapt: Annotated[bool, Option("--adapt", help="Adjust the built-in model instead of starting afresh.")] = False,
@@ -58,14 +58,15 @@ def confidence(
 ) -> None:
     """Train the model that gives words their confidence. Use the result with --estimator."""
     with _training(outputs, "confidence.npz", overwrite) as output:
-        from earmark.evaluation.scoring.manifest import read_manifest
         from earmark.pipeline.engine import Engine
         from earmark.training.confidence import adapt_estimator, train_estimator
+        from earmark.training.corpus import read_corpus
         from earmark.training.examples import collect_examples
 
-        clips = [clip for manifest in manifests for clip in read_manifest(manifest)]
+        clips, recordings = read_corpus(speech)
+        recordings = [recording for recording in recordings if recording.reference.words]
         engine = Engine(RecognizerSettings(model=model, lock=lock, threads=threads))
-        examples = collect_examples(engine, clips, 0 if adapt and copies is None else copies)
+        examples = collect_examples(engine, clips, 0 if adapt and copies is None else copies, recordings)
         estimator, validation = (adapt_estimator if adapt else train_estimator)(examples)
         estimator.save(output)
         emit(validation)

@@ -15,11 +15,12 @@ from earmark.audio.speech import detect_speech
 from earmark.errors import EarmarkError
 from earmark.options import RecognizerSettings
 from earmark.pipeline.assemble import Assembly
-from earmark.pipeline.pieces import Judge, RecognizedPiece, recognize_piece
+from earmark.pipeline.pieces import Judge, PieceRecognizer, RecognizedPiece
 from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.prepare import prepared_model
+from earmark.speakers.head import SpeakerHead
 from earmark.system.processes import usable_cores
 from earmark.transcript import Seconds, Transcript
 from earmark.units import SAMPLE_RATE, Floats
@@ -50,7 +51,7 @@ class Engine:
 
     def __init__(self, settings: RecognizerSettings = _DEFAULTS) -> None:
         self._source = settings.model
-        self.lock = Lock.load(settings.lock)
+        self.lock, self._head = Lock.load(settings.lock), SpeakerHead.load(settings.speaker_model)
         self.workers = settings.threads or min(usable_cores(), MOST_WORKERS)
         self._model: Model | None = None
         self._loading = threading.Lock()
@@ -112,7 +113,8 @@ class Engine:
 
         choice, pieces = LanguageChoice(self.lock.languages, job.language), cut_pieces(detect_speech(counted()))
         while isinstance(piece := _next_or_error(pieces), Piece):
-            future = pool.submit(_recognize, self._loaded(threads), self.lock, job.judge, piece, choice)
+            recognizer = PieceRecognizer(self._loaded(threads), self.lock, self._head, job.judge)
+            future = pool.submit(_recognize, recognizer, piece, choice)
             yield partial(collect, piece, future)
             choice = choice.following()
         yield lambda: piece or assembly.transcript(job.language, length / SAMPLE_RATE)
@@ -125,8 +127,8 @@ def _next_or_error(pieces: Iterator[Piece]) -> Piece | EarmarkError | None:
         return error
 
 
-def _recognize(model: Model, lock: Lock, judge: Judge, piece: Piece, choice: LanguageChoice) -> RecognizedPiece:
+def _recognize(recognizer: PieceRecognizer, piece: Piece, choice: LanguageChoice) -> RecognizedPiece:
     try:
-        return recognize_piece(model, lock, judge, piece, choice)
+        return recognizer(piece, choice)
     finally:
         choice.abandon()

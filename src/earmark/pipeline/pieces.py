@@ -1,19 +1,20 @@
 """Recognising one piece of audio. Speech that gives no word is tried again, and becomes a gap if that fails too."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from earmark.audio.pieces import SURELY_SPEECH, Piece
+from earmark.audio.pieces import SURELY_SPEECH, Piece, runs
 from earmark.audio.speech import STEP, STEP_SECONDS
 from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.recognition import Recognition, recognize
+from earmark.speakers.head import SpeakerHead
 from earmark.transcript import Gap, Seconds, Word, ordered
-from earmark.units import SAMPLE_RATE
+from earmark.units import SAMPLE_RATE, Floats
 
 Judge = Callable[[Model, Recognition, Seconds], list[Word]]
 """A judge gives a recognition's words their confidence. Its last argument is the time at which the audio starts."""
@@ -21,7 +22,10 @@ Judge = Callable[[Model, Recognition, Seconds], list[Word]]
 _WORD_REACH_SECONDS = 0.2  # a word's times are approximate, so it accounts for speech this near
 _SHORTEST_GAP_SECONDS = 0.6
 _RETRIES = 3
+_INVENTED_CONFIDENCE = 0.2
 _PADDING_SECONDS = 0.17
+_SILENCE_RATIO, _FAINT_SPEECH = 0.002, 0.05
+_TRIMMED_SECONDS = 0.5  # a word that lies further inside a pause is speech that the detector missed
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,25 +33,59 @@ class RecognizedPiece:
     language: str
     words: list[Word]
     gaps: list[Gap]
+    voices: Floats
+    """Each word's place in the speaker head's space."""
 
 
-def recognize_piece(
-    model: Model, lock: Lock, judge: Judge, piece: Piece, choice: LanguageChoice, retries: int = _RETRIES
-) -> RecognizedPiece:
-    """The model sometimes skips a sentence, often at a change of voice, but recognises it when it is given alone."""
-    padded = piece.padded(_PADDING_SECONDS * (_RETRIES - retries))
-    recognition = recognize(model, lock, padded.samples, padded.speech, choice)
-    words = judge(model, recognition, padded.start / SAMPLE_RATE)
-    gaps = []
-    for first, last, gap in list(wordless_speech(piece, words)):
-        retried = list(_smaller_pieces(piece, first, last)) if retries else []
-        for alone in retried:
-            again = recognize_piece(model, lock, judge, alone, choice, retries - 1)
-            words = sorted([*words, *ordered(again.words, *alone.span)], key=lambda word: word.start)
-            gaps += again.gaps
-        if not retried:
-            gaps.append(gap)
-    return RecognizedPiece(recognition.language, words, gaps)
+@dataclass(frozen=True, slots=True)
+class PieceRecognizer:
+    model: Model
+    lock: Lock
+    head: SpeakerHead
+    judge: Judge
+
+    def __call__(self, piece: Piece, choice: LanguageChoice) -> RecognizedPiece:
+        recognition = recognize(self.model, self.lock, piece.samples, piece.speech, choice)
+        words, gaps = self._filled_in(piece, self.judge(self.model, recognition, piece.span[0]), choice, _RETRIES)
+        voices = self.head.embed(recognition.voices, words, piece.span[0])
+        return RecognizedPiece(recognition.language, list(within_speech(piece, words)), gaps, voices)
+
+    def _filled_in(
+        self, piece: Piece, words: list[Word], choice: LanguageChoice, retries: int
+    ) -> tuple[list[Word], list[Gap]]:
+        """The model sometimes skips a sentence, often at a change of voice, but recognises it when given it alone."""
+        gaps = []
+        for first, last, gap in list(wordless_speech(piece, words)):
+            retried = list(_smaller_pieces(piece, first, last)) if retries else []
+            for alone in retried:
+                more, left = self._filled_in(alone, self._again(alone, choice, retries), choice, retries - 1)
+                words = sorted([*words, *ordered(more, *alone.span)], key=lambda word: word.start)
+                gaps += left
+            if not retried:
+                gaps.append(gap)
+        return words, gaps
+
+    def _again(self, piece: Piece, choice: LanguageChoice, retries: int) -> list[Word]:
+        padded = piece.padded(_PADDING_SECONDS * (_RETRIES + 1 - retries))
+        recognition = recognize(self.model, self.lock, padded.samples, padded.speech, choice)
+        words = self.judge(self.model, recognition, padded.span[0])
+        # Alone, a laugh or a murmur comes out as words of any language, which are worse than a gap.
+        return [] if all(w.confidence is not None and w.confidence < _INVENTED_CONFIDENCE for w in words) else words
+
+
+def within_speech(piece: Piece, words: Sequence[Word]) -> Iterator[Word]:
+    """The model starts a word early after a pause, and ends it late before one, so trim such words to the sound."""
+    levels = piece.samples.reshape(-1, STEP).std(axis=1)
+    sounding = (levels > _SILENCE_RATIO * levels.max()) & (piece.speech >= _FAINT_SPEECH)
+    pauses = piece.span[0] + runs(~sounding) * STEP_SECONDS
+    for word in words:
+        start, end = word.start, word.end
+        for opens, closes in pauses[(pauses[:, 0] < end) & (pauses[:, 1] > start)].tolist():
+            if opens <= word.start and closes - word.start < _TRIMMED_SECONDS and closes < piece.span[1]:
+                start = closes
+            elif closes >= word.end and word.end - opens < _TRIMMED_SECONDS and opens > piece.span[0]:
+                start, end = min(start, opens - STEP_SECONDS), opens
+        yield word if (start, end) == (word.start, word.end) else replace(word, start=start, end=max(start, end))
 
 
 def _smaller_pieces(piece: Piece, first: int, last: int) -> Iterator[Piece]:

@@ -21,7 +21,7 @@ from earmark.transcript import Transcript, Word
 
 
 @dataclass(frozen=True, slots=True)
-class Recording:
+class LabelledRecording:
     audio: Path
     reference: Reference
 
@@ -53,7 +53,7 @@ def conversation_of(heard: Sequence[tuple[Clip, Transcript]], seed: int) -> Conv
     return simulate(list(voices.values()), np.random.default_rng(seed))
 
 
-def read_corpus(paths: Sequence[Path]) -> tuple[list[Clip], list[Recording]]:
+def read_corpus(paths: Sequence[Path]) -> tuple[list[Clip], list[LabelledRecording]]:
     """Each path is a manifest, or a folder of conversations. A missing file is reported before any work is done."""
     clips = [clip for path in paths if not path.is_dir() for clip in read_manifest(path)]
     for clip in clips:
@@ -63,5 +63,7 @@ def read_corpus(paths: Sequence[Path]) -> tuple[list[Clip], list[Recording]]:
         references = read_references(folder, None, need_words=False)
         if unlabelled := [name for name, reference in references.items() if not reference.diarization]:
             raise EarmarkError(f"{folder}: '{unlabelled[0]}' does not say who speaks; give an STM or RTTM file for it")
-        recordings += [Recording(audio, references[name]) for name, audio in audio_beside(folder, references).items()]
+        recordings += [
+            LabelledRecording(audio, references[name]) for name, audio in audio_beside(folder, references).items()
+        ]
     return clips, recordings

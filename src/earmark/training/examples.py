@@ -1,8 +1,9 @@
 """Training examples: recognised words, clean and degraded, each with its evidence and whether it was right."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -16,17 +17,18 @@ from earmark.pipeline.engine import Engine, Job
 from earmark.recognizer.model import Model
 from earmark.recognizer.recognition import Recognition
 from earmark.system.console import tracked
-from earmark.system.os_errors import require_existing
 from earmark.text.normalize import split_words
 from earmark.training import augment
-from earmark.transcript import Seconds, Word
+from earmark.training.conversation import Conversation
+from earmark.training.corpus import LabelledRecording, conversation_of
+from earmark.transcript import Seconds, Transcript, Word
 from earmark.units import SAMPLE_RATE, Booleans, Floats, Integers
 
 FOLDS = 5
 
 _WORDS_A_LANGUAGE = 24_000  # a language with fewer words gets more degraded copies of them
-_FEWEST_COPIES, _MOST_COPIES = 2, 11
-_VOICES = 60
+_FEWEST_COPIES, _MOST_COPIES = 2, 8
+_VOICES, _CLIPS_A_CONVERSATION = 60, 6
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,10 @@ class _ExampleWord(Word):
 
 @dataclass(frozen=True)
 class _Take:
-    """One clip, or several joined together, to be recognised as recorded (`clean`) or after degradation."""
+    """Audio to recognise. `make` returns it with its text, and `clean` says that it is as it was recorded."""
 
-    clips: Sequence[Clip]
+    make: Callable[[], tuple[Floats, str]]
+    language: str | None
     fold: int
     clean: bool
 
@@ -63,30 +66,37 @@ def _with_evidence(model: Model, recognition: Recognition, offset: Seconds) -> l
     return [_ExampleWord(word.text, word.start, word.end, evidence=evidence, row=row) for row, word in words]
 
 
-def collect_examples(engine: Engine, clips: Sequence[Clip], copies: int | None = None) -> Examples:
-    """Recognise each clip as it is and in degraded copies, through the same pipeline as `transcribe`."""
-    for clip in clips:
-        require_existing(clip.audio)
-    rng = np.random.default_rng(0)
-    takes = list(_plan(clips, copies, rng))
-    chosen = rng.integers(len(clips), size=_VOICES if len(takes) > len(clips) else 0)
-    voices = [read_audio(clips[index].audio)[: 10 * SAMPLE_RATE].copy() for index in chosen]
-    jobs = (
-        Job(_audio(take, voices, np.random.default_rng(seed)), take.clips[0].language, _with_evidence)
-        for seed, take in enumerate(takes)
-    )
-    rows: list[tuple[Evidence, int]] = []
-    labels: list[tuple[bool, int, bool]] = []
-    for transcript, take in zip(tracked(engine.run(jobs), "Recognising", len(takes)), takes, strict=True):
-        if isinstance(transcript, EarmarkError):
-            raise transcript
-        reference = split_words(" ".join(clip.text for clip in take.clips), transcript.language)
-        right = compare(reference, [word.text for word in transcript.words], transcript.language or "").right
-        for word, verdict in zip(transcript.words, right, strict=True):
-            assert isinstance(word, _ExampleWord) and word.evidence
-            if verdict is not None:  # a hesitation is neither right nor wrong
-                rows.append((word.evidence, word.row))
-                labels.append((verdict, take.fold, take.clean))
+def collect_examples(
+    engine: Engine, clips: Sequence[Clip], copies: int | None = None, recordings: Sequence[LabelledRecording] = ()
+) -> Examples:
+    """Recognise the speech as it is, then degraded and as simulated conversation, just as `transcribe` would."""
+    rng, rows, labels = np.random.default_rng(0), list[tuple[Evidence, int]](), list[tuple[bool, int, bool]]()
+
+    def recognize(takes: Sequence[_Take], title: str) -> Iterator[Transcript]:
+        said: deque[str] = deque()
+
+        def jobs() -> Iterator[Job]:
+            for take in takes:
+                samples, text = take.make()
+                said.append(text)
+                yield Job(in_blocks(samples), take.language, _with_evidence)
+
+        for transcript, take in zip(tracked(engine.run(jobs()), title, len(takes)), takes, strict=True):
+            assert isinstance(transcript, Transcript)
+            reference = split_words(said.popleft(), transcript.language)
+            right = compare(reference, [word.text for word in transcript.words], transcript.language or "").right
+            for word, verdict in zip(transcript.words, right, strict=True):
+                assert isinstance(word, _ExampleWord) and word.evidence
+                if verdict is not None:  # a hesitation is neither right nor wrong
+                    rows.append((word.evidence, word.row))
+                    labels.append((verdict, take.fold, take.clean))
+            yield transcript
+
+    folds = _folds(clips)
+    takes = [_Take(partial(_as_read, c), c.language, fold, clean=True) for c, fold in zip(clips, folds, strict=True)]
+    takes += [_Take(partial(_spoken, r.conversation), r.language, n % FOLDS, True) for n, r in enumerate(recordings)]
+    heard = list(recognize(takes, "Recognising"))
+    list(recognize(list(_copies(list(zip(clips, heard, strict=False)), folds, copies, rng)), "Recognising copies"))
     if not rows:
         raise EarmarkError("no speech was recognised in these recordings")
     columns = {name: np.array([evidence.columns[name][row] for evidence, row in rows]) for name in rows[0][0].columns}
@@ -94,20 +104,28 @@ def collect_examples(engine: Engine, clips: Sequence[Clip], copies: int | None =
     return Examples(columns, vectors, *map(np.array, zip(*labels, strict=True)))
 
 
-def _plan(clips: Sequence[Clip], copies: int | None, rng: Generator) -> Iterator[_Take]:
-    folds = _folds(clips)
-    yield from (_Take([clip], fold, clean=True) for clip, fold in zip(clips, folds, strict=True))
-    for language in dict.fromkeys(clip.language for clip in clips):
-        words = sum(len(clip.text.split()) for clip in clips if clip.language == language)
-        usual = int(np.clip(_WORDS_A_LANGUAGE // (words + 1), _FEWEST_COPIES, _MOST_COPIES))
-        groups: defaultdict[tuple[int, str], list[Clip]] = defaultdict(list)
-        for clip, fold in zip(clips, folds, strict=True):
-            groups[fold, clip.corpus] += [clip] * (clip.language == language)
-        for (fold, _), own in list(groups.items()) * (usual if copies is None else copies):
-            waiting = deque(own[index] for index in rng.permutation(len(own)))
+def _copies(
+    heard: Sequence[tuple[Clip, Transcript]], folds: Sequence[int], copies: int | None, rng: Generator
+) -> Iterator[_Take]:
+    """Every other copy of the clips is degraded, and the rest become conversations. A take stays within one fold."""
+    clips = [clip for clip, _ in heard]
+    chosen = rng.integers(max(len(clips), 1), size=_VOICES if clips and copies != 0 else 0)
+    voices = [read_audio(clips[index].audio)[: 10 * SAMPLE_RATE].copy() for index in chosen]
+    groups: defaultdict[tuple[str | None, int, str], list[tuple[Clip, Transcript]]] = defaultdict(list)
+    words: Counter[str | None] = Counter()
+    for (clip, transcript), fold in zip(heard, folds, strict=True):
+        groups[clip.language, fold, clip.corpus].append((clip, transcript))
+        words[clip.language] += len(clip.text.split())
+    for (language, fold, _), own in groups.items():
+        usual = int(np.clip(_WORDS_A_LANGUAGE // (words[language] + 1), _FEWEST_COPIES, _MOST_COPIES))
+        for copy in range(usual if copies is None else copies):
+            waiting = [own[index] for index in rng.permutation(len(own))]
             while waiting:
-                joined = min(len(waiting), rng.choice([1, 1, 2, 4]))
-                yield _Take([waiting.popleft() for _ in range(joined)], fold, clean=False)
+                size, seed = _CLIPS_A_CONVERSATION if copy % 2 else rng.choice([1, 1, 2, 4]), int(rng.integers(2**32))
+                part, waiting = waiting[:size], waiting[size:]
+                talk = partial(_spoken, partial(conversation_of, part, seed))
+                degraded = partial(_degraded, [clip for clip, _ in part], voices, seed)
+                yield _Take(talk if copy % 2 else degraded, language, fold, clean=False)
 
 
 def _folds(clips: Sequence[Clip]) -> list[int]:
@@ -122,7 +140,16 @@ def _folds(clips: Sequence[Clip]) -> list[int]:
     return [placed[group] for group in groups]
 
 
-def _audio(take: _Take, voices: Sequence[Floats], rng: Generator) -> Iterator[Floats]:
-    parts = [read_audio(clip.audio) for clip in take.clips]
+def _as_read(clip: Clip) -> tuple[Floats, str]:
+    return read_audio(clip.audio), clip.text
+
+
+def _degraded(clips: Sequence[Clip], voices: Sequence[Floats], seed: int) -> tuple[Floats, str]:
+    parts = [read_audio(clip.audio) for clip in clips]
     samples = parts[0] if len(parts) == 1 else np.concatenate([augment.trimmed(part) for part in parts])
-    yield from in_blocks(samples if take.clean else augment.degraded(samples, rng, voices))
+    return augment.degraded(samples, np.random.default_rng(seed), voices), " ".join(clip.text for clip in clips)
+
+
+def _spoken(source: Callable[[], Conversation]) -> tuple[Floats, str]:
+    conversation = source()
+    return conversation.samples, " ".join(word.text for word, _ in conversation.words)

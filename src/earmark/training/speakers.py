@@ -21,7 +21,7 @@ from earmark.recognizer.search import FRAME_SECONDS
 from earmark.speakers.head import SpeakerHead
 from earmark.system.console import tracked
 from earmark.training.conversation import Conversation, Phrase, simulate
-from earmark.training.corpus import Recording
+from earmark.training.corpus import LabelledRecording
 from earmark.units import SAMPLE_RATE, Floats
 
 Voices = Sequence[Floats]
@@ -35,7 +35,7 @@ _VOICES_AT_ONCE, _PITCHES = (2, 3, 3, 4), (0.9, 1, 1, 1.1)
 _FEWEST_VOICES = 60
 
 
-def train_speaker_head(engine: Engine, clips: Sequence[Clip], recordings: Sequence[Recording]) -> SpeakerHead:
+def train_speaker_head(engine: Engine, clips: Sequence[Clip], recordings: Sequence[LabelledRecording]) -> SpeakerHead:
     sources = [*simulations(clips), *(recording.conversation for recording in recordings)]
     named = len({clip.speaker for clip in clips}) + 2 * len(recordings)
     if named < _FEWEST_VOICES:

@@ -28,7 +28,7 @@ from earmark.pipeline.engine import Engine, Job
 from earmark.recognizer.adapter import Adapter, adapter_path
 from earmark.recognizer.model import Model
 from earmark.recognizer.network import DECODER_WIDTH
-from earmark.recognizer.recognition import GENTLE_STEERING, encode_lower
+from earmark.recognizer.recognition import FIRST_STEERING, encode_lower
 from earmark.recognizer.search import FRAME_SECONDS, search
 from earmark.recognizer.words import best_words
 from earmark.system.console import tracked
@@ -75,7 +75,9 @@ def targets(engine: Engine, language: str, conversation: Conversation) -> Iterat
     model, lock, table = engine.model, engine.lock, engine.model.token_table
     for piece in cut_pieces(detect_speech(in_blocks(conversation.samples))):
         hidden, speech, _ = encode_lower(model, piece.samples, piece.speech)
-        frames = model.encode_upper(hidden + GENTLE_STEERING * lock.push(lock.votes(hidden, speech), language))
+        frames = model.encode_upper(
+            hidden + FIRST_STEERING.get(language, 0) * lock.push(lock.votes(hidden, speech), language)
+        )
         (graph, spellings), (start, end) = search(model, frames), piece.span
         best = best_words(graph, spellings, language)
         heard = [Word(word.text, graph.starts[word.arcs[0]], graph.ends[word.arcs[-1]]) for word in best]

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from earmark.audio.pieces import Piece
+from earmark.audio.speech import STEP
 from earmark.pipeline.assemble import Assembly, seam
-from earmark.pipeline.pieces import RecognizedPiece
+from earmark.pipeline.pieces import RecognizedPiece, within_speech
 from earmark.transcript import Gap, Word, ordered
 from earmark.units import SAMPLE_RATE
 
@@ -42,7 +43,21 @@ def test_a_gap_that_the_other_side_of_an_overlap_heard_is_no_gap():
         return Piece(start * SAMPLE_RATE, np.zeros(10 * SAMPLE_RATE), np.zeros(1))
 
     assembly = Assembly()
-    assembly.add(piece(0), RecognizedPiece("en", [Word("one", 6, 7)], [Gap(1, 3), Gap(8.5, 10)]))
-    assembly.add(piece(7), RecognizedPiece("en", [Word("two", 9, 9.5)], []))
+    assembly.add(piece(0), RecognizedPiece("en", [Word("one", 6, 7)], [Gap(1, 3), Gap(8.5, 10)], np.zeros((1, 2))))
+    assembly.add(piece(7), RecognizedPiece("en", [Word("two", 9, 9.5)], [], np.zeros((1, 2))))
     transcript = assembly.transcript(None, 17)
-    assert (transcript.text, transcript.gaps) == ("one two", (Gap(1, 3),))
+    assert (transcript.text, transcript.gaps) == ("One two.", (Gap(1, 3),))
+
+
+@pytest.mark.parametrize("shift", [-0.4, -0.1, 0, 0.2])
+def test_words_are_trimmed_to_the_sound_around_a_pause(shift):
+    samples = np.zeros(96 * STEP)
+    samples[32 * STEP : 64 * STEP] = np.random.default_rng(0).normal(0, 0.1, 32 * STEP)
+    said = [Word("a", 1.024 + shift, 1.3 + shift), Word("b", 1.3 + shift, 1.8), Word("c", 1.8, 2.3)]
+    first, _, last = within_speech(Piece(0, samples, np.ones(96)), said)
+    assert (first.start, last.end) == pytest.approx((1.024 + max(shift, 0), 2.048))
+
+
+def test_a_word_far_inside_what_the_detector_took_for_a_pause_stays():
+    samples, word = np.random.default_rng(0).normal(0, 0.1, 128 * STEP), Word("oui", 2, 2.2)
+    assert list(within_speech(Piece(0, samples, np.repeat([1.0, 0, 0, 1], 32)), [word])) == [word]

@@ -124,8 +124,8 @@ def test_each_part_of_a_bilingual_recording_keeps_its_language(transcriber, wav)
 
 @pytest.mark.parametrize(("text", "voice", "steered"), [(FRENCH, "fr", True), (ENGLISH, "en-us", False)])
 def test_the_french_lock_steers_french_and_spares_plain_english(model, text, voice, steered):
-    lock, (hidden, speech) = Lock.load(), encode_lower(model, speak(text, voice), np.ones(1))
-    assert (np.abs(lock.steer(hidden, lock.votes(hidden, speech), "fr") - hidden).max() > 0) == steered
+    lock, (hidden, speech, _) = Lock.load(), encode_lower(model, speak(text, voice), np.ones(1))
+    assert lock.push(lock.votes(hidden, speech), "fr").any() == steered
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def test_spectrogram():
 @pytest.mark.model
 def test_encoder_and_text(variant):
     model, tolerance = variant
-    frames = model.encode_upper(model.encode_lower(SAMPLES))
+    frames = model.encode_upper(model.encode_lower(SAMPLES)[0])
     assert distance(frames, EXPECTED["frames"][: len(frames)]) < tolerance
     words = best_words(*search(model, frames), "en")
     assert " ".join(word.text for word in words) == str(EXPECTED["text"])
@@ -88,7 +88,7 @@ def test_the_pruned_network_stays_close_to_the_whole_one(model, tmp_path):
     """Without rounding, the only difference from Transformers' whole network is the pruning."""
     with built(tmp_path, Pruning.load(), "float") as exact:
         for pruned, tolerance in ((exact, 0.1), (model, 0.2)):
-            frames = pruned.encode_upper(pruned.encode_lower(SAMPLES))
+            frames = pruned.encode_upper(pruned.encode_lower(SAMPLES)[0])
             assert 0.002 < distance(frames, EXPECTED["frames"][: len(frames)]) < tolerance
             assert " ".join(word.text for word in best_words(*search(pruned, frames), "en")) == str(EXPECTED["text"])
 

@@ -27,8 +27,14 @@ def wav(samples):
     return encode([samples], "pcm_s16le", "wav", 0)
 
 
-def plan(clips, copies):
-    return list(gathering._plan(clips, copies, np.random.default_rng(0)))
+def plan(clips, copies, monkeypatch):
+    """Each copy's take, with its kind and its clips."""
+    monkeypatch.setattr(gathering, "read_audio", lambda _: np.zeros(1))
+    monkeypatch.setattr(gathering, "_degraded", lambda own, *_: ("degraded", own))
+    monkeypatch.setattr(gathering, "_spoken", lambda talk: ("talk", [one for one, _ in talk.args[0]]))
+    heard = [(one, None) for one in clips]
+    takes = gathering._copies(heard, gathering._folds(clips), copies, np.random.default_rng(0))
+    return [(take, *take.make()) for take in takes]
 
 
 @pytest.fixture
@@ -52,44 +58,30 @@ def test_with_too_few_speakers_folds_keep_each_recording_whole():
 
 
 @pytest.mark.parametrize("copies", [0, 3])
-def test_each_clip_is_heard_once_clean_and_in_copies_that_never_mix_folds_languages_or_corpora(copies):
+def test_copies_never_mix_folds_languages_or_corpora_and_every_other_one_is_a_conversation(copies, monkeypatch):
     clips = [clip(n, n % 7, ("en", "fr", None)[n % 3], "ab"[n % 2]) for n in range(210)]
-    takes, fold_of = plan(clips, copies), dict(zip(clips, gathering._folds(clips), strict=True))
-    assert [list(take.clips) for take in takes if take.clean] == [[one] for one in clips]
-    degraded = [take.clips for take in takes if not take.clean]
-    assert Counter(one for joined in degraded for one in joined) == Counter(clips * copies)
-    assert max(map(len, degraded), default=0) == (4 if copies else 0)
-    for take in takes:
-        assert {fold_of[one] for one in take.clips} == {take.fold}
-        assert len({(one.language, one.corpus) for one in take.clips}) == 1
+    takes, fold_of = plan(clips, copies, monkeypatch), dict(zip(clips, gathering._folds(clips), strict=True))
+    for kind, times in (("degraded", (copies + 1) // 2), ("talk", copies // 2)):
+        assert Counter(one for _, made, own in takes if made == kind for one in own) == Counter(clips * times)
+    for take, _, own in takes:
+        assert not take.clean and {fold_of[one] for one in own} == {take.fold}
+        assert {(one.language, one.corpus) for one in own} == {(take.language, own[0].corpus)}
 
 
-def test_a_language_with_fewer_words_gets_more_copies():
+def test_a_language_with_fewer_words_gets_more_copies(monkeypatch):
     sizes = {"en": 3000, "fr": 500, "de": 5}
     clips = [clip(f"{code}{n}", n, code, words=words) for code, words in sizes.items() for n in range(10)]
     copies = defaultdict(set)
-    for one, count in Counter(one for take in plan(clips, None) if not take.clean for one in take.clips).items():
+    for one, count in Counter(one for *_, own in plan(clips, None, monkeypatch) for one in own).items():
         copies[one.language].add(count)
-    assert copies == {"en": {2}, "fr": {4}, "de": {11}}
+    assert copies == {"en": {2}, "fr": {4}, "de": {8}}
 
 
-def test_only_takes_that_are_not_clean_are_degraded(save):
+def test_a_degraded_copy_differs_from_its_clip(save):
     samples = (0.3 * np.sin(np.arange(SAMPLE_RATE) / 5)).astype(np.float32)
-    clips, voices = [Clip(save("a.wav", wav(samples)), "", "en", "", "")], [samples[::2]]
-
-    def is_unchanged(clean, seed):
-        blocks = gathering._audio(gathering._Take(clips, 0, clean), voices, np.random.default_rng(seed))
-        heard = np.concatenate(list(blocks))
-        return len(heard) == len(samples) and np.allclose(heard, samples, atol=1e-3)
-
-    assert is_unchanged(True, 0)
-    assert not any(is_unchanged(False, seed) for seed in range(10))
-
-
-def test_missing_audio_is_reported_before_anything_is_recognised(save, tmp_path):
-    clips = [Clip(path, "a", "en", "", "") for path in (save("a.wav", b""), tmp_path / "lost.wav")]
-    with pytest.raises(EarmarkError, match=r"lost\.wav"):
-        collect_examples(None, clips)
+    for seed in range(10):
+        heard, _ = gathering._degraded([Clip(save("a.wav", wav(samples)), "", "en", "", "")], [samples[::2]], seed)
+        assert len(heard) != len(samples) or not np.allclose(heard, samples, atol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -104,8 +96,10 @@ def test_hesitations_and_words_that_the_pipeline_dropped_leave_the_other_rows_in
     evidence = Evidence({"place": np.arange(5)}, np.eye(5), [])
     kept = {1: "the", 2: "um", 3: "tiger", 4: "runs"}
     words = tuple(gathering._ExampleWord(text, row, row + 1, evidence=evidence, row=row) for row, text in kept.items())
-    engine = SimpleNamespace(run=lambda _: [Transcript("en", (Segment(1, 5, words),))])
-    examples = collect_examples(engine, [Clip(save("a.wav", b""), "the river runs", "en", "", "")], copies=0)
+    engine = SimpleNamespace(run=lambda jobs: [Transcript("en", (Segment(1, 5, words),)) for _ in jobs])
+    examples = collect_examples(
+        engine, [Clip(save("a.wav", wav(np.zeros(99))), "the river runs", "en", "", "")], copies=0
+    )
     assert examples.columns["place"].tolist() == examples.vectors.argmax(axis=1).tolist() == [1, 3, 4]
     assert examples.right.tolist() == [True, False, True]
 

@@ -121,7 +121,7 @@ def test_a_lock_trained_on_synthetic_speech_tells_french_from_english(model, exa
     assert lock.directions.any(axis=1).tolist() == [False, False, True]  # one German clip is too few
     means = {}
     for language, name in (("en", "talk.mp3"), ("fr", "cours.mp3")):
-        frames, speech = encode_lower(model, *next(detect_speech([read_audio(examples / name)[: 6 * SAMPLE_RATE]])))
+        frames, speech, _ = encode_lower(model, *next(detect_speech([read_audio(examples / name)[: 6 * SAMPLE_RATE]])))
         assert lock.languages[lock.votes(frames, speech).argmax()] == language
         means[language] = frames.mean(axis=0)
     toward_french = means["fr"] - means["en"]

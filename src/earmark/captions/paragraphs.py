@@ -1,18 +1,16 @@
 """Grouping a transcript's words into paragraphs, for plain text, the terminal and the web page."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from earmark.captions.marks import with_gaps
 from earmark.captions.voices import Voice, voices
-from earmark.text.words import ends_sentence
+from earmark.text.words import closes_sentence, ends_sentence
 from earmark.transcript import Gap, Segment, Transcript, Word
 
 _LONG_PAUSE_SECONDS, _LONG_PAUSE_IN_A_SENTENCE_SECONDS = 3.0, 10.0
 _FEWEST_WORDS, _FEW_WORDS, _MANY_WORDS, _MOST_WORDS = 20, 60, 120, 240
-_TITLE_OR_INITIAL = re.compile(r"\W*(?:Mrs?|Ms|Dr|Prof|St|MM|[A-HJ-Z])\.")
 
 Part = tuple[Segment, list[Gap]]
 """A segment, or as much of it as lies in one paragraph, with the gaps that are shown among its words."""
@@ -67,7 +65,7 @@ def _starts(words: Sequence[Word], *, punctuated: bool) -> Iterator[int]:
 
 
 def _between_sentences(before: str, after: str) -> bool:
-    return ends_sentence(before) and not after[0].islower() and not _TITLE_OR_INITIAL.fullmatch(before)
+    return closes_sentence(before, after) and not after[0].islower()
 
 
 def _cut(turn: Sequence[Part], starts: set[int]) -> list[list[Part]]:

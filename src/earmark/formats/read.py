@@ -64,8 +64,6 @@ class Parsed:
     transcripts: dict[str, Transcript]
     """Each transcript under its recording's name. The name is empty if the file gives none."""
     native: bool = False
-    segmented: bool = False
-    """Whether the segments can serve as an archive's documents as they are, unlike subtitle cues or sentences."""
 
 
 def read_transcripts(
@@ -126,12 +124,12 @@ def parse_transcripts(
             found = {"": Transcript(language, ())}
         else:
             raise FormatError("is empty")
-    return Parsed({name: replace(t, origin=kind) for name, t in found.items()}, segmented=kind in ("ctm", "stm"))
+    return Parsed({name: replace(t, origin=kind) for name, t in found.items()})
 
 
 def _from_json(document: Node, language: str | None) -> Parsed:
     if native.is_native(document):
-        return Parsed(native.read_native(document, language), native=True, segmented=True)
+        return Parsed(native.read_native(document, language), native=True)
     if is_events(document):
         return Parsed({"": read_events(document, language)}, native=True)
     return Parsed({"": read_recognizer_json(document, language)})

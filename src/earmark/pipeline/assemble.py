@@ -2,11 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import mode
+
+import numpy as np
 
 from earmark.audio.pieces import Piece
 from earmark.pipeline.pieces import RecognizedPiece
+from earmark.pipeline.sentences import Spoken, segment_of, sentences
+from earmark.speakers.clustering import speaker_posteriors
 from earmark.text.words import word_key
-from earmark.transcript import Gap, Seconds, Segment, Transcript, Word, in_main_language, ordered
+from earmark.transcript import Gap, Seconds, Transcript, Word, in_main_language, ordered, speaker_name
+from earmark.units import Floats
 
 _TOLERANCE_SECONDS = 0.4
 
@@ -15,8 +21,11 @@ _TOLERANCE_SECONDS = 0.4
 class _Part:
     language: str
     words: list[Word]
+    voices: Floats
     start: Seconds
     end: Seconds
+    follows_a_cut: bool = True
+    """Whether the piece was heard without any of the audio before it."""
 
 
 class Assembly:
@@ -27,10 +36,11 @@ class Assembly:
         self._gaps: list[Gap] = []
 
     def add(self, piece: Piece, recognized: RecognizedPiece) -> None:
-        part, gaps = _Part(recognized.language, recognized.words, *piece.span), recognized.gaps
+        part, gaps = _Part(recognized.language, recognized.words, recognized.voices, *piece.span), recognized.gaps
         if self._parts and (before := self._parts[-1]).end > part.start:
             kept, skipped = seam(before.words, part.words, (part.start + before.end) / 2)
             before.words, part.words = before.words[:kept], part.words[skipped:]
+            before.voices, part.voices, part.follows_a_cut = before.voices[:kept], part.voices[skipped:], False
             if self._gaps and _filled(self._gaps[-1], part.words):
                 self._gaps.pop()
             gaps = [gap for gap in gaps if not _filled(gap, before.words)]
@@ -41,14 +51,23 @@ class Assembly:
             else:
                 self._gaps.append(gap)
 
-    def transcript(self, language: str | None, seconds: Seconds) -> Transcript:
+    def transcript(self, language: str | None, seconds: Seconds, speakers: int | None = 1) -> Transcript:
         """Return the transcript of `seconds` of audio. Its language is by default that of most of its words."""
-        segments: list[Segment] = []
+        spoken: list[Spoken] = []
         for part in self._parts:
-            earliest = max(part.start, segments[-1].end if segments else 0)
-            if words := tuple(ordered(part.words, earliest, min(part.end, seconds))):
-                segments.append(Segment(words[0].start, words[-1].end, words, language=part.language))
-        return in_main_language(segments, self._gaps, language)
+            earliest = max(part.start, spoken[-1].word.end if spoken else 0)
+            words = enumerate(ordered(part.words, earliest, min(part.end, seconds)))
+            spoken += [Spoken(word, part.language, opens_piece=part.follows_a_cut and not n) for n, word in words]
+        if spoken and speakers != 1:
+            voices = np.concatenate([part.voices for part in self._parts])
+            chances = speaker_posteriors([each.word for each in spoken], voices, speakers)
+            likeliest = zip(spoken, chances.argmax(axis=1).tolist(), chances.max(axis=1).tolist(), strict=True)
+            spoken = [replace(each, speaker=speaker, speaker_confidence=chance) for each, speaker, chance in likeliest]
+        main = language or (mode(each.language for each in spoken) if spoken else None)
+        found = dict.fromkeys(each.speaker for each in spoken)
+        names = {speaker: speaker_name(number, main) for number, speaker in enumerate(found, 1) if len(found) > 1}
+        segments = [segment_of(sentence, names.get(sentence[0].speaker)) for sentence in sentences(spoken)]
+        return in_main_language(segments, self._gaps, main)
 
 
 def _filled(gap: Gap, words: Sequence[Word]) -> bool:

@@ -117,7 +117,7 @@ class Engine:
             future = pool.submit(_recognize, recognizer, piece, choice)
             yield partial(collect, piece, future)
             choice = choice.following()
-        yield lambda: piece or assembly.transcript(job.language, length / SAMPLE_RATE)
+        yield lambda: piece or assembly.transcript(job.language, length / SAMPLE_RATE, job.speakers)
 
 
 def _next_or_error(pieces: Iterator[Piece]) -> Piece | EarmarkError | None:

@@ -30,8 +30,8 @@ from earmark.units import SAMPLE_RATE, Booleans, Floats
 
 _log = logging.getLogger(__name__)
 
-GENTLE_STEERING = 0.4
-"""The share of the lock's push that a first reading gets. The whole push loses words, and is seldom needed."""
+FIRST_STEERING = dict.fromkeys(("fr", "de", "es", "it"), 0.4)
+"""The share of the lock's push that a first reading gets. More loses words, and other languages do best with none."""
 
 _RMS_LEVEL = 0.05
 _SOUNDS_ENGLISH, _ENGLISH_REACH_FRAMES = 0.5, 6
@@ -93,7 +93,7 @@ def recognize(
 ) -> Recognition:
     """Recognise up to 30 s of audio. With `once`, it is never encoded a second time, so a call takes a steady time."""
     reader = _Reader(model, lock, encode_lower(model, samples, speech), choice)
-    found = reader.in_its_script(reader.read(reader.encode(1 if once else GENTLE_STEERING)))
+    found = reader.in_its_script(reader.read(reader.encode()))
     if not once:
         found = reader.punctuated(reader.in_its_language(found))
     if found.language == "el":
@@ -119,7 +119,8 @@ class _Reader:
         english = self._lock.english_share(self._votes) > _SOUNDS_ENGLISH
         return frozenset({script_of(self._language), script_of("en" if english else self._language)})
 
-    def encode(self, steering: float) -> Floats:
+    def encode(self, *, firmly: bool = False) -> Floats:
+        steering = 1 if firmly else FIRST_STEERING.get(self._language, 0)
         return self._model.encode_upper(self._lower.hidden + steering * self._lock.push(self._votes, self._language))
 
     def read(self, frames: Floats, *, primed: bool = False) -> Recognition:
@@ -146,7 +147,7 @@ class _Reader:
         return replace(found, language=self._language)
 
     def in_its_language(self, found: Recognition) -> Recognition:
-        """Steer with the lock's whole push if the gentle one gave no word, or English where none seems to be spoken."""
+        """Steer with the lock's whole push if the first reading gave no word, or English where none seems to be spoken."""
 
         def intrusions(reading: Recognition) -> Booleans:
             english = np.array([is_english(word.text) for word in reading.words], bool)
@@ -157,7 +158,7 @@ class _Reader:
 
         if not self._lock.push(self._votes, self._language).any() or (found.words and not intrusions(found).any()):
             return found
-        return max(found, self.in_its_script(self.read(self.encode(1), primed=True)), key=merit)
+        return max(found, self.in_its_script(self.read(self.encode(firmly=True), primed=True)), key=merit)
 
     def _sounds_english(self, found: Recognition) -> Booleans:
         """Whether the lock's detector hears English around each word."""

@@ -7,6 +7,7 @@ from earmark.lattice.graph import WordGraph
 from earmark.recognizer.search import Spelling
 
 _OPENING_PUNCTUATION = re.compile(r"[¿¡'-]+")
+_UNSPACED = re.compile(r"(?<![\u00a0?!])(?=[?!]|:$)")  # French puts a no-break space before these marks
 _UNIT_SIGN = re.compile(r"[%$€£]\W*")
 _THOUSANDS = re.compile(r"\d{1,3}(\u00a0\d{3})*\u00a0\d{3}(\W.*)?")
 
@@ -35,6 +36,6 @@ def best_words(graph: WordGraph, spellings: list[Spelling], language: str) -> li
         elif words and (is_unit or (language != "en" and _THOUSANDS.fullmatch(joined))):
             words[-1] = BestWord(joined, (*words[-1].arcs, arc))
         else:
-            words.append(BestWord(opening + text, (arc,)))
+            words.append(BestWord(opening + (_UNSPACED.sub("\u00a0", text) if language == "fr" else text), (arc,)))
             opening = ""
     return words

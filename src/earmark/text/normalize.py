@@ -7,13 +7,10 @@ from functools import lru_cache
 
 from earmark.text.elision import ELIDED
 from earmark.text.numbers import readings
+from earmark.text.words import is_hesitation
 
 Tokens = tuple[str, ...]
 
-_FILLERS = {
-    "en": re.compile(r"u+h+|u+m+|uhm|er|erm|ah|h+m+|m{2,}|mhm|mmhmm"),
-    "fr": re.compile(r"h?euh+|heu|hum|h+m+|m{2,}h*|mh"),
-}
 _SPOKEN = {
     "en": {"%": "percent", "&": "and", "+": "plus", "$": "dollars", "€": "euros", "£": "pounds", "°": "degrees",
            "mr": "mister", "mrs": "missus", "dr": "doctor", "ok": "okay", "vs": "versus", "etc": "et cetera",
@@ -84,11 +81,11 @@ def as_said(word: str, language: str) -> str:
 
 def spoken_tokens(word: str, language: str) -> Tokens:
     tokens = []
-    filler, spoken = _FILLERS.get(language), _SPOKEN.get(language, {})
+    spoken = _SPOKEN.get(language, {})
     for token in _TOKEN.findall(word):
         while language == "fr" and (elided := _ELISION.match(token)):
             tokens.append(elided[0])
             token = token[elided.end() :]
-        if not (filler and filler.fullmatch(token)):
+        if not is_hesitation(token, language):
             tokens += spoken.get(token, token.rstrip("'")).split()
     return tuple(tokens)

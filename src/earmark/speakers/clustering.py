@@ -1,0 +1,105 @@
+"""Finding a recording's voices, and who said each word, from the words' places in the speaker head's space.
+
+Short stretches of speech are clustered first. A hidden Markov model then moves each change of speaker to the likeliest
+word, and clusters that turn out to be one voice are merged. Distances are in the units of the head.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from earmark.text.words import ends_sentence
+from earmark.transcript import Word
+from earmark.units import Floats, Integers
+
+_STRETCH_SECONDS, _PAUSE_SECONDS = 1.5, 0.3
+_MOST_CLUSTERS, _SECONDS_A_CLUSTER, _KMEANS_ROUNDS = 60, 2.0, 6
+_SAME_VOICE = 8.0  # the centres of one voice's clusters lie nearer than this, and those of two voices further apart
+_SCATTER = 140.0  # a centre that was measured on one second of speech strays this far, squared
+_RARE_SHARE, _RARE_MARGIN = 0.02, 2.0  # laughs and shouts form small clusters, so these must lie further off
+_EVIDENCE_A_SECOND, _LONGEST_WORD_SECONDS = 0.025, 0.5
+_CHANGE_AT_SENTENCE, _CHANGE_AT_PAUSE, _CHANGE_ELSEWHERE = 0.4, 0.03, 0.003
+_ROUNDS = 3
+
+
+def speaker_posteriors(words: Sequence[Word], voices: Floats, count: int | None) -> Floats:
+    """Return the probability of each speaker, with a row for each word. Their `count` is found unless it is given."""
+    seconds = np.clip([word.end - word.start for word in words], 0.08, _LONGEST_WORD_SECONDS)
+    changes = np.array([_chance_of_change(*pair) for pair in pairwise(words)])
+    labels = _first_clusters(voices, seconds, changes)
+    for _ in range(_ROUNDS):
+        centres = merged_centres(voices, (labels[:, None] == np.unique(labels)) * seconds[:, None], count)
+        if len(centres) == 1:
+            return np.ones((len(words), 1))
+        shares = forward_backward(-_EVIDENCE_A_SECOND * seconds[:, None] * _distances(voices, centres), changes)
+        labels = shares.argmax(axis=1)
+    return shares
+
+
+def _chance_of_change(before: Word, after: Word) -> float:
+    pause = after.start - before.end > _PAUSE_SECONDS
+    if ends_sentence(before.text):
+        return _CHANGE_AT_SENTENCE
+    return _CHANGE_AT_PAUSE if pause or before.text.endswith(",") else _CHANGE_ELSEWHERE
+
+
+def _distances(rows: Floats, centres: Floats) -> Floats:
+    """Return the squared distance from each row to each centre."""
+    return np.asarray((rows**2).sum(axis=1, keepdims=True) - 2 * rows @ centres.T + (centres**2).sum(axis=1))
+
+
+def _first_clusters(voices: Floats, seconds: Floats, changes: Floats) -> Integers:
+    """Split the speech into more clusters than it has voices, by k-means, and return each word's cluster."""
+    firsts, length = [0], seconds[0]
+    for place, (chance, lasting) in enumerate(zip(changes.tolist(), seconds[1:].tolist(), strict=True), 1):
+        if chance == _CHANGE_AT_SENTENCE or length > _STRETCH_SECONDS / (1 + (chance == _CHANGE_AT_PAUSE)):
+            firsts.append(place)
+            length = 0
+        length += lasting
+    weights = np.add.reduceat(seconds, firsts)
+    stretches = np.add.reduceat(voices * seconds[:, None], firsts) / weights[:, None]
+    centres = stretches[[weights.argmax()]]
+    for _ in range(min(_MOST_CLUSTERS, len(stretches), 2 + int(seconds.sum() / _SECONDS_A_CLUSTER)) - 1):
+        furthest = (np.minimum(weights, 1) * _distances(stretches, centres).min(axis=1)).argmax()
+        centres = np.vstack([centres, stretches[furthest]])
+    for _ in range(_KMEANS_ROUNDS):
+        nearest: Integers = _distances(stretches, centres).argmin(axis=1)
+        members = nearest[:, None] == np.unique(nearest)
+        centres = (members.T * weights) @ stretches / (weights @ members)[:, None]
+    return np.repeat(nearest, np.diff(firsts, append=len(voices)))
+
+
+def merged_centres(voices: Floats, seconds: Floats, count: int | None) -> Floats:
+    """Merge clusters until all are distinct voices, or `count` are left. `seconds` has a column for each cluster."""
+    sizes = seconds.sum(axis=0) + 1e-6
+    centres = seconds.T @ voices / sizes[:, None]
+    while len(sizes) > (count or 1):
+        distances = _distances(centres, centres) + np.diag(np.full(len(sizes), np.inf))
+        scatter = 1 / sizes + 1 / sizes[:, None]
+        rarity = 1 + _RARE_MARGIN * np.exp(-np.minimum(sizes, sizes[:, None]) / (_RARE_SHARE * sizes.sum()))
+        distinctness = distances / (_SAME_VOICE**2 * rarity + _SCATTER * scatter)
+        if distinctness.min() > 1:
+            if count is None:
+                break
+            distinctness = distances / scatter  # Ward's criterion, which spares the voices that say most
+        pair = list(np.unravel_index(distinctness.argmin(), distances.shape))
+        centres[pair[0]], sizes[pair[0]] = sizes[pair] @ centres[pair] / sizes[pair].sum(), sizes[pair].sum()
+        centres, sizes = np.delete(centres, pair[1], axis=0), np.delete(sizes, pair[1])
+    return np.asarray(centres)
+
+
+def forward_backward(scores: Floats, changes: Floats) -> Floats:
+    """Return each word's posteriors, from its log-likelihoods and the chance of a new speaker before the next word."""
+    likelihoods, others = np.exp(scores - scores.max(axis=1, keepdims=True)) + 1e-12, scores.shape[1] - 1
+
+    def sweep(rows: Floats, chances: Floats) -> Floats:
+        """Return the probability of each speaker at each word, given the words before it."""
+        expected = np.full(rows.shape, 1 / (others + 1))
+        for place, chance in enumerate(chances.tolist()):
+            belief = expected[place] * rows[place]
+            expected[place + 1] = belief * ((1 - chance - chance / others) / belief.sum()) + chance / others
+        return expected
+
+    joint = sweep(likelihoods, changes) * likelihoods * sweep(likelihoods[::-1], changes[::-1])[::-1]
+    return np.asarray(joint / joint.sum(axis=1, keepdims=True))

@@ -12,6 +12,7 @@ from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.recognition import Recognition, recognize
+from earmark.recognizer.search import FRAME_SECONDS
 from earmark.speakers.head import SpeakerHead
 from earmark.transcript import Gap, Seconds, Word, ordered
 from earmark.units import SAMPLE_RATE, Floats
@@ -78,14 +79,17 @@ def within_speech(piece: Piece, words: Sequence[Word]) -> Iterator[Word]:
     levels = piece.samples.reshape(-1, STEP).std(axis=1)
     sounding = (levels > _SILENCE_RATIO * levels.max()) & (piece.speech >= _FAINT_SPEECH)
     pauses = piece.span[0] + runs(~sounding) * STEP_SECONDS
+    earliest = 0.0
     for word in words:
-        start, end = word.start, word.end
+        start, end = max(word.start, earliest), word.end
         for opens, closes in pauses[(pauses[:, 0] < end) & (pauses[:, 1] > start)].tolist():
             if opens <= word.start and closes - word.start < _TRIMMED_SECONDS and closes < piece.span[1]:
-                start = closes
+                start = max(start, closes)
             elif closes >= word.end and word.end - opens < _TRIMMED_SECONDS and opens > piece.span[0]:
-                start, end = min(start, opens - STEP_SECONDS), opens
-        yield word if (start, end) == (word.start, word.end) else replace(word, start=start, end=max(start, end))
+                start, end = min(start, opens - FRAME_SECONDS), opens
+        if start > word.start:  # a word that was moved keeps a frame of its own
+            end = max(end, earliest := start + FRAME_SECONDS)
+        yield word if (start, end) == (word.start, word.end) else replace(word, start=start, end=end)
 
 
 def _smaller_pieces(piece: Piece, first: int, last: int) -> Iterator[Piece]:

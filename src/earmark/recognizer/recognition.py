@@ -147,7 +147,7 @@ class _Reader:
         return replace(found, language=self._language)
 
     def in_its_language(self, found: Recognition) -> Recognition:
-        """Steer with the lock's whole push if the first reading gave no word, or English where none seems to be spoken."""
+        """Steer with the whole push if the first reading gave no word, or English where none seems to be spoken."""
 
         def intrusions(reading: Recognition) -> Booleans:
             english = np.array([is_english(word.text) for word in reading.words], bool)

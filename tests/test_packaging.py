@@ -36,7 +36,7 @@ def imported():
                     modules.update(alias.name.partition(".")[0] for alias in node.names)
                 elif isinstance(node, ast.ImportFrom) and not node.level:
                     modules.add(node.module.partition(".")[0])
-        modules -= {"earmark", *sys.stdlib_module_names}
+        modules -= {"earmark", *sys.stdlib_module_names, *(path.stem for path in (ROOT / folder).glob("*.py"))}
         found[folder] = {canonical(providers.get(module, [module])[0]) for module in modules}
     return found
 

@@ -11,6 +11,7 @@ from earmark.confidence.estimator import load_estimator
 from earmark.confidence.features import HORIZON, LATER, gather
 from earmark.confidence.thresholds import Threshold, Tradeoff
 from earmark.evaluation.scoring.metrics import confidence_metrics
+from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.recognition import recognize
 
@@ -80,7 +81,8 @@ def test_a_wrong_estimator_file_is_named(save, content):
 
 @pytest.mark.model
 def test_the_live_variant_ignores_the_graph_beyond_its_horizon(model, examples):
-    heard = recognize(model, Lock.load(), read_audio(examples / "talk.mp3"), np.ones(1), lambda _: "en")
+    lock = Lock.load()
+    heard = recognize(model, lock, read_audio(examples / "talk.mp3"), np.ones(1), LanguageChoice(lock.languages, "en"))
     graph, rng = heard.graph, np.random.default_rng(0)
     for index in range(5, len(heard.words) - 5, 4):
         horizon = heard.ends[index] + HORIZON + 0.01

@@ -57,7 +57,7 @@ def test_one_voice_has_no_label_and_the_number_of_speakers_can_be_given(record, 
 
 
 def test_russian_is_labelled_russian_and_a_given_language_keeps_to_its_script(record, transcriber):
-    russian = record(("ru", "Сегодня мы идём вдоль реки от самых гор до моря."))
+    russian = record(("ru", "Здравствуйте, меня зовут Иван. Я очень люблю читать книги и слушать музыку."))
     detected, forced = transcriber.transcribe(russian), transcriber.transcribe(russian, "fr")
     assert detected.language == "ru" and script_in(detected.text) == "cyrillic"
     texts = [other.text for word in forced.words for other in (word, *word.alternatives)]

@@ -2,7 +2,6 @@
 
 import json
 import wave
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -195,7 +194,7 @@ def test_scoring_a_manifest(run, examples, save):
 
 def test_one_core_gives_what_several_do(transcriber, examples):
     alone = earmark.Transcriber(threads=1).transcribe(examples / "cours.mp3", "French")
-    assert alone == replace(transcriber.transcribe(examples / "cours.mp3"), language="fr")
+    assert alone == transcriber.transcribe(examples / "cours.mp3", "fr")
 
 
 def test_cores_share_a_short_recording_and_take_a_piece_each_of_many(examples):

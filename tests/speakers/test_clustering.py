@@ -66,3 +66,11 @@ def test_a_word_is_placed_at_the_mean_of_its_frames_even_past_the_edges():
     words = [Word("a", 9.9, 10), Word("b", 10.16, 10.4), Word("c", 10.9, 11)]
     assert head.embed(features, words, 10).ravel().tolist() == [-2, 4, 16]
     assert head.embed(features, [], 10).shape == (0, 1)
+
+
+def test_speakers_that_exist_only_because_too_many_were_asked_for_are_doubtful():
+    words, voices, said = talk([(0, 60), (1, 60)] * 2)
+    chances = speaker_posteriors(words, voices, 3)
+    for voice in (0, 1):
+        own = chances[said == voice]
+        assert (len(set(own.argmax(axis=1))) > 1) == (own.max() < 0.7)

@@ -94,7 +94,10 @@ def test_the_head_keeps_what_tells_voices_apart_and_ignores_rooms_and_words(monk
 
 @pytest.mark.model
 def test_the_command_trains_a_head_that_transcribe_accepts(run, save, examples, tmp_path):
-    text, variants = "Please bring the blue folder to the meeting.", ("m1", "m3", "m7", "f2", "f4", "klatt")
+    text, variants = (
+        "Please bring the blue folder to the meeting, and tell the others that we start at nine.",
+        ("m1", "m3", "m7", "f2", "f4", "klatt"),
+    )
     for variant in variants:
         save(f"{variant}.wav", wav(speak(text, f"en-us+{variant}")))
     rows = [f"{variants[n % 6]}.wav\t{text}\ten\tvoice{n}\n" for n in range(60)]

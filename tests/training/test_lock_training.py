@@ -38,17 +38,21 @@ def simulated():
     return rng, means, {language: exactly(rng, mean, 1) for language, mean in zip(LANGUAGES, means, strict=True)}
 
 
-def test_the_detector_gives_the_gaussian_log_odds_with_a_bias_toward_english(simulated):
+def test_the_detector_gives_the_gaussian_log_odds_with_a_bias_toward_english_and_real_speech(simulated):
     rng, means, synthetic = simulated
-    deviations = np.linspace(0.5, 4, WIDTH)
-    real = {"en": exactly(rng, 10, deviations), "fr": exactly(rng, -10, deviations)}  # these means must not matter
+    deviations, shift = np.linspace(0.5, 4, WIDTH), 3 * np.eye(WIDTH)[0]
+    real = {
+        "en": exactly(rng, means[ENGLISH] + shift, deviations),
+        "fr": exactly(rng, means[FRENCH] - shift, deviations),
+    }
     weights, biases = training.fit_detector(real, synthetic)
 
     variances = (1 + deviations**2) / 2
-    variances += training._SHRINKAGE * variances.mean()
+    variances += training._SHRINKAGE * variances.mean() + training._SHIFT_WEIGHT * shift**2
+    means[[ENGLISH, FRENCH]] += training._REAL_SHARE * np.array([shift, -shift])
     frames = rng.normal(3, 1, (30, WIDTH))
     expected = -0.5 * ((frames[:, None] - means) ** 2 / variances).sum(axis=2)
-    expected[:, ENGLISH] += training._ENGLISH_BIAS
+    expected[:, [ENGLISH, FRENCH]] += training._REAL_BIAS + np.array([training._ENGLISH_BIAS, 0])
     scores = frames @ weights + biases
     assert scores - scores[:, [FRENCH]] == pytest.approx(expected - expected[:, [FRENCH]], abs=1e-6)
 

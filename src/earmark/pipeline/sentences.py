@@ -4,12 +4,14 @@ The recogniser closes a sentence wherever its audio was cut, and opens another, 
 punctuation and the capital at each such join are decided again, from the pause and from how the words go together.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import log
 
+from earmark.text.intrusions import is_english_sentence
 from earmark.text.ngrams import shipped_ngrams, tokenize
 from earmark.text.number_style import in_one_style
 from earmark.text.stopwords import STOP_WORDS
@@ -20,7 +22,11 @@ _LONGEST_SECONDS, _MOST_WORDS, _FEWEST_WORDS = 30.0, 70, 5
 _LONG_PAUSE_SECONDS, _USUAL_PAUSE_SECONDS = 4.0, 0.7
 _FOR_A_STOP, _FOR_A_QUESTION, _FOR_A_COMMA, _FOR_A_CAPITAL = 1.0, 4.0, -1.0, 1.2  # log-odds of a sentence's end
 _TEXT_WEIGHT, _TEXT_RANGE = 0.5, (-8.0, 3.0)
-_UNFINISHED = -3.3  # below these log-odds of a full stop, the words break off
+_NEVER_LAST = {
+    "en": "the a an and but or of because if my your their our i'm it's uh um".split(),
+    "fr": """le la les de du des au aux et ou mais que qui dans par sur je tu j'ai c'est ma mon mes votre vos notre ce
+        cette ne me euh""".split(),
+}
 _COMMON_WORD = -10.0  # a word with a higher log-probability is taken not to be a name
 
 
@@ -45,7 +51,10 @@ def sentences(spoken: Sequence[Spoken]) -> Iterator[Sequence[Spoken]]:
 
 
 def segment_of(sentence: Sequence[Spoken], speaker: str | None) -> Segment:
-    words = tuple(in_one_style([each.word for each in sentence], language := sentence[0].language))
+    said, language = [each.word for each in sentence], sentence[0].language
+    if language != "en" and is_english_sentence([word.text for word in said]):
+        said, language = [replace(w, text=re.sub("\u00a0(?=[?!:])", "", w.text)) for w in said], "en"
+    words = tuple(in_one_style(said, language))
     confidence = round(sum(each.speaker_confidence for each in sentence) / len(sentence), 3) if speaker else None
     return Segment(words[0].start, words[-1].end, words, speaker, language, speaker_confidence=confidence)
 
@@ -95,8 +104,11 @@ class _Text:
             ):
                 texts[place - first] = _recased(texts[place - first], str.lower)
         texts[0] = _recased(texts[0], str.upper)
-        if not ends_sentence(texts[-1]):
-            texts[-1] = texts[-1].rstrip(",;:\u00a0-") + ("..." if self._text_odds(last) < _UNFINISHED else ".")
+        bare = texts[-1].rstrip(".,;:\u00a0-")
+        if len(texts) > 1 and bare in _NEVER_LAST.get(self._spoken[first].language, ()):
+            texts[-1] = f"{bare}..."
+        elif not ends_sentence(texts[-1]):
+            texts[-1] = f"{bare}."
         return [
             each if text == each.word.text else replace(each, word=replace(each.word, text=text))
             for each, text in zip(self._spoken[first:last], texts, strict=True)
@@ -113,7 +125,7 @@ class _Text:
         body, language = _body(self._texts[place]), self._spoken[place].language
         if not body[0].isupper():
             return False if body.islower() else None
-        if is_hesitation(body, language):
+        if body != "I" and self._is_stray(place):
             return True
         small = body[0].lower() + body[1:]
         if lead := self._inside_sentences[small] - self._inside_sentences[body]:
@@ -125,7 +137,8 @@ class _Text:
     def _is_stray(self, place: int) -> bool:
         """Whether the word is a hesitation, or a function word after a pause, and so cannot be part of a name."""
         body, language = _body(self._texts[place]), self._spoken[place].language
-        after_pause = self._pause(place) > _USUAL_PAUSE_SECONDS / 2
+        hesitated = is_hesitation(_body(self._texts[place - 1]), language)
+        after_pause = hesitated or self._pause(place) > _USUAL_PAUSE_SECONDS / 2
         return is_hesitation(body, language) or (after_pause and fold(body) in STOP_WORDS.get(language, ()))
 
     def _text_odds(self, place: int) -> float:
@@ -134,9 +147,8 @@ class _Text:
             return 0.0
         past = [token for text in self._texts[max(0, place - 2) : place] for token in tokenize(text.rstrip(".?!"))]
         a, b = [".", ".", *past][-2:]
-        same_speaker = place < len(self._texts) and self._spoken[place].speaker == self._spoken[place - 1].speaker
-        if not (following := tokenize(self._texts[place])[:1] if same_speaker else []):
-            return float(model.score([(a, b, ".")])[0][0]) + log(10)
+        if not (following := tokenize(self._texts[place])[:1]):
+            return 0.0
         stop, opening, going_on = model.score([(a, b, "."), (b, ".", *following), (a, b, *following)])[0]
         return float(stop + opening - going_on)
 

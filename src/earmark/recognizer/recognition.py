@@ -34,7 +34,7 @@ FIRST_STEERING = dict.fromkeys(("fr", "de", "es", "it"), 0.4)
 """The share of the lock's push that a first reading gets. More loses words, and other languages do best with none."""
 
 _RMS_LEVEL = 0.05
-_SOUNDS_ENGLISH, _ENGLISH_REACH_FRAMES = 0.5, 6
+_SOUNDS_ENGLISH, _ENGLISH_REACH_FRAMES, _QUOTATION_WORDS = 0.5, 6, 4
 _SURE_POSTERIOR, _WORDS_OF_A_LANGUAGE = 0.7, 4
 _LONGEST_UNPUNCTUATED, _WORDS_TO_KEEP = 20, 0.9
 _PRIMERS = {"en": "Yes, I see.", "fr": "Oui, c'est ça."}
@@ -186,6 +186,8 @@ class _Reader:
         texts = [word.text for word in found.words]
         if found.language == "en" or (written := without_fillers(texts, found.language)) == texts:
             return found
-        spoken = self._sounds_english(found) & any(map(is_english, written))
+        english = [is_english(text) for text in written]
+        near = [any(english[max(0, n - _QUOTATION_WORDS) : n + _QUOTATION_WORDS + 1]) for n in range(len(texts))]
+        spoken = self._sounds_english(found) & near
         chosen = zip(found.words, np.where(spoken, texts, written).tolist(), strict=True)
         return replace(found, words=[replace(word, text=text) for word, text in chosen if text])

@@ -20,6 +20,7 @@ _SCATTER = 140.0  # a centre that was measured on one second of speech strays th
 _RARE_SHARE, _RARE_MARGIN = 0.02, 2.0  # laughs and shouts form small clusters, so these must lie further off
 _EVIDENCE_A_SECOND, _LONGEST_WORD_SECONDS = 0.025, 0.5
 _CHANGE_AT_SENTENCE, _CHANGE_AT_PAUSE, _CHANGE_ELSEWHERE = 0.4, 0.03, 0.003
+_ALIKENESS_DECAY = 3.0
 _ROUNDS = 3
 
 
@@ -29,12 +30,13 @@ def speaker_posteriors(words: Sequence[Word], voices: Floats, count: int | None)
     changes = np.array([_chance_of_change(*pair) for pair in pairwise(words)])
     labels = _first_clusters(voices, seconds, changes)
     for _ in range(_ROUNDS):
-        centres = merged_centres(voices, (labels[:, None] == np.unique(labels)) * seconds[:, None], count)
+        centres, sizes = merged_centres(voices, (labels[:, None] == np.unique(labels)) * seconds[:, None], count)
         if len(centres) == 1:
             return np.ones((len(words), 1))
         shares = forward_backward(-_EVIDENCE_A_SECOND * seconds[:, None] * _distances(voices, centres), changes)
         labels = shares.argmax(axis=1)
-    return shares
+    alike = np.exp(-_ALIKENESS_DECAY * _distinctness(centres, sizes) ** 2)  # voices that are too close share the doubt
+    return np.asarray(shares @ (alike / alike.sum(axis=1, keepdims=True)))
 
 
 def _chance_of_change(before: Word, after: Word) -> float:
@@ -70,23 +72,31 @@ def _first_clusters(voices: Floats, seconds: Floats, changes: Floats) -> Integer
     return np.repeat(nearest, np.diff(firsts, append=len(voices)))
 
 
-def merged_centres(voices: Floats, seconds: Floats, count: int | None) -> Floats:
-    """Merge clusters until all are distinct voices, or `count` are left. `seconds` has a column for each cluster."""
+def merged_centres(voices: Floats, seconds: Floats, count: int | None) -> tuple[Floats, Floats]:
+    """Merge clusters until all are distinct voices, or `count` are left, and return their centres and sizes.
+
+    `seconds` has a row for each word and a column for each cluster.
+    """
     sizes = seconds.sum(axis=0) + 1e-6
     centres = seconds.T @ voices / sizes[:, None]
     while len(sizes) > (count or 1):
-        distances = _distances(centres, centres) + np.diag(np.full(len(sizes), np.inf))
-        scatter = 1 / sizes + 1 / sizes[:, None]
-        rarity = 1 + _RARE_MARGIN * np.exp(-np.minimum(sizes, sizes[:, None]) / (_RARE_SHARE * sizes.sum()))
-        distinctness = distances / (_SAME_VOICE**2 * rarity + _SCATTER * scatter)
-        if distinctness.min() > 1:
+        itself = np.diag(np.full(len(sizes), np.inf))
+        costs = _distinctness(centres, sizes) + itself
+        if costs.min() > 1:
             if count is None:
                 break
-            distinctness = distances / scatter  # Ward's criterion, which spares the voices that say most
-        pair = list(np.unravel_index(distinctness.argmin(), distances.shape))
+            costs = _distances(centres, centres) / (1 / sizes + 1 / sizes[:, None]) + itself  # Ward's criterion
+        pair = list(np.unravel_index(costs.argmin(), costs.shape))
         centres[pair[0]], sizes[pair[0]] = sizes[pair] @ centres[pair] / sizes[pair].sum(), sizes[pair].sum()
         centres, sizes = np.delete(centres, pair[1], axis=0), np.delete(sizes, pair[1])
-    return np.asarray(centres)
+    return centres, sizes
+
+
+def _distinctness(centres: Floats, sizes: Floats) -> Floats:
+    """Return how far apart each two clusters are, where 1 is the least for two voices."""
+    rarity = 1 + _RARE_MARGIN * np.exp(-np.minimum(sizes, sizes[:, None]) / (_RARE_SHARE * sizes.sum()))
+    allowed = _SAME_VOICE**2 * rarity + _SCATTER * (1 / sizes + 1 / sizes[:, None])
+    return np.asarray(_distances(centres, centres) / allowed)
 
 
 def forward_backward(scores: Floats, changes: Floats) -> Floats:

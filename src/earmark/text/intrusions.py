@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from earmark.text.words import ends_sentence, split_punctuation, word_key
+from earmark.text.stopwords import STOP_WORDS
+from earmark.text.words import ends_sentence, fold, split_punctuation, word_key
 
 _ONLY_ENGLISH = frozenset(
     """the and you your that that's this these those with what what's when where which who why how they they're their
@@ -31,3 +32,9 @@ def without_fillers(texts: Sequence[str], language: str) -> list[str]:
         if texts[place] == "Thank" and word_key(texts[place + 1]) == "you" and ends_sentence(texts[place + 1]):
             written[place : place + 2] = "", ""
     return written
+
+
+def is_english_sentence(texts: Sequence[str]) -> bool:
+    """Whether enough of the words can only be English, and none is a French function word that English lacks."""
+    french = any(fold(word_key(text)) in STOP_WORDS["fr"] - STOP_WORDS["en"] for text in texts)
+    return sum(map(is_english, texts)) >= max(2, len(texts) / 8) and not french

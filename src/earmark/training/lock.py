@@ -26,6 +26,7 @@ _REAL_CLIPS, _FEWEST_CLIPS, _SYNTHETIC_CLIPS = 240, 40, 32
 _STEERING_STRENGTH = 2.0
 _NUISANCE_AXES = 20
 _SHRINKAGE = 0.03
+_REAL_SHARE, _SHIFT_WEIGHT, _REAL_BIAS = 0.4, 0.25, 3.0
 _ENGLISH_ACCENTS = ("en-us", "en-us", "en", "en-gb-scotland", "en-029", "en-gb-x-rp")
 _ENGLISH_BIAS = 5.0  # English comes in more accents than any synthesiser has
 _VOICE_VARIANTS = ("m1", "m2", "m3", "m7", "f2", "f4", "f5", "klatt")
@@ -86,19 +87,22 @@ def synthetic_clip(language: str, voice: str, rng: np.random.Generator) -> Float
 def fit_detector(real: Encoded, synthetic: Encoded) -> tuple[Floats, Floats]:
     """Return the weights and biases of a linear discriminant that tells each frame's language.
 
-    A language's mean is half from synthetic speech and half from real speech. Both are taken relative to the mean of
-    their kind, or else the languages that have real speech would attract all real voices, whatever these speak.
+    A language's mean lies between those of its synthetic and its real speech. The ways in which the two kinds differ
+    count as noise, or else real voices would go to the languages that have real speech, and others to the rest.
     """
     recorded, made = _speech_frames(real), _speech_frames(synthetic)
     shift = {language: frames.mean(axis=0) - made[language].mean(axis=0) for language, frames in recorded.items()}
-    usual = np.mean(list(shift.values()), axis=0)
-    means = np.array([made[code].mean(axis=0) + (usual + shift.get(code, usual)) / 2 for code in LANGUAGES], np.float64)
+    shifts = np.array(list(shift.values()), np.float64)
+    usual = shifts.mean(axis=0)
+    means = np.array([made[code].mean(axis=0) + _REAL_SHARE * shift.get(code, usual) for code in LANGUAGES])
     within = [np.mean([np.cov(frames.T) for frames in kind.values()], axis=0) for kind in (recorded, made)]
     covariance = np.mean(within, axis=0)
     covariance += _SHRINKAGE * np.diag(covariance).mean() * np.eye(len(covariance))
+    covariance += _SHIFT_WEIGHT * shifts.T @ shifts / len(shifts)
     means -= (centre := means.mean(axis=0))
     weights = np.linalg.solve(covariance, means.T)
-    return weights, _ENGLISH_BIAS * np.equal(LANGUAGES, "en") - ((means / 2 + centre) * weights.T).sum(axis=1)
+    priors = _ENGLISH_BIAS * np.equal(LANGUAGES, "en") + _REAL_BIAS * np.isin(LANGUAGES, list(shift))
+    return weights, priors - ((means / 2 + centre) * weights.T).sum(axis=1)
 
 
 def _speech_frames(encoded: Encoded) -> dict[str, Floats]:

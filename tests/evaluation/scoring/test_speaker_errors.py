@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 import time
+from dataclasses import replace
 from itertools import permutations, product
 
 import pytest
@@ -186,3 +187,15 @@ def test_the_audio_beside_a_reference_is_transcribed(transcriber, examples, save
     shutil.copy(examples / "talk.mp3", tmp_path)
     save("talk.rttm", earmark.render(transcriber.transcribe(examples / "talk.mp3"), "rttm", name="talk"))
     assert transcriber.score(tmp_path).figures["der"].value == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize("kind", ["text", "srt", "vtt", "json"])
+def test_the_same_words_score_the_same_in_any_format(save, kind, language):
+    turns = ["we walked along the river all morning", "yes", "and then we went home", "no we did not go"]
+    lines = [f"r 1 Speaker_{n % 2 + 1} {n} {n + 1} {text}\n" for n, text in enumerate(turns)]
+    said = earmark.convert(reference := save("r.stm", "".join(lines)), language)
+    said = replace(said, segments=tuple(replace(s, speaker=s.speaker.replace("_", " ")) for s in said.segments))
+    heard = save(f"heard.{kind}", earmark.render(said, kind))
+    assert earmark.score(reference, heard).figures["wer"].value == 0
+    assert earmark.score(heard, reference).figures["wer"].value == 0

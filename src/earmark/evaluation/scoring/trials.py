@@ -1,6 +1,7 @@
 """Pairing references (what was said) with hypotheses (what was recognised), by recording, channel and time."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from earmark.archive.ingest.inputs import is_audio
+from earmark.captions.voices import NUMBERED
 from earmark.errors import EarmarkError
 from earmark.evaluation.scoring.compare import Comparison, compare, every_word
 from earmark.evaluation.scoring.manifest import parse_manifest
@@ -24,6 +26,8 @@ from earmark.system.writing import is_backup
 from earmark.text.languages import guess_language
 from earmark.text.normalize import split_words
 from earmark.transcript import Transcript, Word
+
+_LABEL = re.compile(rf"^{NUMBERED}(?:, speaker \d+)?\s?\??\s?:", re.MULTILINE)
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -151,11 +155,16 @@ def _parse_references(text: str, file: Path, language: str | None) -> dict[str, 
     elif kind == "trn":
         found = {name: Reference.untimed(words) for name, words in parse_trn(text).items()}
     elif kind is None:
-        found = {"": Reference.untimed(split_words(text, language or guess_language(text.split())))}
+        found = {"": Reference.untimed(_plain_words(text, language))}
     else:
         for name, transcript in parse_transcripts(text, file, language).transcripts.items():
             found[name] = Reference.untimed([word.text for word in transcript.words], transcript.language)
     return found
+
+
+def _plain_words(text: str, language: str | None) -> list[str]:
+    """The labels that earmark gives to speakers are not words that anyone said."""
+    return split_words(_LABEL.sub("", text), language or guess_language(text.split()))
 
 
 def _with_speakers(reference: Reference, name: str) -> Reference:
@@ -172,8 +181,12 @@ def _parse_hypotheses(text: str, file: Path, language: str | None) -> dict[str, 
     if kind == "trn":
         return {name: Hypothesis({"": _mapped(words, _untimed)}) for name, words in parse_trn(text).items()}
     if kind is None:
-        return {"": Hypothesis({"": _mapped(split_words(text, language or guess_language(text.split())), _untimed)})}
+        return {"": Hypothesis({"": _mapped(_plain_words(text, language), _untimed)})}
     found = {name: Hypothesis.of(own) for name, own in parse_transcripts(text, file, language).transcripts.items()}
+    if kind == "subtitles":  # a cue is on screen before and after its speech, so its times cannot place its words
+        for name, hypothesis in found.items():
+            untimed = [replace(word, start=math.nan, end=math.nan) for _, word in hypothesis.spoken]
+            found[name] = replace(hypothesis, channels={"": untimed})
     if kind == "stm":  # its segments are turns already, and its words have no times of their own
         turns: dict[str, list[Turn]] = {name: [] for name in found}
         for (name, _), segments in parse_stm(text).items():

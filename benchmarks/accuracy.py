@@ -1,7 +1,7 @@
 """Word error rates and the quality of every confidence measure: `accuracy.py [PART...]`, each a function here."""
 
 import sys
-from dataclasses import replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from common import (
@@ -33,8 +33,13 @@ MEASURES = ("boosted", "live", "sentence", "local", "frame")
 BASELINES = ("lowest token probability", "NeMo's Tsallis entropy")
 
 
+@dataclass(frozen=True)
+class Measured(earmark.Word):
+    values: tuple[float, ...] = ()
+
+
 class AllMeasures:
-    """Judges by every measure at once. Each word carries the values out as its alternatives."""
+    """Judges by every measure at once."""
 
     def __init__(self):
         self.judges = [ConfidenceJudge(earmark.Confidence(measure)) for measure in MEASURES]
@@ -42,7 +47,7 @@ class AllMeasures:
     def __call__(self, model, recognition, origin):
         judged = [judge(model, recognition, origin) for judge in self.judges]
         return [
-            replace(same[0], alternatives=(*(word.confidence for word in same), *baselines(model, recognition, best)))
+            Measured(*astuple(same[0])[:4], values=(*(w.confidence for w in same), *baselines(model, recognition, best)))
             for best, *same in zip(recognition.words, *judged, strict=True)
         ]
 
@@ -120,7 +125,7 @@ def measures():
     for name in ("test-en", "test-fr"):
         heard = recognise(engine, said := clips(name), judge)
         for place, measure in enumerate((*MEASURES, *BASELINES)):
-            words = [[replace(word, confidence=word.alternatives[place]) for word in clip] for clip in heard]
+            words = [[replace(word, confidence=word.values[place]) for word in clip] for clip in heard]
             row(name, measure, *quality(scored(said, words), interval=place == 0))
 
 

@@ -4,6 +4,7 @@
 """
 
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -37,6 +38,7 @@ def with_resemblyzer(transcript, audio, count):
     """Label the same words by Ward clustering of Resemblyzer's 1.6 s windows. It is told the true number of voices."""
     from resemblyzer import VoiceEncoder, normalize_volume
 
+    os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"  # the weights in its package predate PyTorch's safe format
     if len(transcript.words) < 2:
         return transcript
     encoder, samples = VoiceEncoder("cpu", verbose=False), normalize_volume(read_audio(audio), -30, increase_only=True)
@@ -91,9 +93,9 @@ def releases():
                 row(
                     name, release, *figures(said, Path(top, release), language), *(f"{np.mean(e):.1%}" for e in endings)
                 )
-            references = read_references(said, language, need_words=False)
-            for path in audio:
-                count = len({turn.speaker for turn in references[path.stem].diarization.turns})
+            for path, file in zip(audio, files, strict=True):
+                (reference,) = read_references(file, language, need_words=False).values()
+                count = len({turn.speaker for turn in reference.diarization.turns})
                 labelled = with_resemblyzer(earmark.convert(Path(top, "today", f"{path.stem}.json")), path, count)
                 text = earmark.render(labelled, "json", name=path.stem)
                 Path(top, "Resemblyzer", f"{path.stem}.json").write_text(text, encoding="utf-8")

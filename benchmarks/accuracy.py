@@ -47,7 +47,9 @@ class AllMeasures:
     def __call__(self, model, recognition, origin):
         judged = [judge(model, recognition, origin) for judge in self.judges]
         return [
-            Measured(*astuple(same[0])[:4], values=(*(w.confidence for w in same), *baselines(model, recognition, best)))
+            Measured(
+                *astuple(same[0])[:4], values=(*(w.confidence for w in same), *baselines(model, recognition, best))
+            )
             for best, *same in zip(recognition.words, *judged, strict=True)
         ]
 

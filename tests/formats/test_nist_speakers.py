@@ -92,5 +92,5 @@ def test_sclite_scores_a_ctm_alike_with_and_without_speakers(program, save, conf
         )
         command = [program("sctk"), "sclite", "-r", reference, "stm", "-h", heard, "ctm", "-o", "rsum", "stdout"]
         output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        totals.append(re.findall(r"-?[\d.]+", re.search(r"\| Sum .*", output)[0]))
+        totals.append(re.findall(r"-?[\d.]+", re.search(r"\| +Sum .*", output)[0]))
     assert totals[0] == totals[1] and totals[0][1:4] == ["3", "2", "1"]

@@ -80,7 +80,7 @@ def test_a_reader_switches_marks_with_one_key_and_the_choice_is_remembered(room,
     expect(page.locator("#state")).to_have_text("À l’écoute")
     with page.expect_download() as download:
         page.get_by_role("link", name="Texte").click()
-    assert download.value.path().read_text(encoding="utf-8") == "la chambre bleue, <b>&amp;\nici\n[…]\n"
+    assert download.value.path().read_text(encoding="utf-8") == "la chambre bleue, <b>&amp;\n\nici […]\n"
 
 
 def test_final_words_never_move_and_scrolling_back_holds_still(room, site, page):

@@ -72,7 +72,7 @@ def test_an_empty_transcript_leaves_its_audio_to_be_transcribed(archive, save, s
 def test_a_corrected_recording_keeps_its_audio_when_it_is_heard_again_or_gets_a_translation(archive, text, sound):
     audio = sound("talk.mp3")
     archive.add(audio, "de")
-    archive.correct(entry := archive.segment(1), entry.text.replace("river", "Rhine"))
+    archive.correct(entry := archive.segment(archive.search("river")[0].segment), entry.text.replace("river", "Rhine"))
     archive.add(audio, "en")
     assert [(r.audio, r.language) for r in archive.recordings()] == [(audio, "en")] and archive.search("Rhine")
     archive.add(text("talk.fr.srt", "cours"))

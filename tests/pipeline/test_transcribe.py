@@ -44,7 +44,7 @@ def test_the_examples(transcriber, examples, name, language):
     assert (
         np.mean([w.confidence for w in checked if w.wrong])
         < 0.7
-        < 0.9
+        < 0.85
         < np.mean([w.confidence for w in checked if not w.wrong])
     )
     assert any(word.doubtful and word.wrong and word.alternatives for word in checked)

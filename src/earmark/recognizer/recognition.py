@@ -151,7 +151,7 @@ class _Reader:
 
         def intrusions(reading: Recognition) -> Booleans:
             english = np.array([is_english(word.text) for word in reading.words], bool)
-            return np.asarray(english & ~self._sounds_english(reading))
+            return np.asarray(english & ~self._sounds_english(reading)) if english.any() else english
 
         def merit(reading: Recognition) -> float:
             return float((reading.posteriors - intrusions(reading)).sum())

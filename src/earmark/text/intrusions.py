@@ -10,6 +10,7 @@ _ONLY_ENGLISH = frozenset(
     there she it it's i'm i'll i've don't didn't can't isn't were would could should from about because just know think
     going gonna really something yes""".split()
 )
+_ONLY_FRENCH = STOP_WORDS["fr"] - STOP_WORDS["en"]
 _FILLERS = ("uh", "yeah", "yep", "mm-hmm", "mhm", "uh-huh", "huh", "ooh")
 _IN_FRENCH = {"uh": "euh", "um": "euh", "yeah": "ouais", "yep": "ouais", "mm-hmm": "hum", "mhm": "hum", "uh-huh": "hum",
               "huh": "hein", "ooh": "ouh", "okay": "OK", "no": "non"}  # fmt: skip
@@ -36,5 +37,5 @@ def without_fillers(texts: Sequence[str], language: str) -> list[str]:
 
 def is_english_sentence(texts: Sequence[str]) -> bool:
     """Whether enough of the words can only be English, and none is a French function word that English lacks."""
-    french = any(fold(word_key(text)) in STOP_WORDS["fr"] - STOP_WORDS["en"] for text in texts)
+    french = any(fold(word_key(text)) in _ONLY_FRENCH for text in texts)
     return sum(map(is_english, texts)) >= max(2, len(texts) / 8) and not french

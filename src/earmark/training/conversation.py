@@ -56,11 +56,9 @@ def spread(texts: Sequence[str], start: Seconds, end: Seconds) -> list[Word]:
 
 
 def simulate(voices: Sequence[Sequence[Phrase]], rng: Generator, pitches: Sequence[float] = ()) -> Conversation:
-    """Return a conversation that uses each phrase once. Each voice is played `pitches` times as fast and high."""
-    said, end = [], 0
-    for voice, part, start in _timeline(voices, pitches or [1.0] * len(voices), rng):
-        said.append((voice, part, start))
-        end = max(end, start + len(part.samples))
+    """Return a conversation that uses each phrase once. Each voice is played `pitches` times as high."""
+    said = list(_timeline(voices, pitches or [1.0] * len(voices), rng))
+    end = max((start + len(part.samples) for _, part, start in said), default=0)
     tracks = np.zeros((len(voices), end + SAMPLE_RATE // 2), np.float32)
     words = []
     for voice, part, start in said:

@@ -60,7 +60,8 @@ def groups_to_hear(
     """
     if len(tracks) < 2 or track is not None:
         return [() if track is None or (track == 1 and len(tracks) == 1) else (track,)]
-    samples = {t: _excerpts_of(path, t, stated_seconds(path) or 0) for t in tracks if not t.extra or t is tracks[0]}
+    seconds = stated_seconds(path) or 0
+    samples = {t: _excerpts_of(path, t, seconds) for t in tracks if not t.extra or t is tracks[0]}
     likeliest = sorted(samples, key=lambda track: not samples[track].speaks)
     rooms = _by_room([samples[t] for t in without_alternatives(likeliest, language)])
     groups = _in_one_language(rooms, language, language_of)

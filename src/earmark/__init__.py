@@ -21,7 +21,19 @@ from earmark.archive.records import (
 )
 from earmark.errors import ConflictError, EarmarkError
 from earmark.options import Confidence, Lattices, Style
-from earmark.transcript import Alternative, Event, Gap, Language, Partial, Segment, Status, Transcript, Word
+from earmark.streaming.control import Captions
+from earmark.transcript import (
+    Alternative,
+    Event,
+    Gap,
+    Language,
+    Partial,
+    Segment,
+    SpeakerChange,
+    Status,
+    Transcript,
+    Word,
+)
 
 if TYPE_CHECKING:
     from earmark.evaluation.indexability.experiment import Evaluation
@@ -37,8 +49,9 @@ else:
 
 
 __all__ = [
-    "Added", "Alternative", "Archive", "Change", "Clash", "Confidence", "ConflictError", "Correction", "EarmarkError",
-    "Entry", "Estimate", "Evaluation", "Event", "Gap", "Hit", "Item", "Language", "Lattices", "Offer", "Partial",
-    "Passage", "Progress", "Recording", "Score", "Segment", "Status", "Style", "Transcriber", "Transcript", "Word",
+    "Added", "Alternative", "Archive", "Captions", "Change", "Clash", "Confidence", "ConflictError", "Correction",
+    "EarmarkError", "Entry", "Estimate", "Evaluation", "Event", "Gap", "Hit", "Item", "Language", "Lattices", "Offer",
+    "Partial", "Passage", "Progress", "Recording", "Score", "Segment", "SpeakerChange", "Status", "Style",
+    "Transcriber", "Transcript", "Word",
     "convert", "convert_all", "live", "mark_errors", "prepare_study", "render", "report_study", "score", "transcribe",
 ]  # fmt: skip

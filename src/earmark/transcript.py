@@ -118,7 +118,7 @@ class Partial:
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    state: Literal["listening", "silent", "behind", "disconnected", "ended"]
+    state: Literal["listening", "silent", "behind", "disconnected", "paused", "ended"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +128,14 @@ class Language:
     code: str
 
 
-Event = Word | Partial | Gap | Status | Language
+@dataclass(frozen=True, slots=True)
+class SpeakerChange:
+    """In a live stream, the voice of the words that follow, counted from 1. A stream begins with the first voice."""
+
+    number: int
+
+
+Event = Word | Partial | Gap | Status | Language | SpeakerChange
 """What a live stream yields. A word in it is final."""
 
 

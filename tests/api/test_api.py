@@ -25,7 +25,7 @@ def public_functions(exported):
     """Return an exported function, or the public methods and properties of an exported class."""
     members = [exported]
     if isinstance(exported, type):
-        members = [member for name, member in inspect.getmembers(exported) if not name.startswith("_")]
+        members = [member for name, member in inspect.getmembers(exported) if name[0] != "_" or name == "__next__"]
     functions = [member.fget if isinstance(member, property) else member for member in members]
     return [function for function in functions if inspect.isfunction(function) or inspect.ismethod(function)]
 

@@ -19,8 +19,9 @@ from earmark.options import (
     require_choice,
     require_speakers,
 )
+from earmark.streaming.control import Captions
 from earmark.text.languages import language_code, recognised_language
-from earmark.transcript import Event, Transcript
+from earmark.transcript import Transcript
 
 if TYPE_CHECKING:
     from earmark.evaluation.scoring.score import Score
@@ -85,16 +86,23 @@ class Transcriber:
         return self._pipeline.transcribe(((Path(audio), code) for audio in recordings), track, progress, speakers)
 
     def live(
-        self, source: StrPath | AudioSource | None = None, language: str | None = None, *, track: int | None = None
-    ) -> Iterator[Event]:
-        """Yield the caption events of the microphone (the default), a file, a stream's URL, or `-` for standard input.
+        self,
+        source: StrPath | AudioSource | None = None,
+        language: str | None = None,
+        *,
+        track: int | None = None,
+        speakers: int | None = None,
+    ) -> Captions:
+        """Caption the microphone (the default), a file, a stream's URL, or `-` for standard input.
 
+        The result is an iterator of events, which can be paused and ended. `track` and `speakers` are as for files.
         To send your own audio, give an iterator of connections, each an iterator of float32 mono blocks at 16 kHz.
         """
         from earmark.streaming.live import caption_source
 
+        require_speakers(speakers)
         source = Path(source) if isinstance(source, PathLike) else source
-        return caption_source(self._pipeline, source, recognised_language(language), track)
+        return caption_source(self._pipeline, source, recognised_language(language), track, speakers)
 
     def mark_levels(self) -> list[float]:
         """Return the confidences under which to mark words for readers who want few marks, the usual ones, or many."""
@@ -159,9 +167,11 @@ def transcribe(
     return _default_transcriber().transcribe(audio, language, track=track, speakers=speakers)
 
 
-def live(source: StrPath | None = None, language: str | None = None, *, track: int | None = None) -> Iterator[Event]:
-    """Yield caption events as speech is spoken, with the default settings. `Transcriber.live` lists the sources."""
-    return Transcriber(Confidence("live")).live(source, language, track=track)
+def live(
+    source: StrPath | None = None, language: str | None = None, *, track: int | None = None, speakers: int | None = None
+) -> Captions:
+    """Caption speech as it is spoken, with the default settings. `Transcriber.live` lists the sources."""
+    return Transcriber(Confidence("live")).live(source, language, track=track, speakers=speakers)
 
 
 def convert_all(

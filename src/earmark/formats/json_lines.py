@@ -1,74 +1,127 @@
 """Writing a live stream's events as JSON lines, and building a transcript from such events."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
-from typing import Any
+from itertools import groupby, pairwise
 
+from earmark.formats.fields import FormatError
 from earmark.formats.json_tree import Node
 from earmark.formats.native import read_span, read_word, word_fields
 from earmark.formats.segmenting import cut_into_segments
-from earmark.text.words import printable
-from earmark.transcript import LIVE_ORIGIN, Event, Gap, Language, Partial, Status, Transcript, Word, in_main_language
+from earmark.text.words import closes_sentence, printable
+from earmark.transcript import (
+    LIVE_ORIGIN,
+    Event,
+    Gap,
+    Language,
+    Partial,
+    SpeakerChange,
+    Transcript,
+    Word,
+    in_main_language,
+    speaker_name,
+)
 
-
-def event_fields(event: Event) -> dict[str, Any]:
-    match event:
-        case Word():
-            return {"type": "word"} | word_fields(event)
-        case Partial(text):
-            return {"type": "partial", "text": text}
-        case Gap(start, end):
-            return {"type": "gap", "start": start, "end": end}
-        case Language(code):
-            return {"type": "language", "language": code}
-        case Status(state):
-            return {"type": "status", "state": state}
+_LINE_START = '{"type": "'
 
 
 class EventLines:
-    """Formats words, partials and gaps as lines. A word's line states its language and any origin but the default."""
+    """Formats words, partials and gaps as lines.
+
+    A word's line states its language, any origin but the default and, once the voice has changed, its speaker.
+    """
 
     def __init__(self, origin: str = LIVE_ORIGIN) -> None:
-        self._origin = {} if origin == LIVE_ORIGIN else {"origin": origin}
-        self._language: str | None = None
+        self._spoken: dict[str, object] = {"language": None} | ({} if origin == LIVE_ORIGIN else {"origin": origin})
 
     def __call__(self, event: Event) -> str:
-        if isinstance(event, Language):
-            self._language = event.code
-        if isinstance(event, Language | Status):
-            return ""
-        spoken = {"language": self._language, **self._origin} if isinstance(event, Word) else {}
-        return json.dumps(event_fields(event) | spoken, ensure_ascii=False) + "\n"
+        match event:
+            case Word():
+                return _line("word", **word_fields(event), **self._spoken)
+            case Partial(text):
+                return _line("partial", text=text)
+            case Gap(start, end):
+                return _line("gap", start=start, end=end)
+            case Language(code):
+                self._spoken["language"] = code
+            case SpeakerChange(number):
+                self._spoken["speaker"] = number
+        return ""
+
+
+def _line(kind: str, **fields: object) -> str:
+    return json.dumps({"type": kind} | fields, ensure_ascii=False) + "\n"
+
+
+def without_torn_line(text: str) -> str:
+    """Return JSON lines without a last event that a power cut left half written, or filled with zeros."""
+    whole, newline, last = text.rpartition("\n")
+    if not _LINE_START.startswith(last.partition("\0")[0][: len(_LINE_START)]):
+        return text
+    try:
+        json.loads(last)
+    except (ValueError, RecursionError):
+        return whole + newline
+    return text + "\n"
 
 
 def transcript_of(events: Iterable[Event], origin: str = LIVE_ORIGIN) -> Transcript:
-    """Build a transcript from the events. Its language is the language of most of its words."""
-    language, words, gaps = None, list[tuple[str | None, Word]](), []
+    """Build a transcript, with a segment for each sentence of one voice. Its language is that of most of its words."""
+    language, voice, words, gaps = None, 1, list[tuple[str | None, int, Word]](), []
     for event in events:
-        if isinstance(event, Language):
-            language = event.code
-        elif isinstance(event, Word):
-            words.append((language, event))
-        elif isinstance(event, Gap):
-            gaps.append(event)
-    segments = []
-    for language, pairs in groupby(words, lambda pair: pair[0]):
-        segments += cut_into_segments([word for _, word in pairs], language=language)
-    return replace(in_main_language(segments, gaps), origin=origin)
+        match event:
+            case Word():
+                words.append((language, voice, event))
+            case Gap():
+                gaps.append(event)
+            case Language(code):
+                language = code
+            case SpeakerChange(number):
+                voice = number
+    segments, voices = [], list[int]()
+    for (language, voice), run in groupby(words, lambda spoken: spoken[:2]):
+        for sentence in _sentences([word for *_, word in run], language):
+            segments += (parts := cut_into_segments(sentence, language=language))
+            voices += [voice] * len(parts)
+    transcript = replace(in_main_language(segments, gaps), origin=origin)
+    if len(set(voices)) < 2:
+        return transcript
+    named = zip(transcript.segments, (speaker_name(voice, transcript.language) for voice in voices), strict=True)
+    return replace(transcript, segments=tuple(replace(segment, speaker=name) for segment, name in named))
+
+
+def _sentences(words: Sequence[Word], language: str | None) -> list[list[Word]]:
+    pairs = enumerate(pairwise(words), 1)
+    starts = [index for index, (before, word) in pairs if closes_sentence(before.text, word.text, language)]
+    return [list(words[first:last]) for first, last in pairwise([0, *starts, len(words)])]
 
 
 def is_events(document: Node) -> bool:
     return document.get("type", "0.type") in ("word", "partial", "gap")
 
 
-def read_events(document: Node, language: str | None) -> Transcript:
-    events: list[Event] = []
+def events_in(document: Node, language: str | None = None) -> Iterator[Event]:
+    """Yield the final words and the gaps of JSON lines, with each change of language or of voice."""
+    spoken, voice = None, 1
     for node in document.objects():
         if node.get("type") == "gap":
-            events.append(Gap(*read_span(node)))
+            yield Gap(*read_span(node))
         elif node.get("type") == "word" and (word := read_word(node)).text:
-            events += [Language(code)] if (code := language or node.text("language")) else []
-            events.append(word)
-    return transcript_of(events, printable(document.text("origin", "*.origin") or LIVE_ORIGIN))
+            if (code := language or node.text("language")) and code != spoken:
+                yield Language(spoken := code)
+            if (number := _speaker(node)) != voice:
+                yield SpeakerChange(voice := number)
+            yield word
+
+
+def _speaker(node: Node) -> int:
+    if (number := node.get("speaker")) is None:
+        return 1
+    if type(number) is not int or number < 1:
+        raise FormatError(f"{node.place}: 'speaker' should be a whole number from 1")
+    return number
+
+
+def read_events(document: Node, language: str | None) -> Transcript:
+    return transcript_of(events_in(document, language), printable(document.text("origin", "*.origin") or LIVE_ORIGIN))

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from earmark.audio.pieces import SURELY_SPEECH, Piece
 from earmark.audio.speech import detect_speech
+from earmark.streaming.control import SpeechClock, Switch
 from earmark.streaming.sources import AudioSource, Connection
 from earmark.streaming.window import CONTEXT, SlidingWindow
 from earmark.transcript import Event, Gap, Seconds, Status
@@ -21,6 +22,7 @@ _BEHIND_LAG, _CAUGHT_UP_LAG, _SKIP_LAG = 1.5, 0.8, 6.0  # in seconds
 _SHORT_CONTEXT = 2.0
 _STALL_SECONDS = 1.5
 _BUFFER_SECONDS = 30.0
+_RESTART_SECONDS = 3.0  # a source may take this long to stop and start around a pause, with nothing lost
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,8 @@ class _Chunk:
 class _AudioQueue:
     """Reads a source on its own thread, so that listening never waits for recognition."""
 
-    def __init__(self, source: AudioSource) -> None:
+    def __init__(self, source: AudioSource, switch: Switch) -> None:
+        self._switch = switch
         self._items: deque[_Chunk | Status | Gap | Exception] = deque()
         self._changed = threading.Condition()
         self._seconds = 0.0
@@ -49,25 +52,36 @@ class _AudioQueue:
         try:
             for blocks in source:
                 if due is not None and (lost := round((time.monotonic() - due) * SAMPLE_RATE)) > 0:
-                    self._put(Gap(round(position / SAMPLE_RATE, 3), round((position + lost) / SAMPLE_RATE, 3)))
+                    paused = self._switch.paused_between(due, time.monotonic())
+                    if not paused or lost / SAMPLE_RATE - paused > _RESTART_SECONDS:
+                        self._put(Gap(round(position / SAMPLE_RATE, 3), round((position + lost) / SAMPLE_RATE, 3)))
                     position += lost
+                clock, withheld = SpeechClock(), False
                 for samples, speech in detect_speech(self._audio_of(blocks, position / SAMPLE_RATE)):
-                    due = max(time.monotonic(), (due or 0) + len(samples) / SAMPLE_RATE - 0.001)
-                    self._put(_Chunk(Piece(position, samples, speech), due))
-                    position += len(samples)
-                    if self.closed:
+                    if self.closed or self._switch.ended:
                         return
-                self._put(Status("disconnected"))
+                    now, seconds = time.monotonic(), len(samples) / SAMPLE_RATE
+                    due = max(now, (due or 0) + seconds - 0.001)
+                    was_withheld, withheld = withheld, self._switch.withholds(clock.start_of(seconds, now))
+                    if not withheld:
+                        self._put(_Chunk(Piece(position, samples, speech), due))
+                    elif not was_withheld:
+                        self._put(Status("paused"))
+                    position += len(samples)
+                self._put(Status("paused" if self._switch.paused else "disconnected"))
+                if self.closed or self._switch.ended:
+                    return
             self._put(Status("ended"))
         except Exception as error:  # raised again where the captions are read
-            self._put(error)
+            if not self._switch.ended:  # the Ctrl-C that ends the captions may also have cut off the source
+                self._put(error)
 
     def _audio_of(self, connection: Connection, start: Seconds) -> Iterator[Floats]:
         for block in connection:
-            if isinstance(block, Gap):
-                self._put(Gap(round(start + block.start, 3), round(start + block.end, 3)))
-            else:
+            if not isinstance(block, Gap):
                 yield block
+            elif not self._switch.paused:
+                self._put(Gap(round(start + block.start, 3), round(start + block.end, 3)))
 
     def _put(self, item: _Chunk | Status | Gap | Exception) -> None:
         with self._changed:
@@ -87,6 +101,8 @@ class _AudioQueue:
             self._changed.wait_for(
                 lambda: self._seconds >= _HOP_SECONDS - 0.01 or not all(isinstance(i, _Chunk) for i in self._items), 0.5
             )
+            if not self._items and (self._switch.ended or self._switch.paused):
+                return Status("ended" if self._switch.ended else "paused")
             if self._items and not isinstance(first := self._items[0], _Chunk):
                 self._items.popleft()
                 return first
@@ -101,12 +117,14 @@ class _AudioQueue:
             return chunks
 
 
-def caption(source: AudioSource, window: SlidingWindow) -> Iterator[Event]:
+def caption(source: AudioSource, window: SlidingWindow, switch: Switch | None = None) -> Iterator[Event]:
     """Yield the source's captions. Each pass takes all the audio that has come, so a slow machine makes fewer passes.
 
     A machine that still falls behind uses a shorter window, and as a last resort skips to the present and shows a gap.
+    When the `switch` pauses or ends the captions, the audio that came before is still recognised.
     """
-    queue, status, due = _AudioQueue(source), Status("disconnected"), time.monotonic()
+    switch = switch or Switch()
+    queue, status, due = _AudioQueue(source, switch), Status("disconnected"), time.monotonic()
     limits = threadpool_limits(1, "blas")
     try:
         while status.state != "ended":
@@ -126,8 +144,12 @@ def caption(source: AudioSource, window: SlidingWindow) -> Iterator[Event]:
                     raise taken
                 if isinstance(taken, Gap):
                     yield taken
-                elif taken or status.state != "disconnected":
-                    status = taken if isinstance(taken, Status) else Status("silent")
+                elif isinstance(taken, Status):
+                    status = taken
+                elif status.state not in ("disconnected", "paused"):
+                    status = Status("silent")
+                elif time.monotonic() > switch.resumed_at + _RESTART_SECONDS:
+                    status = Status("disconnected")
             if status != before:
                 yield status
     finally:

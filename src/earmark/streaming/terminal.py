@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from earmark.captions.marks import Span, spans
+from earmark.captions.voices import Voice
 from earmark.formats.text import FAINT, PLAIN, plain, styled
 from earmark.options import Style
-from earmark.transcript import GAP, Event, Gap, Language, Partial, Word
+from earmark.transcript import GAP, Event, Gap, Language, Partial, SpeakerChange, Word, speaker_name
 
 PARAGRAPH_PAUSE = 2.0
-_ERASE_BELOW = "\x1b[J"
+_ERASE_BELOW, _BOLD = "\x1b[J", "\x1b[1m"
 
 
 class RollingText:
@@ -21,6 +22,7 @@ class RollingText:
         self._style = replace(style, marks=style.marks or ("underline" if width else "none"))
         self._width, self._colour = width, colour
         self._language: str | None = None
+        self._new_voice: int | None = None
         self._column = 0
         self._last: Span | None = None
         self._open_run = False
@@ -29,8 +31,10 @@ class RollingText:
         match event:
             case Language(code):
                 self._language = code
+            case SpeakerChange(number):
+                self._new_voice = number
             case Word():
-                return self._final(list(spans([event], self._style, self._language)))
+                return self._final([*self._label(event), *spans([event], self._style, self._language)])
             case Gap(start, end):
                 return self._final([Span("gap", start, end, GAP)])
             case Partial(text) if self._width:
@@ -38,10 +42,22 @@ class RollingText:
         return ""
 
     def close(self) -> str:
-        return _ERASE_BELOW * bool(self._width) + "/" * self._open_run + "\n" * bool(self._column)
+        return self._erase() + "/" * self._open_run + "\n" * bool(self._column)
+
+    def _erase(self) -> str:
+        """Remove the provisional words, and the `^C` that a terminal may have echoed before them."""
+        return f"\x1b[{self._column + 1}G{_ERASE_BELOW}" if self._width else ""
+
+    def _label(self, word: Word) -> list[Span]:
+        """Return the speaker's name if the word is the first of a turn."""
+        number, self._new_voice = self._new_voice, None
+        if number is None:
+            return []
+        voice = Voice(speaker_name(number, self._language), doubtful=False, french=self._language == "fr")
+        return [Span("label", word.start, word.start, voice.shown_name + voice.colon)]
 
     def _final(self, found: list[Span]) -> str:
-        return _ERASE_BELOW * bool(self._width) + "".join(map(self._append, found))
+        return self._erase() + "".join(map(self._append, found))
 
     def _append(self, span: Span) -> str:
         """A phonetic spelling's closing slash waits for a confident word, so that the next doubtful word can join."""
@@ -57,12 +73,14 @@ class RollingText:
         self._column += len(lead)
         ended = self._last is not None and self._last.text[-1] in ".?!"
         full = self._column + len(span.text) + 2 >= self._width if self._width else ended
-        if self._column and (paused or full):
+        if self._column and (paused or full or span.kind == "label"):
             lead, self._column = lead + "\n", 0
         elif self._column and not joins:
             lead, self._column = lead + " ", self._column + 1
         self._column, self._last = self._column + len(span.text), span
-        return lead + (styled(span, colour=self._colour) if self._width else plain(span))
+        if not self._width:
+            return lead + plain(span)
+        return lead + (f"{_BOLD}{span.text}{PLAIN}" if span.kind == "label" else styled(span, colour=self._colour))
 
     def _provisional(self, text: str, width: int) -> str:
         """Write after the final words, on as many lines as it takes, then put the cursor back."""
@@ -72,4 +90,4 @@ class RollingText:
                 written, column, rows = written + "\n", 0, rows + 1
             shown = " " * bool(column) + word[: width - 2]
             written, column = written + shown, column + len(shown)
-        return f"{_ERASE_BELOW}{FAINT}{written}{PLAIN}" + f"\x1b[{rows}A" * bool(rows) + f"\x1b[{self._column + 1}G"
+        return f"{self._erase()}{FAINT}{written}{PLAIN}" + f"\x1b[{rows}A" * bool(rows) + f"\x1b[{self._column + 1}G"

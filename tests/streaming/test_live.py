@@ -192,7 +192,7 @@ def test_the_journal_is_a_transcript_and_no_record_is_overwritten(tmp_path):
     for event in (Language("fr"), Partial("Bon"), *said.words, Gap(2, 3)):
         saver.add(event)
     assert earmark.convert(tmp_path / "cours.srt.jsonl") == replace(said, gaps=(Gap(2, 3),))
-    with pytest.raises(EarmarkError, match="only record"):
+    with pytest.raises(EarmarkError, match="another earmark live"):
         LiveFile(tmp_path / "cours.srt", str)
 
 

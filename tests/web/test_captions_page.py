@@ -8,58 +8,34 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import spoken
+from helpers import fetch
 from playwright.sync_api import expect
+from rooms import new_room, opened, say, shows
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from earmark import Confidence, Gap, Language, Partial, Status, Style, Word
+from earmark import Confidence, Gap, Status, Style, Word
 from earmark.audio.decode import read_audio
 from earmark.audio.encode import encode
-from earmark.streaming.pushed import PushedAudio
-from earmark.web.captions import CaptionsSite
 from earmark.web.room import Room
-from earmark.web.server import Address, serving
 
 WORDS = "Nous suivons une rivière depuis la montagne jusqu'à la mer et nous mesurons son eau"
 
 
-@contextmanager
-def opened(room, port=0, public=False):
-    address = Address("127.0.0.1", port)
-    address.public = public  # apply a network's rules, but keep the socket on loopback
-    site = CaptionsSite(address, room, PushedAudio())
-    site.port = address.port
-    with serving(site.app, address):
-        yield site
-
-
 @pytest.fixture
 def room():
-    made = Room(Style(), [0.1, 0.5, 0.9])
-    made.publish(Language("fr"))
-    return made
+    return new_room()
 
 
 @pytest.fixture
 def site(room):
     with opened(room) as served:
         yield served
-
-
-def say(room, text, partial=""):
-    for event in (*spoken(text).words, Partial(partial), Status("listening")):
-        room.publish(event)
-
-
-def shows(page, text):
-    expect(page.locator("#text")).to_have_text(text, use_inner_text=True)
 
 
 def test_a_reader_switches_marks_with_one_key_and_the_choice_is_remembered(room, site, page):
@@ -79,7 +55,7 @@ def test_a_reader_switches_marks_with_one_key_and_the_choice_is_remembered(room,
     page.get_by_label("Français").check()
     expect(page.locator("#state")).to_have_text("À l’écoute")
     with page.expect_download() as download:
-        page.get_by_role("link", name="Texte").click()
+        page.get_by_role("button", name="Texte", exact=True).click()
     assert download.value.path().read_text(encoding="utf-8") == "la chambre bleue, <b>&amp;\n\nici […]\n"
 
 
@@ -133,7 +109,7 @@ def test_axe_finds_nothing_and_nothing_comes_from_outside(room, site, page, role
         results = Axe().run(page)
         assert not results.violations_count, results.generate_report()
         assert page.evaluate("document.documentElement.scrollWidth") == width
-        page.evaluate("document.querySelector('dialog').showModal()")
+        page.evaluate("document.querySelector('#settings').showModal()")
     assert all(url.startswith(f"http://127.0.0.1:{site.port}/") for url in requests)
 
 
@@ -175,6 +151,8 @@ def test_an_open_room_needs_its_token_and_only_the_speaker_sends_audio(room):
         base = f"://127.0.0.1:{site.port}"
         assert [answer(f"http{base}/transcript?token={token}") for token in ("", "%C3%A9", reader)] == [403, 403, 200]
         assert [answer(f"http{base}/room?token={token}") for token in (reader, speaker)] == [403, 200]
+        assert [fetch(f"http{base}/control/pause?token={token}", {})[0] for token in (reader, speaker)] == [403, 204]
+        assert fetch(f"http{base}/control/start?token={speaker}", {})[0] == 204
         assert closing_code(f"ws{base}/captions") == closing_code(f"ws{base}/audio?rate=16000&token={reader}") == 4401
         for rate, message in ((16_000, bytes(60_000)), (16_000, b"odd"), (16_000, "text"), (1, None)):
             assert closing_code(f"ws{base}/audio?rate={rate}&token={speaker}", message) == 4400
@@ -218,11 +196,11 @@ def test_from_the_speakers_microphone_to_a_readers_screen(browser, page, example
         try:
             speaker_link, reader_link = (re.search(r"http\S+", process.stderr.readline())[0] for _ in range(2))
             page.goto(reader_link)
-            expect(page.locator("#state")).to_have_text("No sound source")
+            expect(page.locator("#state")).to_have_text("Not started yet")
             speakers = browser.browser_type.launch(executable_path=program("chromium"), args=flags)
             speaker = speakers.new_page()
             speaker.goto(speaker_link)
-            speaker.get_by_role("button", name="Use the microphone").press("Enter")
+            speaker.get_by_role("button", name="Start").press("Enter")
             expect(page.locator("#partial")).not_to_be_empty(timeout=15_000)
             assert speaker.evaluate("document.querySelector('#level').value") > 0.1
             expect(page.locator("#state")).to_have_text("Silence", timeout=20_000)
@@ -230,8 +208,8 @@ def test_from_the_speakers_microphone_to_a_readers_screen(browser, page, example
                 re.compile("Good morning.* river from the mountains to the sea"), use_inner_text=True
             )
             expect(speaker.locator("#readers")).to_have_text("Readers: 1")
-            speaker.keyboard.press("Enter")
-            expect(page.locator("#state")).to_have_text("No sound source")
+            speaker.get_by_role("button", name="Pause").press("Enter")
+            expect(page.locator("#state")).to_have_text("Paused")
             speakers.close()
         finally:
             process.send_signal(signal.SIGINT)

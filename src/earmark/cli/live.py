@@ -1,14 +1,16 @@
 """`earmark live`."""
 
+from __future__ import annotations
+
 import logging
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -16,11 +18,14 @@ import earmark
 from earmark.cli import flags
 from earmark.cli.messages import complain, tell
 from earmark.cli.output import check_writable, emit, format_from_ending, is_terminal
+from earmark.cli.signals import stopping_gently
 from earmark.errors import EarmarkError
 from earmark.options import Confidence, Style
 from earmark.transcript import Event, Status
 
-Listener = Callable[[Event], None]
+if TYPE_CHECKING:
+    from earmark.streaming.journal import LiveFile
+    from earmark.web.server import Address
 
 _WARNING_INTERVAL_SECONDS = 30.0
 _FALLING_BEHIND = "this machine is falling behind: captions will be later and rougher, and […] shows any skip"
@@ -34,6 +39,7 @@ def live(
     source: Annotated[str | None, Argument(metavar="[SOURCE]", help=_SOURCE_HELP)] = None,
     language: flags.Language = None,
     track: flags.Track = None,
+    speakers: flags.Speakers = None,
     format: Annotated[Literal["text", "jsonl"], Option("--format", "-f", help="Print text, or JSON lines.")] = "text",
     marks: Annotated[Literal["none", "underline", "phonetic"] | None, Option("--marks", "-m", help=_MARKS_HELP)] = None,
     outputs: Annotated[list[Path] | None, flags.output("FILE", _OUTPUT_HELP)] = None,
@@ -45,50 +51,74 @@ def live(
     beside: flags.Beside = False,
     estimator: flags.Estimator = None,
     lock: flags.Lock = None,
+    speaker_model: flags.SpeakerModel = None,
     model: flags.Model = None,
     threads: flags.Threads = None,
 ) -> None:
-    """Caption speech as it is spoken. Press Ctrl-C to stop."""
-    style = Style(marks, alphabet, beside)
-    confidence = Confidence("live", estimator=estimator)
-    transcriber = earmark.Transcriber(confidence, threshold or "sparse", model=model, lock=lock, threads=threads)
+    """Caption speech as it is spoken. Press Ctrl-C to end. After a crash, the same command continues the event."""
+    from earmark.streaming.pushed import PushedAudio
+    from earmark.streaming.record import Record, private_files
+
+    style, confidence = Style(marks, alphabet, beside), Confidence("live", estimator=estimator)
+    transcriber = earmark.Transcriber(
+        confidence, threshold or "sparse", model=model, lock=lock, speaker_model=speaker_model, threads=threads
+    )
     logging.getLogger("earmark.captions.cues").disabled = True  # its warnings would repeat at every save
-    with suppress(KeyboardInterrupt), ExitStack() as stack:
-        listeners = _savers(stack, list(dict.fromkeys(outputs or [])), style, confidence.origin)
-        if serve:
-            from earmark.streaming.pushed import PushedAudio
-            from earmark.web.captions import CaptionsSite
-            from earmark.web.room import Room
-            from earmark.web.server import Address, serving
+    with suppress(KeyboardInterrupt), ExitStack() as running:
+        with ExitStack() as saving:
+            files = _files(saving, list(dict.fromkeys(outputs or [])), style, confidence.origin)
+            if serve and not files:
+                files = [*map(saving.enter_context, private_files(f"{host} {port} {source}", confidence.origin))]
+            record, room, news = Record(files), None, "Listening. Ctrl-C stops."
+            address = _address(host, port, record.port) if serve else None
+            audio = PushedAudio() if serve and not source else None
+            captions = transcriber.live(audio.source() if audio else source, language, track=track, speakers=speakers)
+            if address and record.paused:
+                captions.pause()
+            signals = running.enter_context(stopping_gently(captions.end))
+            record.begin(address.port if address else 0, paused=captions.paused)
+            if address:
+                from earmark.web.captions import CaptionsSite
+                from earmark.web.room import Room
+                from earmark.web.server import serving
 
-            address, audio = Address(host, port), None if source else PushedAudio()
-            room = Room(style, transcriber.mark_levels(), confidence.origin)
-            events = transcriber.live(audio.source() if audio else source, language, track=track)
-            site = CaptionsSite(address, room, audio)
-            stack.enter_context(serving(site.app, address))
-            tell(f"Speaker: {site.speaker_link}\nReaders: {site.reader_link}\nOverlay: {site.overlay_link}")
-            listeners.append(room.publish)
-        else:
-            events = transcriber.live(source, language, track=track)
-            tell("Listening. Ctrl-C stops.")
-        _relay(events, [*listeners, _printer(stack, format, style, confidence.origin)])
-        if serve:
-            tell("The audio has ended. The page stays open until Ctrl-C.")
-            while True:
-                time.sleep(60)
+                room = Room(style, transcriber.mark_levels(), confidence.origin, record.name, record.history)
+                site = CaptionsSite(address, room, captions, audio, record.note_pause)
+                running.enter_context(serving(site.app, address))
+                news = f"Speaker: {site.speaker_link}\nReaders: {site.reader_link}\nOverlay: {site.overlay_link}"
+            tell(news)
+            if record.broke_off:
+                when = time.strftime("%H:%M", time.localtime(record.broke_off))
+                tell(f"Continuing the event that broke off at {when}.{' It is still paused.' * captions.paused}")
+            printer = _Printer(format, style, confidence.origin, on_failure=captions.end)
+            running.callback(captions.close)
+            saving.callback(printer.close)
+            with suppress(KeyboardInterrupt):
+                for event in record.saving(captions):
+                    if room:
+                        room.publish(event)
+                    printer.show(event)
+        if room:
+            room.end()
+        if printer.failure and not signals:
+            raise printer.failure
+        if room and not signals:
+            tell("The captions have ended. Readers can still open them until Ctrl-C.")
+            while not signals:
+                time.sleep(0.2)
 
 
-def _relay(events: Iterable[Event], listeners: list[Listener]) -> None:
-    warned = -_WARNING_INTERVAL_SECONDS
-    for event in events:
-        for listener in listeners:
-            listener(event)
-        if event == Status("behind") and time.monotonic() - warned >= _WARNING_INTERVAL_SECONDS:
-            warned = time.monotonic()
-            complain(_FALLING_BEHIND, "warning")
+def _address(host: str, port: int, earlier_port: int) -> Address:
+    """Where any port will do, take the one that is in the links from before a crash."""
+    from earmark.web.server import Address
+
+    if earlier_port and not port:
+        with suppress(EarmarkError):
+            return Address(host, earlier_port)
+    return Address(host, port)
 
 
-def _savers(stack: ExitStack, outputs: list[Path], style: Style, origin: str) -> list[Listener]:
+def _files(stack: ExitStack, outputs: list[Path], style: Style, origin: str) -> list[LiveFile]:
     from earmark.streaming.journal import LiveFile
 
     files = []
@@ -101,17 +131,38 @@ def _savers(stack: ExitStack, outputs: list[Path], style: Style, origin: str) ->
         render = None
         if output.suffix != ".jsonl":
             render = partial(earmark.render, format=format_from_ending(output), style=style, name=output.stem)
-        files.append(LiveFile(output, render, origin))
-    return [stack.enter_context(file).add for file in files]
+        files.append(stack.enter_context(LiveFile(output, render, origin)))
+    return files
 
 
-def _printer(stack: ExitStack, kind: str, style: Style, origin: str) -> Listener:
-    from earmark.formats.json_lines import EventLines
-    from earmark.streaming.terminal import RollingText
+class _Printer:
+    """Prints the captions. If the terminal or the pipe closes, that `failure` waits until the last words are saved."""
 
-    text: Callable[[Event], str] = EventLines(origin)
-    if kind == "text":
+    def __init__(self, kind: str, style: Style, origin: str, on_failure: Callable[[], None]) -> None:
+        from earmark.formats.json_lines import EventLines
+        from earmark.streaming.terminal import RollingText
+
         width = min(shutil.get_terminal_size().columns, 100) if is_terminal() else None
-        text = rolling = RollingText(style, width, colour=not os.environ.get("NO_COLOR"))
-        stack.callback(lambda: emit(rolling.close()))
-    return lambda event: emit(text(event))
+        self._rolling = RollingText(style, width, colour=not os.environ.get("NO_COLOR"))
+        self._text: Callable[[Event], str] = self._rolling if kind == "text" else EventLines(origin)
+        self._on_failure, self._warned = on_failure, -_WARNING_INTERVAL_SECONDS
+        self.failure: Exception | None = None
+
+    def show(self, event: Event) -> None:
+        self._emit(self._text(event))
+        if event == Status("behind") and time.monotonic() - self._warned >= _WARNING_INTERVAL_SECONDS:
+            self._warned = time.monotonic()
+            with suppress(OSError):
+                complain(_FALLING_BEHIND, "warning")
+
+    def close(self) -> None:
+        if self._text is self._rolling:
+            self._emit(self._rolling.close())
+
+    def _emit(self, text: str) -> None:
+        try:
+            if not self.failure:
+                emit(text)
+        except (BrokenPipeError, EarmarkError) as error:
+            self.failure = error
+            self._on_failure()

@@ -3,11 +3,12 @@
 import ipaddress
 import logging
 import mimetypes
+import re
 import secrets
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import ifaddr
@@ -28,6 +29,8 @@ _log = logging.getLogger(__name__)
 STATIC = Path(__file__).with_name("static")
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_TUNNEL = re.compile(r"u?tun|tap|wg|ppp|tailscale|.*(?:vpn|wireguard)", re.IGNORECASE)
+_ANY_OUTSIDE_ADDRESS = ("203.0.113.1", 9)  # reserved for documentation, so only the default route leads there
 _MAX_MESSAGE_BYTES, _MAX_BODY_BYTES = 1 << 16, 1 << 18
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'",
@@ -55,11 +58,25 @@ class Address:
 
 
 def _local_network_address() -> str:
-    """Return this machine's likeliest address on the local network. Containers and tunnels seldom use 192.168."""
-    addresses = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
-    found = [ipaddress.ip_address(address) for address in addresses if isinstance(address, str)]
-    usable = [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)]
-    return min(usable, key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")), default="127.0.0.1")
+    """Return the address at which the room most likely reaches this machine: the routed one, unless it is a VPN's.
+
+    Without a route, an address that ends in .1 comes last, as it is usually this machine's on a virtual network.
+    """
+    routed, ranked = _routed_address(), []
+    for adapter in ifaddr.get_adapters():
+        for ip in (each.ip for each in adapter.ips):
+            if isinstance(ip, str) and not ((parsed := ipaddress.ip_address(ip)).is_loopback or parsed.is_link_local):
+                usual = ip.startswith(("192.168.", "10."))
+                ranked.append((bool(_TUNNEL.match(adapter.nice_name)), ip != routed, ip.endswith(".1"), not usual, ip))
+    return min(ranked)[-1] if ranked else "127.0.0.1"
+
+
+def _routed_address() -> str | None:
+    """Return this machine's address on its default route. Connecting a UDP socket picks a route and sends nothing."""
+    with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.connect(_ANY_OUTSIDE_ADDRESS)
+        return str(probe.getsockname()[0])
+    return None
 
 
 def has_token(connection: HTTPConnection, *tokens: str) -> bool:

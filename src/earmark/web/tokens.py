@@ -7,10 +7,10 @@ import os
 import secrets
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock
 
 from earmark.system.os_errors import cause_of
+from earmark.system.state import state_folder
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ def lasting_token(subject: str) -> str:
 
     It derives from a key that only the user can read. If an archive held the key, its readers could change it too.
     """
-    folder = Path(platformdirs.user_state_dir("earmark", appauthor=False))
+    folder = state_folder()
     try:
         key = _key(folder)
     except OSError as error:

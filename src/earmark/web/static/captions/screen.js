@@ -1,10 +1,14 @@
 // Shows the captions. Final words are only ever appended, so no line is laid out twice.
+import { el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
 
 const screen = document.querySelector("#screen");
 const text = document.querySelector("#text");
 const partial = document.querySelector("#partial");
 const back = document.querySelector("#back");
+const words = []; // the node of each word and gap, in order
+let anchor = null; // while the reader looks back, the first word in view
+let laidOut = {}; // the screen's size and position after the last change of layout
 let following = true;
 let lowest = 0;
 let runDoubt = 0; // the last word's doubt, or 0 if the next word's sounds cannot be joined to its sounds
@@ -20,12 +24,22 @@ function doubtful({ doubt, parts: [opening, body, closing], sounds }) {
   return word;
 }
 
+function label(number) {
+  const [voice, colon] = ["voice", "colon"].map((key) => {
+    const part = span("", say(key));
+    part.dataset.say = key;
+    return part;
+  });
+  return el("b.voice", {}, voice, `\u00a0${number}`, colon);
+}
+
 function add(entry) {
   if (entry.opens) {
     if (partial.previousSibling) text.appendChild(document.createElement("p")).append(partial);
     partial.parentNode.lang = entry.language;
     runDoubt = 0;
   }
+  if (entry.speaker) partial.before(label(entry.speaker));
   const shared = entry.doubt && !entry.parts[0] ? Math.min(runDoubt, entry.doubt) : 0;
   if (shared) {
     const joint = span(`joint doubt-${shared}`);
@@ -34,6 +48,7 @@ function add(entry) {
   } else partial.before(" ");
   if (entry.gap) partial.before(Object.assign(span("gap", "[…]"), { role: "img", ariaLabel: say("gap"), title: say("gap") }));
   else partial.before(entry.doubt ? doubtful(entry) : entry.text);
+  words.push(partial.previousSibling);
   runDoubt = entry.doubt && !entry.parts[2] ? entry.doubt : 0;
 }
 
@@ -50,10 +65,41 @@ export function show(entries, provisional) {
   roll(entries.length > 20 ? "instant" : "auto");
 }
 
+export function clear() {
+  partial.textContent = "";
+  text.replaceChildren(el("p", {}, partial));
+  words.length = runDoubt = 0;
+  layOutAgain();
+}
+
+// Returns how far the middle of a word's first line lies below the top of the screen.
+function depthOf(word) {
+  const range = new Range();
+  range.selectNode(word);
+  const [{ top, height }] = range.getClientRects();
+  return top + height / 2 - screen.getBoundingClientRect().top;
+}
+
+function firstInView() {
+  let [low, high] = [0, words.length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (depthOf(words[middle]) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return words[low];
+}
+
+const shape = () => `${screen.clientWidth} ${screen.clientHeight} ${getComputedStyle(screen).fontSize}`;
+
 export function layOutAgain() {
   text.style.minHeight = "";
-  lowest = 0;
   roll("instant");
+  if (!following && anchor?.isConnected) {
+    screen.scrollBy({ top: depthOf(anchor) - parseFloat(getComputedStyle(screen).lineHeight) / 2, behavior: "instant" });
+  }
+  lowest = screen.scrollTop;
+  laidOut = { shape: shape(), top: lowest };
 }
 
 function follow(wanted) {
@@ -62,8 +108,13 @@ function follow(wanted) {
 }
 
 screen.addEventListener("scroll", () => {
+  const byLayout = shape() !== laidOut.shape || screen.scrollTop === laidOut.top;
   const atEnd = screen.scrollHeight - screen.clientHeight - screen.scrollTop < 4;
-  if (atEnd || screen.scrollTop < lowest - 4) follow(atEnd);
+  if (!byLayout) {
+    laidOut.top = null;
+    if (atEnd || screen.scrollTop < lowest - 4) follow(atEnd);
+    if (!following) anchor = firstInView();
+  }
   lowest = atEnd || !following ? screen.scrollTop : Math.max(lowest, screen.scrollTop);
 });
 back.addEventListener("click", () => {
@@ -72,3 +123,4 @@ back.addEventListener("click", () => {
   screen.focus();
 });
 new ResizeObserver(layOutAgain).observe(screen);
+addEventListener("resize", layOutAgain); // the size of the text follows the window's

@@ -13,7 +13,10 @@ const valuesOf = (name) => groups[name].dataset.values?.split(" ") ?? ["false", 
 
 export function setUpSettings({ overlay, changed }) {
   const chosen = { ...DEFAULTS };
-  const wanted = { ...(overlay ? { lines: "2" } : recall(STORE)), ...Object.fromEntries(new URLSearchParams(location.search)) };
+  // A link's settings hold until the reader changes them. The reader's choices then hold whenever that link is opened.
+  const stored = overlay ? { lines: "2" } : recall(STORE);
+  const linked = stored?.link === location.search ? {} : Object.fromEntries(new URLSearchParams(location.search));
+  const wanted = { ...stored, ...linked };
   for (const name in chosen) if (valuesOf(name).includes(wanted[name])) chosen[name] = wanted[name];
 
   function apply() {
@@ -29,7 +32,7 @@ export function setUpSettings({ overlay, changed }) {
   function set(name, value) {
     chosen[name] = value;
     apply();
-    remember(STORE, chosen);
+    if (!overlay) remember(STORE, { ...chosen, link: location.search });
   }
 
   function step(name, by, { wrap = false } = {}) {
@@ -51,6 +54,6 @@ export function setUpSettings({ overlay, changed }) {
   document.addEventListener("keydown", (event) => {
     if (chosen.keys === "true" && !(event.ctrlKey || event.metaKey || event.altKey)) keys[event.key.toLowerCase()]?.();
   });
-  document.querySelector("#open-settings").addEventListener("click", () => document.querySelector("dialog").showModal());
+  document.querySelector("#open-settings").addEventListener("click", () => document.querySelector("#settings").showModal());
   apply();
 }

@@ -1,82 +1,124 @@
-// The speaker's panel sends the microphone or a tab's audio to the server, and shows the readers' link.
-import { REFUSED, REPLACED, address, connect } from "./socket.js";
-import { tell } from "../shared/wording.js";
+// The speaker's panel starts, pauses and ends the captions, says whether the room can read, and shows the readers' link.
+// Start and Pause are two buttons that never move, so that a second click or key press cannot undo the first.
+import { release, send } from "./sender.js";
+import { address } from "./socket.js";
+import { say, tell } from "../shared/wording.js";
 
 const $ = (id) => document.getElementById(id);
-const MAX_BACKLOG_BYTES = 500_000; // about five seconds of audio
+const UNPROCESSED = { echoCancellation: false, noiseSuppression: false }; // these filters suit ears, not recognisers
+const PATIENCE_MS = 5000;
+const DOUBLE_CLICK_MS = 700;
+let room = null;
+let status = { state: "offline" };
 let stopSending = null;
+let starting = null; // stands for a start that is under way, which a pause cancels
+let requests = Promise.resolve();
+let endAskedAt = 0;
 
-function stop(problem = "") {
-  stopSending?.();
-  stopSending = null;
+// Returns the key of the sentence that says whether the room can read what is said.
+function onAir() {
+  const { state, paused } = status;
+  const off = room.needsAudio && !stopSending;
+  if (state === "ended") return "airEnded";
+  if (state === "offline" || state === "refused") return off ? "airOff" : paused ? "airPaused" : "airOffline";
+  if (paused) return "airPaused";
+  if (state === "listening" || state === "silent") return "airOn";
+  if (state === "behind") return "airLate";
+  return off ? "airOff" : "airWaiting";
+}
+
+function draw() {
+  if (!room) return;
+  const ended = status.state === "ended";
+  const running = room.needsAudio ? Boolean(starting || stopSending) : !status.paused;
+  tell($("air"), onAir());
+  $("start").ariaDisabled = ended || running;
+  $("pause").ariaDisabled = ended || (status.paused && !running);
+  $("end").ariaDisabled = ended;
+  $("tab").disabled = ended || running;
+  $("readers").textContent = `${say("readers")} ${status.readers}`;
+}
+
+export function showStatus(news) {
+  status = news;
+  if (status.state === "ended") stop();
+  if (!room && status.state !== "offline") describe();
+  draw();
+}
+
+// Returns whether the server did as asked. Requests go one at a time, so a pause never overtakes a start.
+function control(action) {
+  const post = () => fetch(address(`/control/${action}`), { method: "POST", signal: AbortSignal.timeout(PATIENCE_MS) });
+  return (requests = requests.then(post).then((answer) => answer.ok, () => false));
+}
+
+function stop(problem = "", told = null) {
+  stopSending?.(told);
+  stopSending = starting = null;
   tell($("problem"), problem);
   $("level").value = 0;
-  showButtons(false);
+  draw();
 }
 
-function showButtons(sending) {
-  const focused = $("audio").contains(document.activeElement);
-  $("stop").hidden = !sending;
-  $("microphone").hidden = sending;
-  $("tab").hidden = sending || !navigator.mediaDevices?.getDisplayMedia;
-  if (focused) $(sending ? "stop" : "microphone").focus();
-}
-
-async function send(ask) {
+async function startSending() {
+  const attempt = (starting = {});
+  const devices = navigator.mediaDevices;
   let stream;
+  draw();
   try {
-    stream = await ask();
+    stream = await ($("tab").checked ? devices.getDisplayMedia({ video: true, audio: UNPROCESSED }) : devices.getUserMedia({ audio: UNPROCESSED }));
   } catch {
-    return stop("denied");
+    return starting === attempt && stop("denied");
   }
-  stop();
-  const context = new AudioContext();
-  let socket, retry;
-  stopSending = () => {
-    clearTimeout(retry);
-    if (socket) socket.onclose = null;
-    socket?.close();
-    context.close();
-    for (const track of stream.getTracks()) track.stop();
-  };
-  if (!stream.getAudioTracks().length) return stop("mute");
-  stream.getAudioTracks()[0].onended = () => stop();
-
-  function open() {
-    socket = connect("/audio", { rate: context.sampleRate });
-    socket.onclose = ({ code }) => {
-      if (code === REFUSED || code === REPLACED) stop(code === REFUSED ? "refused" : "replaced");
-      else retry = setTimeout(open, 1000);
-    };
+  const audible = stream.getAudioTracks().length;
+  const started = audible && starting === attempt && (await control("start"));
+  if (!started || starting !== attempt) {
+    release(stream);
+    return starting === attempt && stop(audible ? "unreachable" : "mute");
   }
-
-  await context.audioWorklet.addModule("/static/captions/capture.js");
-  const capture = new AudioWorkletNode(context, "capture", { numberOfOutputs: 0 });
-  capture.port.onmessage = ({ data: { samples, peak } }) => {
-    if (context.state === "closed") return;
-    $("level").value = Math.max(1 + Math.log10(peak) / 3, $("level").value * 0.9);
-    if (socket.bufferedAmount > MAX_BACKLOG_BYTES) socket.close(); // readers then see a gap, not stale speech
-    else if (socket.readyState === WebSocket.OPEN) socket.send(samples);
-  };
-  open();
-  context.createMediaStreamSource(stream).connect(capture);
-  showButtons(true);
-  navigator.wakeLock?.request().catch(() => {});
+  const onLevel = (peak) => ($("level").value = Math.max(1 + Math.log10(peak) / 3, $("level").value * 0.9));
+  [starting, stopSending] = [null, send(stream, { onLevel, onStop: stop })];
+  draw();
 }
 
-const UNPROCESSED = { echoCancellation: false, noiseSuppression: false }; // these filters suit ears, not recognisers
-$("microphone").onclick = () => send(() => navigator.mediaDevices.getUserMedia({ audio: UNPROCESSED }));
-$("tab").onclick = () => send(() => navigator.mediaDevices.getDisplayMedia({ video: true, audio: UNPROCESSED }));
-$("stop").onclick = () => stop();
+async function command(action) {
+  const told = control(action);
+  stop("", told);
+  if (!(await told)) tell($("problem"), "unreachable");
+}
 
-const answer = await fetch(address("/room"));
-if (answer.ok) {
-  const room = await answer.json();
+function onPress(id, act) {
+  $(id).onclick = () => $(id).ariaDisabled !== "true" && act();
+}
+
+onPress("start", () => {
+  tell($("problem"), "");
+  return room.needsAudio ? startSending() : command("start");
+});
+onPress("pause", () => command("pause"));
+onPress("end", () => {
+  endAskedAt = performance.now();
+  $("ending").showModal();
+});
+$("ending").onsubmit = (event) => {
+  if (performance.now() - endAskedAt < DOUBLE_CLICK_MS) event.preventDefault();
+  else if (event.submitter.value === "end") command("end");
+};
+addEventListener("beforeunload", (event) => stopSending && event.preventDefault());
+
+async function describe() {
+  const answer = await fetch(address("/room")).catch(() => Response.error());
+  if (!answer.ok) return;
+  room = await answer.json();
   $("link").href = $("link").textContent = room.link;
   $("overlay").href = room.overlay;
   $("code").src = room.code;
   $("private").hidden = room.public;
-  $("audio").hidden = !room.needsAudio;
+  $("own-sound").hidden = !room.needsAudio;
+  $("other-sound").hidden = room.needsAudio;
+  // Some browsers share a tab without its sound. Only those that share the sound know how to keep it from playing.
+  const devices = navigator.mediaDevices;
+  $("tab").parentNode.hidden = !(devices?.getDisplayMedia && devices.getSupportedConstraints().suppressLocalAudioPlayback);
   $("speaker").hidden = false;
-  showButtons(false);
+  draw();
 }

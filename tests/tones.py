@@ -35,7 +35,7 @@ class Levels:
     def __init__(self):
         self.word, self.voice, self.heard = None, 1, []
 
-    def hear(self, piece, *_):
+    def hear(self, piece):
         for step, level in enumerate(piece.samples[::STEP]):
             text, start = WORDS[min(round(abs(level) * 10), 7)], (piece.start + step * STEP) / RATE
             self.heard.append(text)

@@ -7,8 +7,9 @@ from sklearn import metrics
 
 from earmark import Confidence, EarmarkError
 from earmark.audio.decode import read_audio
+from earmark.confidence.context import HORIZON, RECENT_WORDS
 from earmark.confidence.estimator import load_estimator
-from earmark.confidence.features import HORIZON, LATER, gather
+from earmark.confidence.features import LATER, gather
 from earmark.confidence.thresholds import Threshold, Tradeoff
 from earmark.evaluation.scoring.metrics import confidence_metrics
 from earmark.recognizer.language import LanguageChoice
@@ -77,6 +78,18 @@ def test_the_papers_settings_are_not_silently_ignored():
 def test_a_wrong_estimator_file_is_named(save, content):
     with pytest.raises(EarmarkError, match=r"mine\.npz: is not a whole"):
         load_estimator(save("mine.npz", content))
+
+
+@pytest.mark.model
+def test_words_that_are_judged_a_few_at_a_time_have_the_same_past(model, examples):
+    lock = Lock.load()
+    heard = recognize(model, lock, read_audio(examples / "talk.mp3"), np.ones(1), LanguageChoice(lock.languages, "en"))
+    whole = gather(model, heard)
+    for cut in (3, 12, 20):
+        rest = gather(model, replace(heard, words=heard.words[cut:]), 0, whole[:cut][-RECENT_WORDS:])
+        assert rest.words == whole.words[cut:]
+        for name in ("trigram", "perplexity", "pause_before", "name", "rate", "recent_local", "previous_punctuation"):
+            assert rest.columns[name] == pytest.approx(whole.columns[name][cut:], abs=1e-4), name
 
 
 @pytest.mark.model

@@ -60,6 +60,14 @@ def test_the_shipped_adapter_is_for_french_and_the_published_weights_alone():
     assert shipped_adapter("fr", published) and not shipped_adapter("fr", "") and not shipped_adapter("en", published)
 
 
+def test_spanish_borrows_the_blank_and_the_durations_and_no_french_word():
+    french, spanish = (shipped_adapter(code, Pruning.load().checkpoint) for code in ("fr", "es"))
+    frames, states = np.random.default_rng(0).normal(0, 0.1, (2, 3, 640)).astype(np.float32)
+    (tokens, durations), (blank, borrowed) = french.factors(frames, states), spanish.factors(frames, states)
+    assert spanish.tokens.tolist() == [8192]
+    assert np.hstack([blank, borrowed]) == pytest.approx(np.hstack([tokens[:, :1], durations]), rel=1e-4)
+
+
 @pytest.mark.parametrize(
     ("said", "heard", "expected"),
     [

@@ -40,8 +40,6 @@ def recognised(*script, language="en"):
 @pytest.mark.parametrize("seed", range(10))
 def test_unpruned_the_graph_holds_every_sentence_with_its_exact_probability(seed, monkeypatch):
     for name, value in {
-        "BEAM": 99,
-        "MAX_HYPOTHESES": 999,
         "BLANK_PENALTY": 0,
         "MIN_TOKEN_PROBABILITY": 1e-9,
         "MIN_DURATION_RATIO": 1e-9,
@@ -60,7 +58,7 @@ def test_unpruned_the_graph_holds_every_sentence_with_its_exact_probability(seed
                 walk(time + duration, text + piece, probability * frames[time, token] * frames[time, 6 + duration])
 
     walk(0, "", 1)
-    graph, _ = search(fake, frames)
+    graph, _ = search(fake, frames, beam=searching.Beam(1e40, 999))
     found = Counter()
     for path in all_paths(graph):
         found[tuple(filter(None, (graph.words[arc] for arc in path)))] += exp(graph.scores[path].sum())

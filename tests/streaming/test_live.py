@@ -14,15 +14,15 @@ import pytest
 from helpers import error_rate, spoken
 
 import earmark
-from earmark import EarmarkError, Gap, Language, Partial, Status, Style, Word
+from earmark import EarmarkError, Gap, Language, Partial, Status, Style
 from earmark.audio.decode import read_audio
 from earmark.audio.encode import encode
 from earmark.formats.json_lines import transcript_of
+from earmark.recognizer.model import Model
 from earmark.streaming import pace as live
 from earmark.streaming import sources
 from earmark.streaming.journal import LiveFile
 from earmark.streaming.terminal import RollingText
-from earmark.streaming.window import count_repeated, count_settled
 from earmark.training.augment import speak
 
 RATE = 16_000
@@ -30,31 +30,6 @@ RATE = 16_000
 
 def blocks(samples, size=1024):
     return (samples[start : start + size] for start in range(0, len(samples), size))
-
-
-@pytest.mark.parametrize("seed", range(60))
-def test_a_pass_resumes_after_the_final_words_though_times_move(seed):
-    rng = np.random.default_rng(seed)
-    said = spoken("so we said that the river was very very cold in a way and it rose", pace=0.3).words
-    cut, shift = rng.integers(3, 13), rng.uniform(-0.2, 0.2)
-    heard = [replace(word, start=word.start + shift, end=word.end + shift) for word in said]
-    assert count_repeated(said[:cut], heard) == cut
-
-
-def test_a_pass_that_splits_or_skips_the_final_words_resumes_in_the_right_place():
-    final = [Word("walk", 0, 0.4), Word("around", 0.4, 0.9)]
-    assert (
-        count_repeated(final, [Word("walk", 0, 0.4), Word("a", 0.4, 0.5), Word("round,", 0.5, 1), Word("it", 1, 1.1)])
-        == 3
-    )
-    assert count_repeated(final, [Word("Next", 1.1, 1.4), Word("one", 1.4, 1.6)]) == 0
-
-
-def test_a_word_is_final_when_old_enough_and_heard_twice_or_when_overdue():
-    words = spoken("one two three four", pace=0.5).words
-    assert count_settled(words, words, now=2) == 2
-    assert count_settled(words, spoken("one too").words, now=2) == 1
-    assert count_settled(words, [], now=2.4) == 2
 
 
 class SlowWindow:
@@ -65,7 +40,7 @@ class SlowWindow:
     def __init__(self, slowness):
         self.slowness, self.heard = slowness, []
 
-    def hear(self, piece, _context):
+    def hear(self, piece):
         time.sleep(self.slowness * len(piece.samples) / RATE)
         self.heard.append((piece.start / RATE, (piece.start + len(piece.samples)) / RATE, time.monotonic()))
         return []
@@ -76,7 +51,7 @@ class SlowWindow:
 
 @pytest.fixture
 def quick_clock(monkeypatch):
-    hops = {"_HOP_SECONDS": 0.05, "_MAX_HOP_SECONDS": 0.3}
+    hops = {"HOP_SECONDS": 0.05, "_MAX_HOP_SECONDS": 0.3}
     lags = {"_BEHIND_LAG": 0.15, "_CAUGHT_UP_LAG": 0.1, "_SKIP_LAG": 0.5}
     for name, value in (hops | lags).items():
         monkeypatch.setattr(live, name, value)
@@ -125,23 +100,18 @@ def test_a_dropped_stream_is_reconnected_and_the_clock_runs_on(quick_clock, monk
 
 @pytest.mark.model
 def test_words_come_at_a_pause_with_true_times_and_silence_costs_no_pass(transcriber, examples, monkeypatch):
-    from earmark.streaming import window
-
-    passes, recognize = [], window.recognize
-    monkeypatch.setattr(
-        window, "recognize", lambda *given, **named: passes.append(len(given[2])) or recognize(*given, **named)
-    )
+    passes, run_layers = [], Model.run_layers
+    monkeypatch.setattr(Model, "run_layers", lambda *given: passes.append(len(given[2])) or run_layers(*given))
     french = read_audio(examples / "cours.mp3")
-    audio = np.concatenate([np.pad(french, (0, 600 * RATE - len(french))), speak("The river is cold today.", "en-us")])
+    english = "The river is cold today, and the children will stay at home this morning."
+    audio = np.concatenate([np.pad(french, (0, 600 * RATE - len(french))), speak(english, "en-us")])
     events = list(transcriber.live(iter([blocks(audio)])))
     transcript = transcript_of(events)
-    assert (
-        error_rate((examples / "cours.txt").read_text(encoding="utf-8") + "The river is cold today", transcript) < 0.2
-    )
+    assert error_rate((examples / "cours.txt").read_text(encoding="utf-8") + english, transcript) < 0.2
     assert [event.code for event in events if isinstance(event, Language)] == ["fr", "en"]
-    assert (transcript.words[-2].text, transcript.words[-2].start) == ("cold", pytest.approx(600.7, abs=0.3))
+    assert [word.start for word in transcript.words if word.text == "cold"] == [pytest.approx(600.7, abs=0.3)]
     assert all(word.start < word.end <= following.start for word, following in pairwise(transcript.words))
-    assert len(passes) < 25 and max(passes) < 12 * RATE
+    assert len(passes) < 2 * 25 and max(passes) < 80
     assert Status("silent") in events
 
 

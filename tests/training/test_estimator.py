@@ -17,7 +17,12 @@ def simulated(count, truth):
     columns = {name: rng.random(count) for name in shipped.columns}
     vectors = rng.normal(size=(count, len(shipped.probe.weights) - len(shipped.probe.columns))).astype(np.float32)
     return Examples(
-        columns, vectors, rng.random(count) < truth(columns), rng.integers(0, 2, count), np.ones(count, bool)
+        columns,
+        vectors,
+        rng.random(count) < truth(columns),
+        rng.integers(0, 2, count),
+        np.ones(count, bool),
+        np.arange(count) % 5 == 0,
     )
 
 

@@ -32,8 +32,10 @@ def plan(clips, copies, monkeypatch):
     monkeypatch.setattr(gathering, "read_audio", lambda _: np.zeros(1))
     monkeypatch.setattr(gathering, "_degraded", lambda own, *_: ("degraded", own))
     monkeypatch.setattr(gathering, "_spoken", lambda talk: ("talk", [one for one, _ in talk.args[0]]))
-    heard = [(one, None) for one in clips]
-    takes = gathering._copies(heard, gathering._folds(clips), copies, np.random.default_rng(0))
+    groups = defaultdict(list)
+    for one, fold in zip(clips, gathering._folds(clips), strict=True):
+        groups[one.language, fold, one.corpus].append((one, None))
+    takes = gathering._copies(groups, copies, np.random.default_rng(0))
     return [(take, *take.make()) for take in takes]
 
 
@@ -68,13 +70,13 @@ def test_copies_never_mix_folds_languages_or_corpora_and_every_other_one_is_a_co
         assert {(one.language, one.corpus) for one in own} == {(take.language, own[0].corpus)}
 
 
-def test_a_language_with_fewer_words_gets_more_copies(monkeypatch):
+def test_a_language_with_fewer_words_gets_more_copies_unless_it_is_a_minor_one(monkeypatch):
     sizes = {"en": 3000, "fr": 500, "de": 5}
     clips = [clip(f"{code}{n}", n, code, words=words) for code, words in sizes.items() for n in range(10)]
     copies = defaultdict(set)
     for one, count in Counter(one for *_, own in plan(clips, None, monkeypatch) for one in own).items():
         copies[one.language].add(count)
-    assert copies == {"en": {2}, "fr": {4}, "de": {8}}
+    assert copies == {"en": {2}, "fr": {4}}
 
 
 def test_a_degraded_copy_differs_from_its_clip(save):
@@ -92,8 +94,9 @@ def test_silent_or_unreadable_audio_is_refused(save, content, message):
         collect_examples(Engine(), [Clip(save("a.wav", content), "a", "en", "", "")], copies=0)
 
 
-def test_hesitations_and_words_that_the_pipeline_dropped_leave_the_other_rows_in_line(save):
-    evidence = Evidence({"place": np.arange(5)}, np.eye(5), [])
+def test_hesitations_and_words_that_the_pipeline_dropped_leave_the_other_rows_in_line(save, monkeypatch):
+    monkeypatch.setattr(gathering, "_as_captions", lambda *_: [])
+    evidence = Evidence([], {"place": np.arange(5)}, np.eye(5), [])
     kept = {1: "the", 2: "um", 3: "tiger", 4: "runs"}
     words = tuple(gathering._ExampleWord(text, row, row + 1, evidence=evidence, row=row) for row, text in kept.items())
     engine = SimpleNamespace(run=lambda jobs: [Transcript("en", (Segment(1, 5, words),)) for _ in jobs])
@@ -122,14 +125,18 @@ def test_each_row_has_its_own_words_label_and_evidence(engine, save, monkeypatch
     examples = collect_examples(engine, clips, copies=0)
 
     words = " ".join(said).replace(".", "").split()
-    assert examples.columns["letters"].tolist() == [len(word) for word in words]
-    assert np.array(words)[~examples.right].tolist() == ["river", "question", "morning"]
-    assert examples.folds.tolist() == [0] * 12 + [1] * 3
+    filed, live = ~examples.live, examples.live
+    assert examples.columns["letters"][live].sum() == pytest.approx(len("".join(words)), abs=8)
+    assert 3 <= (~examples.right[live]).sum() <= 6
+    assert (examples.columns["passes"] >= 1).tolist() == live.tolist()
+    assert examples.columns["letters"][filed].tolist() == [len(word) for word in words]
+    assert np.array(words)[~examples.right[filed]].tolist() == ["river", "question", "morning"]
+    assert examples.folds[filed].tolist() == [0] * 12 + [1] * 3
     assert examples.clean.all()
     pieces = [gathered[opening] for opening in ("today", "please", "good")]
-    assert np.array_equal(examples.vectors, np.concatenate([piece.vectors for piece in pieces]))
+    assert np.array_equal(examples.vectors[filed], np.concatenate([piece.vectors for piece in pieces]))
     for name in pieces[0].columns:
-        assert np.array_equal(examples.columns[name], np.concatenate([piece.columns[name] for piece in pieces]))
+        assert np.array_equal(examples.columns[name][filed], np.concatenate([piece.columns[name] for piece in pieces]))
 
 
 @pytest.mark.model
@@ -137,7 +144,8 @@ def test_degraded_copies_follow_the_clean_rows_in_the_same_fold(engine, save):
     texts = ["Good morning everyone.", "Please ask a question."]
     clips = [Clip(save(f"{n}.wav", wav(speak(text, "en-us", 140))), text, "en", "", "") for n, text in enumerate(texts)]
     examples = collect_examples(engine, clips, copies=2)
-    assert examples.clean[:7].all() and not examples.clean[7:].any()
+    assert examples.clean[:7].all() and not examples.clean[7:][~examples.live[7:]].any()
+    assert set(examples.clean[examples.live]) == {True, False}
     assert set(examples.folds[7:]) == {0, 1}
     for fold, text in enumerate(texts):
         letters = examples.columns["letters"][examples.right & (examples.folds == fold)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from earmark.boosting.trees import probability
 from earmark.confidence.estimator import VARIANTS, load_estimator
-from earmark.confidence.features import gather
+from earmark.confidence.features import Evidence, gather
 from earmark.confidence.measures import alternatives, measure_words
 from earmark.options import Confidence
 from earmark.recognizer.model import Model
@@ -18,12 +18,14 @@ class ConfidenceJudge:
         self._estimator = load_estimator(chosen.estimator)
         self.tradeoff = self._estimator.tradeoffs[chosen.measure]
 
-    def __call__(self, model: Model, recognition: Recognition, offset: Seconds) -> list[Word]:
+    def __call__(
+        self, model: Model, recognition: Recognition, offset: Seconds, evidence: Evidence | None = None
+    ) -> list[Word]:
         if not recognition.words:
             return []
         graph, spellings, chosen = recognition.graph, recognition.spellings, self._chosen
         if chosen.measure in VARIANTS:
-            evidence = gather(model, recognition)
+            evidence = evidence or gather(model, recognition)
             values = probability(self._estimator.log_odds(evidence.columns, evidence.vectors, chosen.measure))
             rivals = evidence.readings
         else:

@@ -51,7 +51,7 @@ class Engine:
 
     def __init__(self, settings: RecognizerSettings = _DEFAULTS) -> None:
         self._source = settings.model
-        self.lock, self._head = Lock.load(settings.lock), SpeakerHead.load(settings.speaker_model)
+        self.lock, self.head = Lock.load(settings.lock), SpeakerHead.load(settings.speaker_model)
         self.workers = settings.threads or min(usable_cores(), MOST_WORKERS)
         self._model: Model | None = None
         self._loading = threading.Lock()
@@ -72,8 +72,11 @@ class Engine:
             return self._model
 
     def model_for_one_stream(self) -> Model:
-        """Load a model that uses several cores for each call, since a live stream makes only one call at a time."""
-        return Model(prepared_model(self._source), min(self.workers, _MOST_STREAM_THREADS), alone=True)
+        """Return the model with several cores for each call, since a live stream makes only one call at a time."""
+        threads = min(self.workers, _MOST_STREAM_THREADS)
+        if self._model and self._model.threads < threads:
+            self._model = None
+        return self._loaded(threads)
 
     def run(self, jobs: Iterable[Job], seconds: Seconds = math.inf) -> Iterator[Result]:
         """Yield each job's result. If all last so few `seconds` that cores would be idle, these share each piece."""
@@ -113,7 +116,7 @@ class Engine:
 
         choice, pieces = LanguageChoice(self.lock.languages, job.language), cut_pieces(detect_speech(counted()))
         while isinstance(piece := _next_or_error(pieces), Piece):
-            recognizer = PieceRecognizer(self._loaded(threads), self.lock, self._head, job.judge)
+            recognizer = PieceRecognizer(self._loaded(threads), self.lock, self.head, job.judge)
             future = pool.submit(_recognize, recognizer, piece, choice)
             yield partial(collect, piece, future)
             choice = choice.following()

@@ -1,13 +1,15 @@
 """Recognising one piece of audio. Speech that gives no word is tried again, and becomes a gap if that fails too."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 
 from earmark.audio.pieces import SURELY_SPEECH, Piece, runs
 from earmark.audio.speech import STEP, STEP_SECONDS
+from earmark.confidence.features import Evidence
 from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
@@ -17,16 +19,19 @@ from earmark.speakers.head import SpeakerHead
 from earmark.transcript import Gap, Seconds, Word, ordered
 from earmark.units import SAMPLE_RATE, Floats
 
-Judge = Callable[[Model, Recognition, Seconds], list[Word]]
-"""A judge gives a recognition's words their confidence. Its last argument is the time at which the audio starts."""
-
 _WORD_REACH_SECONDS = 0.2  # a word's times are approximate, so it accounts for speech this near
 _SHORTEST_GAP_SECONDS = 0.6
 _RETRIES = 3
-_INVENTED_CONFIDENCE = 0.2
 _PADDING_SECONDS = 0.17
 _SILENCE_RATIO, _FAINT_SPEECH = 0.002, 0.05
 _TRIMMED_SECONDS = 0.5  # a word that lies further inside a pause is speech that the detector missed
+
+
+class Judge(Protocol):
+    def __call__(
+        self, model: Model, recognition: Recognition, offset: Seconds, evidence: Evidence | None = None
+    ) -> list[Word]:
+        """Give the words their confidence. Their audio starts at `offset`. A live stream gathers its own `evidence`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +74,7 @@ class PieceRecognizer:
     def _again(self, piece: Piece, choice: LanguageChoice, retries: int) -> list[Word]:
         padded = piece.padded(_PADDING_SECONDS * (_RETRIES + 1 - retries))
         recognition = recognize(self.model, self.lock, padded.samples, padded.speech, choice)
-        words = self.judge(self.model, recognition, padded.span[0])
-        # Alone, a laugh or a murmur comes out as words of any language, which are worse than a gap.
-        return [] if all(w.confidence is not None and w.confidence < _INVENTED_CONFIDENCE for w in words) else words
+        return [] if recognition.invented else self.judge(self.model, recognition, padded.span[0])
 
 
 def within_speech(piece: Piece, words: Sequence[Word]) -> Iterator[Word]:

@@ -5,7 +5,7 @@ The adapter changes the odds of the blank, of the durations and of a few dozen v
 token, so it cannot favour the subjects that it was trained on.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from earmark.system.model_files import SHIPPED, load_arrays, save_arrays
 from earmark.units import Floats, Integers
 
 _FORMAT = "earmark-adapter/1"
+_LENDERS = {"es": "fr"}  # for English and the smaller languages, a borrowed adapter added errors
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ class Adapter:
         factors = np.exp(np.maximum(hidden, 0) @ self.output + self.output_bias)
         return factors[:, : len(self.tokens)], factors[:, len(self.tokens) :]
 
+    def without_words(self) -> "Adapter":
+        """Return the part that another language can borrow, which adapts only the blank and the durations."""
+        kept = np.r_[0, len(self.tokens) : len(self.output_bias)]
+        return replace(self, tokens=self.tokens[:1], output=self.output[:, kept], output_bias=self.output_bias[kept])
+
 
 def adapter_path(language: str) -> Path:
     return SHIPPED / f"adapter-{language}.npz"
@@ -51,5 +57,8 @@ def adapter_path(language: str) -> Path:
 
 @cache
 def shipped_adapter(language: str, checkpoint: str) -> Adapter | None:
+    if language in _LENDERS:
+        lent = shipped_adapter(_LENDERS[language], checkpoint)
+        return lent and lent.without_words()
     adapter = Adapter.load(path) if (path := adapter_path(language)).exists() else None
     return adapter if adapter and adapter.checkpoint == checkpoint else None

@@ -7,20 +7,32 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark.units import SAMPLE_RATE, Floats
 
-_HOP_SAMPLES = 160
+HOP_SAMPLES = 160
+WINDOW_SAMPLES = 400
+BANDS = 128
+
 _FFT_SAMPLES = 512
-_WINDOW_SAMPLES = 400
-_BANDS = 128
 _PREEMPHASIS = np.float32(0.97)
 
 
 def log_mel(samples: Floats) -> Floats:
     """Return a row for every 10 ms, with each band normalised to zero mean and unit variance."""
-    emphasised = np.concatenate([samples[:1], samples[1:] - _PREEMPHASIS * samples[:-1]])
-    padded = np.pad(emphasised, _WINDOW_SAMPLES // 2)
-    frames = sliding_window_view(padded, _WINDOW_SAMPLES)[::_HOP_SAMPLES][: len(samples) // _HOP_SAMPLES]
-    spectrum = np.fft.rfft(frames * np.hanning(_WINDOW_SAMPLES).astype(np.float32), _FFT_SAMPLES)
-    mel = np.log((spectrum.real**2 + spectrum.imag**2) @ _filters() + np.float32(2**-24))
+    return normalized(band_powers(np.pad(emphasised(samples), WINDOW_SAMPLES // 2))[: len(samples) // HOP_SAMPLES])
+
+
+def emphasised(samples: Floats) -> Floats:
+    return np.concatenate([samples[:1], samples[1:] - _PREEMPHASIS * samples[:-1]])
+
+
+def band_powers(samples: Floats) -> Floats:
+    """Return a row for each whole window of the emphasised samples."""
+    frames = sliding_window_view(samples, WINDOW_SAMPLES)[::HOP_SAMPLES]
+    spectrum = np.fft.rfft(frames * np.hanning(WINDOW_SAMPLES).astype(np.float32), _FFT_SAMPLES)
+    return np.asarray((spectrum.real**2 + spectrum.imag**2) @ _filters())
+
+
+def normalized(powers: Floats) -> Floats:
+    mel = np.log(powers + np.float32(2**-24))
     return np.asarray((mel - mel.mean(axis=0)) / (mel.std(axis=0, ddof=1) + np.float32(1e-5)))
 
 
@@ -28,7 +40,7 @@ def log_mel(samples: Floats) -> Floats:
 def _filters() -> Floats:
     """Return triangular filters of equal area on Slaney's scale: linear up to 1 kHz (15 mels), logarithmic above."""
     step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / step, _BANDS + 2)
+    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / step, BANDS + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
     low, peak, high = edges[:-2], edges[1:-1], edges[2:]
     hertz = np.fft.rfftfreq(_FFT_SAMPLES, 1 / SAMPLE_RATE)[:, None]

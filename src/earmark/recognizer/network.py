@@ -2,6 +2,9 @@
 
 The encoder is three graphs: `subsample` (run in slices that fit the processor's cache), `lower` and `upper`.
 The language lock works between the last two, and `lower` also gives the features that tell voices apart.
+
+Those two also take each layer's past, which stands for earlier frames, and return the past for the next call. A file
+gives them an empty one.
 """
 
 from collections.abc import Callable
@@ -27,6 +30,7 @@ DECODER_WIDTH = 640
 TOKENS = 8193
 MAX_FRAMES = 448
 _NEAR_FRAMES = 16
+_REACH_FRAMES = 4  # how far a convolution looks to either side
 
 
 def write_network(weights: Weights, pruning: Pruning, folder: Path, bits: int, advance: Callable[[], None]) -> None:
@@ -35,20 +39,20 @@ def write_network(weights: Weights, pruning: Pruning, folder: Path, bits: int, a
     def graph(name: str) -> Graph:
         return Graph(folder / f"{name}.onnx", bits)
 
-    def layers(g: Graph, numbers: range) -> list[str]:
+    def layers(g: Graph, numbers: range) -> tuple[list[str], dict[str, str]]:
         outputs = [g.input("hidden", [1, "frames", WIDTH])]
         blocks = _Conformer(g, outputs[0], weights, pruning)
         for number in numbers:
             outputs.append(blocks.layer(outputs[-1], f"encoder.layers.{number}"))
             advance()
-        return outputs[1:]
+        return outputs[1:], blocks.next_past
 
     _subsample(graph("subsample"), _prefixed(weights, "encoder.subsampling"))
     lower, upper = graph("lower"), graph("upper")
-    below = layers(lower, range(LOWER_LAYERS))
-    lower.save({"output": below[-1], "voices": lower.op("Concat", *(below[n] for n in VOICE_LAYERS), axis=2)})
-    top = layers(upper, range(LOWER_LAYERS, LAYERS))[-1]
-    upper.save({"output": upper.linear(top, *_weight_and_bias(weights, "encoder_projector"))})
+    below, past = layers(lower, range(LOWER_LAYERS))
+    lower.save(past | {"output": below[-1], "voices": lower.op("Concat", *(below[n] for n in VOICE_LAYERS), axis=2)})
+    above, past = layers(upper, range(LOWER_LAYERS, LAYERS))
+    upper.save(past | {"output": upper.linear(above[-1], *_weight_and_bias(weights, "encoder_projector"))})
     _predictor(graph("predictor"), _prefixed(weights, "decoder"))
     _joint(graph("joint"), weights)
 
@@ -79,10 +83,14 @@ class _Conformer:
 
     def __init__(self, g: Graph, x: str, weights: Weights, pruning: Pruning) -> None:
         self.g, self._weights, self._pruning = g, weights, pruning
+        self.next_past: dict[str, str] = {}
         frames = g.op("Shape", x, start=1, end=2)
-        self._span = g.op("Sub", [MAX_FRAMES], frames), g.op("Add", [MAX_FRAMES], frames)
-        self._frames = frames
-        row = g.op("Sub", g.op("Add", frames, frames), [1])
+        known, forgotten, frozen = (g.input(name, [1], np.int64) for name in ("known", "forgotten", "frozen"))
+        self._keys = keys = g.op("Add", known, frames)
+        self._kept = forgotten, g.op("Add", known, frozen)
+        self._kept_inputs = frozen, g.op("Add", frozen, [_REACH_FRAMES])
+        self._span = g.op("Sub", [MAX_FRAMES], keys), g.op("Add", [MAX_FRAMES], frames)
+        row = g.op("Sub", g.op("Add", keys, frames), [1])
         self._skewed = g.op("Concat", [HEADS], frames, row, axis=0)
         self._skew = frames, g.op("Add", frames, g.op("Mul", frames, row))
         angles = np.outer(np.arange(MAX_FRAMES, -MAX_FRAMES, -1), 10000.0 ** (-np.arange(0, WIDTH, 2) / WIDTH))
@@ -104,6 +112,13 @@ class _Conformer:
         """The layer norm's shift joins the linear bias, since its few huge values would waste the 8-bit range."""
         return self.g.linear(self.g.op("LayerNormalization", x, gain, epsilon=1e-5), weight, weight @ shift + bias)
 
+    def _after_past(self, x: str, shape: list[int | str], axis: int, kept: tuple[str, str]) -> str:
+        """Put the same value for earlier frames before `x`, and add the slice `kept` of both to the next past."""
+        name = f"past{len(self.next_past)}"
+        joined = self.g.op("Concat", self.g.input(name, shape), x, axis=axis)
+        self.next_past[f"next_{name}"] = self.g.op("Slice", joined, *kept, [axis])
+        return joined
+
     def _silu(self, x: str) -> str:
         return self.g.op("QuickGelu", x, alpha=1.0)
 
@@ -121,6 +136,7 @@ class _Conformer:
         bias = np.concatenate([content.ravel(), np.zeros(2 * WIDTH, np.float32)])
         heads = g.op("Reshape", project(fused, bias), [-1, 3 * HEADS, HEAD_WIDTH])
         query, key, value = g.ops("Split", 3, heads, axis=1, num_outputs=3)
+        key, value = (self._after_past(x, ["known", HEADS, HEAD_WIDTH], 0, self._kept) for x in (key, value))
         scores = g.op("FusedMatMul", query, key, transBatchA=1, transBatchB=1, transB=1)
         scores = g.op("Add", scores, self._relative_scores(query, position - content, w))
         mixed = g.op("FusedMatMul", g.op("Softmax", scores, axis=-1), value, transBatchB=1)
@@ -134,16 +150,19 @@ class _Conformer:
         query = g.op("Add", g.op("FusedMatMul", query, basis, transBatchA=1), shift[:, None] @ basis)
         by_distance = g.op("MatMul", query, g.op("Slice", table, *self._span, [2]))
         flat = g.op("Slice", g.op("Reshape", by_distance, [HEADS, -1]), *self._skew, [1])
-        return g.op("Slice", g.op("Reshape", flat, self._skewed), [0], self._frames, [2])
+        return g.op("Slice", g.op("Reshape", flat, self._skewed), [0], self._keys, [2])
 
     def _convolution(self, project: _Projection, block: str) -> str:
         g, w = self.g, _prefixed(self._weights, block)
         signal, gate = g.ops("Split", 2, project(w("pointwise_conv1.weight")[:, :, 0]), axis=2, num_outputs=2)
         x = g.op("Reshape", g.op("Mul", signal, g.op("Sigmoid", gate)), [1, 1, -1, WIDTH])
+        x = self._after_past(x, [1, 1, _REACH_FRAMES, WIDTH], 2, self._kept_inputs)
         gain = w("norm.weight") / np.sqrt(w("norm.running_var") + np.float32(1e-5))
         kernel = (w("depthwise_conv.weight") * gain[:, None, None])[:, :, None, :]
         bias = w("norm.bias") - gain * w("norm.running_mean")
-        x = g.op("Conv", g.op("Transpose", x, perm=[0, 3, 1, 2]), kernel, bias, group=WIDTH, pads=[0, 4, 0, 4])
+        x = g.op(
+            "Conv", g.op("Transpose", x, perm=[0, 3, 1, 2]), kernel, bias, group=WIDTH, pads=[0, 0, 0, _REACH_FRAMES]
+        )
         x = g.op("Reshape", g.op("Transpose", x, perm=[0, 2, 3, 1]), [1, -1, WIDTH])
         return g.linear(self._silu(x), w("pointwise_conv2.weight")[:, :, 0])
 

@@ -20,7 +20,7 @@ REVISION = "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"
 
 _TOKENIZER, WEIGHTS_FILE = "tokenizer.json", "model.safetensors"
 _ONES = np.ones((16, 64), np.float32)
-_GRAPH_VERSION = 3  # raise this number whenever `write_network` changes what it writes
+_GRAPH_VERSION = 4  # raise this number whenever `write_network` changes what it writes
 
 
 def prepared_model(source: Path | None = None) -> Path:

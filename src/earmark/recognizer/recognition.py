@@ -21,28 +21,31 @@ from earmark.recognizer.decoder import Decoder
 from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
-from earmark.recognizer.search import FRAME_SECONDS, Spelling, search
+from earmark.recognizer.search import FRAME_SECONDS, WIDE_BEAM, Beam, Spelling, Start, search
 from earmark.recognizer.words import BestWord, best_words
 from earmark.text.intrusions import is_english, without_fillers
 from earmark.text.scripts import Script, script_in, script_of
 from earmark.transcript import Seconds, Word
-from earmark.units import SAMPLE_RATE, Booleans, Floats
+from earmark.units import SAMPLE_RATE, Booleans, Floats, Integers
 
 _log = logging.getLogger(__name__)
 
 FIRST_STEERING = dict.fromkeys(("fr", "de", "es", "it"), 0.4)
 """The share of the lock's push that a first reading gets. More loses words, and other languages do best with none."""
 
-_RMS_LEVEL = 0.05
+RMS_LEVEL = 0.05
+
 _SOUNDS_ENGLISH, _ENGLISH_REACH_FRAMES, _QUOTATION_WORDS = 0.5, 6, 4
 _SURE_POSTERIOR, _WORDS_OF_A_LANGUAGE = 0.7, 4
 _LONGEST_UNPUNCTUATED, _WORDS_TO_KEEP = 20, 0.9
+_INVENTED_LIKELIHOOD = 0.15
 _PRIMERS = {"en": "Yes, I see.", "fr": "Oui, c'est ça."}
 
 
 @dataclass(frozen=True)
 class Recognition:
     language: str
+    decoder: Decoder
     graph: WordGraph
     spellings: list[Spelling]
     words: list[BestWord]
@@ -67,10 +70,36 @@ class Recognition:
     def ends(self) -> Floats:
         return self.graph.ends[[word.arcs[-1] for word in self.words]]
 
+    @cached_property
+    def frame_spans(self) -> Integers:
+        """Each word's first frame, and in a second row the frame after its last."""
+        return np.rint(np.array([self.starts, self.ends]) / FRAME_SECONDS).astype(int)
+
+    @property
+    def first_frame(self) -> int:
+        """Where the search began. In a live stream, earlier frames belong to words that are already final."""
+        return round(float(self.graph.times[0]) / FRAME_SECONDS)
+
+    @cached_property
+    def likelihoods(self) -> Floats:
+        """Each word's probability to the model, given the words before it."""
+        return np.exp(self.graph.scores[[word.arcs[0] for word in self.words]])
+
+    @property
+    def invented(self) -> bool:
+        """Whether no word is at all likely, as when a laugh or a murmur comes out as words."""
+        return bool((self.likelihoods < _INVENTED_LIKELIHOOD).all())
+
     def timed_words(self, offset: Seconds) -> list[Word]:
         """Return the words, timed from the start of a recording in which this audio begins at `offset`."""
         times = zip(self.words, (offset + self.starts).tolist(), (offset + self.ends).tolist(), strict=True)
         return [Word(word.text, start, end) for word, start, end in times]
+
+
+def sums_between(values: Floats, firsts: Integers, lasts: Integers) -> Floats:
+    """Return the sum of each slice of the values. A slice may reach past either end."""
+    running = np.append(0, np.cumsum(values))
+    return np.asarray(running.take(lasts, mode="clip") - running.take(firsts, mode="clip"))
 
 
 class LowerFrames(NamedTuple):
@@ -83,22 +112,16 @@ class LowerFrames(NamedTuple):
 
 def encode_lower(model: Model, samples: Floats, speech: Floats) -> LowerFrames:
     """Normalise the audio's level and encode it. `speech` has a probability for each step of the speech detector."""
-    hidden, voices = model.encode_lower((samples - samples.mean()) * np.float32(_RMS_LEVEL / (samples.std() + 1e-9)))
+    hidden, voices = model.encode_lower((samples - samples.mean()) * np.float32(RMS_LEVEL / (samples.std() + 1e-9)))
     steps = (np.arange(len(hidden)) + 0.5) * FRAME_SECONDS * SAMPLE_RATE / STEP
     return LowerFrames(hidden, np.interp(steps, np.arange(len(speech)) + 0.5, speech), voices)
 
 
-def recognize(
-    model: Model, lock: Lock, samples: Floats, speech: Floats, choice: LanguageChoice, *, once: bool = False
-) -> Recognition:
-    """Recognise up to 30 s of audio. With `once`, it is never encoded a second time, so a call takes a steady time."""
-    reader = _Reader(model, lock, encode_lower(model, samples, speech), choice)
+def recognize(model: Model, lock: Lock, samples: Floats, speech: Floats, choice: LanguageChoice) -> Recognition:
+    """Recognise up to 30 s of audio."""
+    reader = Reader(model, lock, encode_lower(model, samples, speech), choice)
     found = reader.in_its_script(reader.read(reader.encode()))
-    if not once:
-        found = reader.punctuated(reader.in_its_language(found))
-    if found.language == "el":
-        _warn_of_greek()
-    return reader.without_english_fillers(found)
+    return reader.finished(reader.punctuated(reader.in_its_language(found)))
 
 
 @cache
@@ -106,14 +129,24 @@ def _warn_of_greek() -> None:
     _log.warning("Greek is not supported: the model cannot write a final ς, so every one is missing, and unmarked")
 
 
-class _Reader:
+class Reader:
     """Makes readings of the same lower frames, and chooses among them."""
 
-    def __init__(self, model: Model, lock: Lock, lower: LowerFrames, choice: LanguageChoice) -> None:
+    def __init__(
+        self,
+        model: Model,
+        lock: Lock,
+        lower: LowerFrames,
+        choice: LanguageChoice,
+        beam: Beam = WIDE_BEAM,
+    ) -> None:
         self._model, self._lock, self._lower = model, lock, lower
         self._votes = lock.votes(lower.hidden, lower.speech)
         self._language = choice.decide(self._votes)
         self._scripts = self._own_scripts() if choice.fixed else None
+        self._beam = beam
+        self.start: Start | None = None
+        """Where a search begins, if not at the first frame and with no text before it."""
 
     def _own_scripts(self) -> frozenset[Script]:
         english = self._lock.english_share(self._votes) > _SOUNDS_ENGLISH
@@ -123,13 +156,18 @@ class _Reader:
         steering = 1 if firmly else FIRST_STEERING.get(self._language, 0)
         return self._model.encode_upper(self._lower.hidden + steering * self._lock.push(self._votes, self._language))
 
+    def push(self, share: float) -> Floats:
+        """Return that share of the lock's push, for a language that a first reading steers."""
+        return share * (self._language in FIRST_STEERING) * self._lock.push(self._votes, self._language)
+
     def read(self, frames: Floats, *, primed: bool = False) -> Recognition:
         """A `primed` reading starts as if after a sentence, which makes the model go on writing sentences."""
         language, (hidden, speech, voices) = self._language, self._lower
         decoder = Decoder(self._model, shipped_adapter(language, self._model.checkpoint), self._scripts)
-        graph, spellings = search(decoder, frames, _PRIMERS.get(language, "OK.") if primed else "")
+        start = Start.after_text(decoder, _PRIMERS.get(language, "OK.")) if primed else self.start
+        graph, spellings = search(decoder, frames, start, self._beam)
         words = best_words(graph, spellings, language)
-        return Recognition(language, graph, spellings, words, hidden, frames, speech, voices)
+        return Recognition(language, decoder, graph, spellings, words, hidden, frames, speech, voices)
 
     def in_its_script(self, found: Recognition) -> Recognition:
         """Where the language was only detected, another script stands if it is plainly right, and may overrule it."""
@@ -164,10 +202,8 @@ class _Reader:
         """Whether the lock's detector hears English around each word."""
         hidden, speech, _ = self._lower
         english = self._lock.detect(hidden)[:, self._lock.languages.index("en")]
-        running = np.append(0, np.cumsum(speech * (english - _SOUNDS_ENGLISH)))
-        frames = np.rint([found.starts / FRAME_SECONDS, found.ends / FRAME_SECONDS]).astype(int)
-        first, last = np.clip(frames + np.array([[-1], [1]]) * _ENGLISH_REACH_FRAMES, 0, len(hidden))
-        return np.asarray(running[last] > running[first])
+        (first, last), reach = found.frame_spans, _ENGLISH_REACH_FRAMES
+        return sums_between(speech * (english - _SOUNDS_ENGLISH), first - reach, last + reach) > 0
 
     def punctuated(self, found: Recognition) -> Recognition:
         """Once the model has begun without punctuation it goes on so, unless it is primed."""
@@ -181,7 +217,12 @@ class _Reader:
         primed = self.read(found.frames, primed=True)
         return min(found, primed, key=longest_run) if len(primed.words) >= _WORDS_TO_KEEP * len(found.words) else found
 
-    def without_english_fillers(self, found: Recognition) -> Recognition:
+    def finished(self, found: Recognition) -> Recognition:
+        if found.language == "el":
+            _warn_of_greek()
+        return self._without_english_fillers(found)
+
+    def _without_english_fillers(self, found: Recognition) -> Recognition:
         """A filler stays English only where English is really spoken, as in a quotation."""
         texts = [word.text for word in found.words]
         if found.language == "en" or (written := without_fillers(texts, found.language)) == texts:

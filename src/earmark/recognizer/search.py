@@ -8,7 +8,7 @@ goes on. That keeps the beam for real alternatives.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import exp, log, log1p
 from typing import NamedTuple, Protocol
 
@@ -21,12 +21,20 @@ from earmark.units import Floats, Integers
 
 FRAME_SECONDS = 0.08
 
-_BEAM = log(300)
-_MAX_HYPOTHESES = 8
 _BLANK_PENALTY = 0.7  # without this, a confident run of blanks (no token) outscores every reading of a hard sentence
 _MIN_TOKEN_PROBABILITY = 0.003
 _MIN_DURATION_RATIO = 0.25  # a duration is dropped if it is less likely than this, relative to the likeliest
 _MAX_TOKENS_A_FRAME = 10
+
+
+class Beam(NamedTuple):
+    """A search keeps no more than so many hypotheses, and none against which the best has higher odds than these."""
+
+    odds: float
+    hypotheses: int
+
+
+WIDE_BEAM = Beam(odds=300, hypotheses=8)
 
 
 class Transducer(Protocol):
@@ -92,16 +100,40 @@ class _Step(NamedTuple):
 class Spelling:
     """How an arc's word is written in its likeliest variant, and the tokens that wrote it."""
 
-    text: str
+    prefix: Prefix
     emissions: tuple[Emission, ...]
 
+    @property
+    def text(self) -> str:
+        return self.prefix.spelling
 
-def search(transducer: Transducer, frames: Floats, context: str = "") -> tuple[WordGraph, list[Spelling]]:
-    """Return the word graph of some encoded audio, as if it followed the text `context`, and each arc's spelling."""
-    start = Prefix(transducer.token_table.blank, transducer.initial_state, "")
-    for token in transducer.token_table.encode(context):
-        start = Prefix(token, transducer.predict(np.array([start.token]), start.previous_state[None])[0], "")
-    run = _Search(transducer, frames, start)
+
+class Start(NamedTuple):
+    """The frame at which a search begins, and the tokens that it follows."""
+
+    frame: int
+    prefix: Prefix
+
+    @classmethod
+    def after_text(cls, transducer: Transducer, text: str = "") -> "Start":
+        prefix = Prefix(transducer.token_table.blank, transducer.initial_state, "")
+        for token in transducer.token_table.encode(text):
+            prefix = Prefix(token, transducer.predict(np.array([prefix.token]), prefix.previous_state[None])[0], "")
+        return cls(0, prefix)
+
+    @classmethod
+    def after_word(cls, token_table: TokenTable, word: Spelling, offset: int = 0) -> "Start":
+        """Go on from an earlier search, whose frames began at `offset`, and reuse the states that it computed."""
+        longer = {token: prefix for token, prefix in word.prefix.longer.items() if token_table.opens_word[token]}
+        last = word.emissions[-1]
+        return cls(offset + last.frame + last.duration, replace(word.prefix, spelling="", longer=longer))
+
+
+def search(
+    transducer: Transducer, frames: Floats, start: Start | None = None, beam: Beam = WIDE_BEAM
+) -> tuple[WordGraph, list[Spelling]]:
+    """Return the word graph of some encoded audio, and each arc's spelling."""
+    run = _Search(transducer, frames, start or Start.after_text(transducer), beam)
     for time in range(len(frames)):
         for turn in range(_MAX_TOKENS_A_FRAME):
             if not run.expand(time, may_stay=turn < _MAX_TOKENS_A_FRAME - 1):
@@ -120,18 +152,18 @@ def _merge(into: Hypothesis, other: Hypothesis) -> None:
 
 
 class _Search:
-    def __init__(self, transducer: Transducer, frames: Floats, start: Prefix) -> None:
-        self._transducer = transducer
+    def __init__(self, transducer: Transducer, frames: Floats, start: Start, beam: Beam) -> None:
+        self._transducer, self._beam = transducer, beam
         self._token_table = transducer.token_table
         self._frames, self._length = frames, len(frames)
         self._outputs: dict[tuple[int, Prefix], _Output] = {}
-        self._times = [0]
+        self._times = [start.frame]
         self._forward = [0.0]
         self._continued_nodes: set[int] = set()
         self._nodes: dict[tuple[int, str, int], int] = {}
         self._arcs: dict[tuple[int, int, str], Hypothesis] = {}
         self._waiting: defaultdict[int, dict[tuple[int, Prefix], Hypothesis]] = defaultdict(dict)
-        self._schedule(0, Hypothesis(0, start, (), 0.0))
+        self._schedule(start.frame, Hypothesis(0, start.prefix, (), 0.0))
 
     def _total(self, hypothesis: Hypothesis) -> float:
         return self._forward[hypothesis.origin] + hypothesis.score
@@ -145,9 +177,11 @@ class _Search:
         """Advance each hypothesis at this frame by one token. Return False if none was left within the beam."""
         if time not in self._waiting:
             return False
-        floor = max(self._total(h) for waiting in self._waiting.values() for h in waiting.values()) - _BEAM
+        floor = max(self._total(h) for waiting in self._waiting.values() for h in waiting.values()) - log(
+            self._beam.odds
+        )
         ranked = sorted(self._waiting.pop(time).values(), key=self._total, reverse=True)
-        active = [h for h in ranked[:_MAX_HYPOTHESES] if self._total(h) >= floor]
+        active = [h for h in ranked[: self._beam.hypotheses] if self._total(h) >= floor]
         if not active:
             return False
         leaders: dict[int, tuple[float, _Step]] = {}
@@ -261,7 +295,7 @@ class _Search:
         scores = np.array([arc.score for arc in arcs])
         times, ends = times * FRAME_SECONDS, ends * FRAME_SECONDS
         graph, kept = connect(WordGraph(times, np.array(sources), np.array(targets), scores, words, ends), 0, last)
-        return graph, [Spelling(arcs[arc].prefix.spelling, arcs[arc].emissions) for arc in kept]
+        return graph, [Spelling(arcs[arc].prefix, arcs[arc].emissions) for arc in kept]
 
     def _spoken_until(self, arc: Hypothesis) -> int:
         ends = (e.frame + max(1, e.duration) for e in arc.emissions if self._token_table.spoken[e.token])

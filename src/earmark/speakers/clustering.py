@@ -26,17 +26,31 @@ _ROUNDS = 3
 
 def speaker_posteriors(words: Sequence[Word], voices: Floats, count: int | None) -> Floats:
     """Return the probability of each speaker, with a row for each word. Their `count` is found unless it is given."""
-    seconds = np.clip([word.end - word.start for word in words], 0.08, _LONGEST_WORD_SECONDS)
-    changes = np.array([_chance_of_change(*pair) for pair in pairwise(words)])
-    labels = _first_clusters(voices, seconds, changes)
+    seconds = durations(words)
+    labels = _first_clusters(voices, seconds, _chances_of_change(words))
     for _ in range(_ROUNDS):
         centres, sizes = merged_centres(voices, (labels[:, None] == np.unique(labels)) * seconds[:, None], count)
-        if len(centres) == 1:
-            return np.ones((len(words), 1))
-        shares = forward_backward(-_EVIDENCE_A_SECOND * seconds[:, None] * _distances(voices, centres), changes)
+        shares = follow_voices(words, voices, centres)
         labels = shares.argmax(axis=1)
-    alike = np.exp(-_ALIKENESS_DECAY * _distinctness(centres, sizes) ** 2)  # voices that are too close share the doubt
+    alike = np.exp(-_ALIKENESS_DECAY * distinctness(centres, sizes) ** 2)  # voices that are too close share the doubt
     return np.asarray(shares @ (alike / alike.sum(axis=1, keepdims=True)))
+
+
+def follow_voices(words: Sequence[Word], voices: Floats, centres: Floats) -> Floats:
+    """Return the probability that each word is by each of the voices with these centres."""
+    if len(centres) == 1:
+        return np.ones((len(words), 1))
+    scores = -_EVIDENCE_A_SECOND * durations(words)[:, None] * _distances(voices, centres)
+    return forward_backward(scores, _chances_of_change(words))
+
+
+def durations(words: Sequence[Word]) -> Floats:
+    """Return how many seconds of its voice each word counts as."""
+    return np.asarray(np.clip([word.end - word.start for word in words], 0.08, _LONGEST_WORD_SECONDS))
+
+
+def _chances_of_change(words: Sequence[Word]) -> Floats:
+    return np.array([_chance_of_change(*pair) for pair in pairwise(words)])
 
 
 def _chance_of_change(before: Word, after: Word) -> float:
@@ -81,7 +95,7 @@ def merged_centres(voices: Floats, seconds: Floats, count: int | None) -> tuple[
     centres = seconds.T @ voices / sizes[:, None]
     while len(sizes) > (count or 1):
         itself = np.diag(np.full(len(sizes), np.inf))
-        costs = _distinctness(centres, sizes) + itself
+        costs = distinctness(centres, sizes) + itself
         if costs.min() > 1:
             if count is None:
                 break
@@ -92,7 +106,7 @@ def merged_centres(voices: Floats, seconds: Floats, count: int | None) -> tuple[
     return centres, sizes
 
 
-def _distinctness(centres: Floats, sizes: Floats) -> Floats:
+def distinctness(centres: Floats, sizes: Floats) -> Floats:
     """Return how far apart each two clusters are, where 1 is the least for two voices."""
     rarity = 1 + _RARE_MARGIN * np.exp(-np.minimum(sizes, sizes[:, None]) / (_RARE_SHARE * sizes.sum()))
     allowed = _SAME_VOICE**2 * rarity + _SCATTER * (1 / sizes + 1 / sizes[:, None])

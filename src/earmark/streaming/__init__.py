@@ -1,1 +1,1 @@
-"""Live captions: reading audio as it comes, recognising it in a sliding window, and showing and saving the words."""
+"""Live captions: reading audio as it comes, recognising it pass by pass, and showing and saving the words."""

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from earmark.confidence.thresholds import marked
 from earmark.pipeline.recordings import Pipeline
+from earmark.speakers.tracking import VoiceTracker
 from earmark.streaming.control import Captions, Switch
 from earmark.streaming.pace import caption
+from earmark.streaming.recognizer import LiveRecognizer
 from earmark.streaming.sources import AudioSource, open_source
-from earmark.streaming.window import SlidingWindow
 from earmark.transcript import Word
 
 
@@ -25,6 +26,8 @@ def caption_source(
         source = open_source(None)
     elif isinstance(source, str | Path):
         source = open_source(source, [*chain(*pipeline.groups_of(Path(source), track, language))], language)
-    window = SlidingWindow(pipeline.engine.model_for_one_stream(), pipeline.engine.lock, pipeline.judge, language)
-    events = caption(source, window, switch := Switch())
+    engine = pipeline.engine
+    voices = None if speakers == 1 else VoiceTracker(engine.head, speakers)
+    recognizer = LiveRecognizer(engine.model_for_one_stream(), engine.lock, pipeline.judge, language, voices)
+    events = caption(source, recognizer, switch := Switch())
     return Captions((marked(event, limit) if isinstance(event, Word) else event for event in events), switch)

@@ -12,14 +12,13 @@ from threadpoolctl import threadpool_limits
 from earmark.audio.pieces import SURELY_SPEECH, Piece
 from earmark.audio.speech import detect_speech
 from earmark.streaming.control import SpeechClock, Switch
+from earmark.streaming.recognizer import HOP_SECONDS, LiveRecognizer
 from earmark.streaming.sources import AudioSource, Connection
-from earmark.streaming.window import CONTEXT, SlidingWindow
 from earmark.transcript import Event, Gap, Seconds, Status
 from earmark.units import SAMPLE_RATE, Floats
 
-_HOP_SECONDS, _MAX_HOP_SECONDS = 0.32, 4.0  # a hop is the new audio that one pass of the recogniser takes
+_MAX_HOP_SECONDS = 4.0
 _BEHIND_LAG, _CAUGHT_UP_LAG, _SKIP_LAG = 1.5, 0.8, 6.0  # in seconds
-_SHORT_CONTEXT = 2.0
 _STALL_SECONDS = 1.5
 _BUFFER_SECONDS = 30.0
 _RESTART_SECONDS = 3.0  # a source may take this long to stop and start around a pause, with nothing lost
@@ -99,7 +98,7 @@ class _AudioQueue:
         """Return a hop or more of audio, or whatever interrupts it. An idle source gives less audio, or none."""
         with self._changed:
             self._changed.wait_for(
-                lambda: self._seconds >= _HOP_SECONDS - 0.01 or not all(isinstance(i, _Chunk) for i in self._items), 0.5
+                lambda: self._seconds >= HOP_SECONDS - 0.01 or not all(isinstance(i, _Chunk) for i in self._items), 0.5
             )
             if not self._items and (self._switch.ended or self._switch.paused):
                 return Status("ended" if self._switch.ended else "paused")
@@ -117,10 +116,10 @@ class _AudioQueue:
             return chunks
 
 
-def caption(source: AudioSource, window: SlidingWindow, switch: Switch | None = None) -> Iterator[Event]:
+def caption(source: AudioSource, recognizer: LiveRecognizer, switch: Switch | None = None) -> Iterator[Event]:
     """Yield the source's captions. Each pass takes all the audio that has come, so a slow machine makes fewer passes.
 
-    A machine that still falls behind uses a shorter window, and as a last resort skips to the present and shows a gap.
+    A machine that still falls behind skips to the present and shows a gap.
     When the `switch` pauses or ends the captions, the audio that came before is still recognised.
     """
     switch = switch or Switch()
@@ -133,13 +132,13 @@ def caption(source: AudioSource, window: SlidingWindow, switch: Switch | None = 
                 lag, due = time.monotonic() - taken[0].due, taken[-1].due
                 behind = lag > (_CAUGHT_UP_LAG if status.state == "behind" else _BEHIND_LAG)
                 if lag > _SKIP_LAG:
-                    yield from window.finish()
+                    yield from recognizer.finish()
                     yield from _skipped([chunk for chunk in taken[:-1] if chunk.due < due - _MAX_HOP_SECONDS])
                     taken = [chunk for chunk in taken if chunk.due >= due - _MAX_HOP_SECONDS]
-                yield from window.hear(_joined(taken), _SHORT_CONTEXT if behind else CONTEXT)
-                status = Status("behind" if behind else "listening" if window.speaking else "silent")
+                yield from recognizer.hear(_joined(taken))
+                status = Status("behind" if behind else "listening" if recognizer.speaking else "silent")
             elif taken or time.monotonic() > due + _STALL_SECONDS:
-                yield from window.finish()
+                yield from recognizer.finish()
                 if isinstance(taken, Exception):
                     raise taken
                 if isinstance(taken, Gap):

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 
-def open_session(model: Path, threads: int = 1, *, spin: bool = False) -> "InferenceSession":
+def open_session(model: Path, threads: int = 1) -> "InferenceSession":
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # otherwise the import makes a device ID and reports to Microsoft
     import onnxruntime
 
@@ -17,6 +17,5 @@ def open_session(model: Path, threads: int = 1, *, spin: bool = False) -> "Infer
     options.intra_op_num_threads = threads
     options.log_severity_level = 4  # failures arrive as exceptions
     options.enable_mem_pattern = False  # it would keep a plan for every input length
-    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spin)))
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -34,6 +34,7 @@ _VECTOR_SCALE = 0.08  # thousands of inputs must not drown the few dozen columns
 # These shares were fitted on held-out corpora. Equal shares do better on new voices, but worse on new kinds of speech.
 _TREES_SHARE, _PROBE_SHARE = 0.72, 0.2
 _FEWEST_ERRORS, _FEWEST_TO_ADAPT = 500, 30
+_LIVE_WEIGHT = 3  # the live trees also learn from the words of files, which are many times as numerous
 _TRADEOFF_POINTS = 400
 _PAPER_MEASURES: dict[Measure, str] = {"local": "local", "sentence": f"{LATER}sentence", "frame": "frame_synchronous"}
 
@@ -79,15 +80,18 @@ def adapt_estimator(examples: Examples) -> tuple[Estimator, str]:
         trees[variant] = shipped.trees[variant] + correction(variant, np.ones(len(right), bool), best)
         held_out[variant] = tried[best]
     estimator, lines = _with_thresholds(replace(shipped, trees=trees), examples, held_out)
-    unadapted = probability(before["boosted"])[examples.clean]
-    return estimator, lines + "Before adapting, the default measure gave:\n" + _report_line(
-        "boosted", unadapted, right[examples.clean]
-    )
+    rows = _validated(examples, "boosted")
+    unadapted = _report_line("boosted", probability(before["boosted"])[rows], right[rows])
+    return estimator, f"{lines}Before adapting, the default measure gave:\n{unadapted}"
 
 
 def _require_enough_errors(examples: Examples, fewest: int, remedy: str) -> None:
-    wrong, right = int((~examples.right).sum()), int(examples.right.sum())
-    if min(wrong, right) < fewest or examples.right[examples.clean].all() or len(np.unique(examples.folds)) < 2:
+    wrong, right = np.bincount(examples.right[~examples.live], minlength=2)
+    if (
+        min(wrong, right) < fewest
+        or examples.right[_validated(examples, "boosted")].all()
+        or len(np.unique(examples.folds)) < 2
+    ):
         needed = f"{fewest} wrong words and as many right ones, from several recordings"
         raise EarmarkError(f"training needs {needed}; these gave {wrong} wrong and {right} right; {remedy}")
 
@@ -99,14 +103,22 @@ def _may_read(variant: Measure, column: str) -> bool:
 def _with_thresholds(estimator: Estimator, examples: Examples, held_out: dict[Measure, Any]) -> tuple[Estimator, str]:
     confidences = {variant: probability(scores) for variant, scores in held_out.items()}
     confidences |= {measure: examples.columns[column] for measure, column in _PAPER_MEASURES.items()}
-    right, tradeoffs = examples.right[examples.clean], {}
-    lines = f"Cross-validated on {len(right):,} words, {(~right).sum():,} of them wrong:\n"
+    filed, tradeoffs = _validated(examples, "boosted"), {}
+    lines = f"Cross-validated on {filed.sum():,} words, {(~examples.right[filed]).sum():,} of them wrong:\n"
     for measure, values in confidences.items():
-        curve = Tradeoff.measure(values[examples.clean].round(6), right)
+        rows = _validated(examples, measure)
+        curve = Tradeoff.measure(values[rows].round(6), examples.right[rows])
         kept = np.unique(np.searchsorted(curve.recall + curve.false_alarms, np.linspace(0, 2, _TRADEOFF_POINTS)))
         tradeoffs[measure] = Tradeoff(*(column[kept] for column in vars(curve).values()))
-        lines += _report_line(measure, values[examples.clean], right)
+        lines += _report_line(measure, values[rows], examples.right[rows])
     return replace(estimator, tradeoffs=tradeoffs), lines
+
+
+def _validated(examples: Examples, measure: Measure) -> Booleans:
+    """Return the rows on which a measure is judged. For `live` they are live words, if enough of those are wrong."""
+    live = examples.clean & examples.live
+    enough = measure == "live" and np.bincount(examples.right[live], minlength=2).min() >= _FEWEST_TO_ADAPT
+    return live if enough else examples.clean & ~examples.live
 
 
 def _report_line(name: str, confidences: Floats, right: Booleans) -> str:
@@ -135,6 +147,12 @@ def _fit_trees(
 ) -> Trees:
     """Fit trees that correct the log-odds in `start` or, without those, give the trees' share of the log-odds."""
     names = [name for name in examples.columns if _may_read(variant, name)]
+    rows = rows & ~examples.live if variant == "boosted" else rows
     table = np.column_stack([examples.columns[name][rows] for name in names])
-    data = lightgbm.Dataset(table, examples.right[rows], init_score=None if start is None else start[rows])
+    data = lightgbm.Dataset(
+        table,
+        examples.right[rows],
+        weight=np.where(examples.live[rows], _LIVE_WEIGHT, 1),
+        init_score=None if start is None else start[rows],
+    )
     return export_trees([lightgbm.train(settings, data)], names, _TREES_SHARE if start is None else 1)

@@ -1,0 +1,195 @@
+"""Live recognition. A word is provisional at first. It becomes final once it has settled, and then never changes.
+
+All times are in seconds.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from earmark.audio.pieces import MAYBE_SPEECH, SURELY_SPEECH, Piece
+from earmark.audio.speech import STEP, STEP_SECONDS, detect_speech
+from earmark.confidence.context import RECENT_WORDS
+from earmark.confidence.features import Evidence, gather, when_settled
+from earmark.pipeline.pieces import Judge, wordless_speech
+from earmark.recognizer.language import LanguageChoice
+from earmark.recognizer.lock import Lock
+from earmark.recognizer.model import Model
+from earmark.speakers.tracking import VoiceTracker
+from earmark.streaming.passes import Pass, StreamDecoder
+from earmark.streaming.settling import COMPARED_LETTERS, Provisional, count_settled, followed
+from earmark.text.words import closes_sentence, word_key
+from earmark.transcript import Event, Language, Partial, Seconds, SpeakerChange, Word, ordered
+from earmark.units import SAMPLE_RATE, Floats
+
+HOP_SECONDS = 0.32
+"""The new audio that a pass takes, on a machine that keeps up."""
+
+_PAUSE, _LONG_PAUSE, _LEAD_IN = 0.8, 3.0, 0.45
+_SKIPPED_SPEECH = 0.5  # this much speech without a word means that the model may have skipped it
+_UNHEARD_EDGE, _RETRY_INTERVAL, _RETRY_REACH, _RETRY_LIKELIHOOD = 0.25, 0.6, 3.0, 0.4
+_LONGEST_GAP = 8.0  # longer speech without a word is shown as a gap without waiting for its end
+_SILENCE = Piece(0, np.zeros(0, np.float32), np.zeros(0, np.float32))
+
+
+class LiveRecognizer:
+    """Without `voices`, it marks no change of speaker."""
+
+    def __init__(
+        self, model: Model, lock: Lock, judge: Judge, language: str | None, voices: VoiceTracker | None = None
+    ) -> None:
+        self._model, self._lock, self._judge, self._voices = model, lock, judge, voices
+        self._decoder = StreamDecoder(model, lock, LanguageChoice(lock.languages, language))
+        self._audio = _SILENCE
+        """The audio that is not yet accounted for, and a little before it."""
+        self._accounted: Seconds = 0.0
+        """Up to this time, all speech has become final words or gaps."""
+        self._decoded: Seconds = 0.0
+        self._voiced, self._spoke, self._retried = -np.inf, -np.inf, -np.inf
+        self._latest: Pass | None = None
+        """The last pass, unless the speaker has paused since."""
+        self._final: deque[Word] = deque(maxlen=COMPARED_LETTERS)
+        self._provisional: list[Provisional] = []
+        self._evidence: Evidence | None = None
+        self._language: str | None = None
+        self._voice, self._opens_sentence = 1, True
+
+    @property
+    def speaking(self) -> bool:
+        return self._now - self._spoke < _LONG_PAUSE
+
+    @property
+    def _now(self) -> Seconds:
+        return self._audio.span[1]
+
+    def hear(self, new: Piece) -> Iterator[Event]:
+        """Take more audio, which must follow on from the previous audio unless `finish` was called in between."""
+        old, silent_since = self._audio, self._voiced
+        start = old.start if len(old.samples) else new.start
+        self._audio = Piece(start, np.concatenate([old.samples, new.samples]), np.concatenate([old.speech, new.speech]))
+        self._voiced = max([self._voiced, *_times_of(new, MAYBE_SPEECH)])
+        self._spoke = max([self._spoke, *(spoken := _times_of(new, SURELY_SPEECH))])
+        if self._latest is None:  # silence costs no pass
+            onset = spoken[0] if spoken else self._now
+            if onset - silent_since >= _LONG_PAUSE:
+                self._start_afresh()
+            self._decoded = max(self._decoded, onset - _LEAD_IN)
+            self._accounted = max(self._accounted, self._decoded)
+        if self._latest or spoken:
+            self._decoder.add(self._since(self._decoded))
+            self._decoded = self._now
+            yield from self._pass()
+        self._audio = self._since(min(self._accounted, self._decoded))
+
+    def finish(self) -> Iterator[Event]:
+        """Make the remaining words final, because the audio has stopped."""
+        if self._latest:
+            yield from self._settle(self._latest, len(self._provisional), last=True)
+        self._start_afresh()
+        self._audio = self._since(self._now)
+
+    def replay(self, samples: Floats) -> Iterator[Event]:
+        """Hear a whole recording hop by hop, as a machine that keeps up would, but without waiting for the clock."""
+        start, hop = 0, round(HOP_SECONDS * SAMPLE_RATE)
+        for block, speech in detect_speech(samples[first : first + hop] for first in range(0, len(samples), hop)):
+            yield from self.hear(Piece(start, block, speech))
+            start += len(block)
+        yield from self.finish()
+
+    def _start_afresh(self) -> None:
+        self._decoder, self._evidence = StreamDecoder(self._model, self._lock, self._decoder.choice), None
+
+    def _pass(self) -> Iterator[Event]:
+        latest = self._unskipped(self._decoder.recognize(list(self._final)))
+        shown = [each.word.text for each in self._provisional]
+        fresh = list(map(Provisional, latest.words, latest.new.posteriors.tolist()))
+        self._provisional, last = followed(self._provisional, fresh), self._now - self._voiced >= _PAUSE
+        count = len(fresh) if last else count_settled(self._provisional, self._now)
+        yield from self._settle(latest, count, last=last, changed=shown != [word.text for word in latest.words])
+
+    def _unskipped(self, latest: Pass) -> Pass:
+        """After a pause the model may skip a phrase, which it does hear when nothing comes before it."""
+        skipped = self._wordless(latest.words)
+        if skipped < _SKIPPED_SPEECH or self._now - self._retried < _RETRY_INTERVAL:
+            return latest
+        self._retried, onset = self._now, _times_of(self._since(self._accounted), SURELY_SPEECH)[0]
+        decoder = self._decoder.restarted(max(onset - _LEAD_IN, self._accounted, self._now - _RETRY_REACH))
+        again = decoder.recognize([])
+        if self._final and again.words and word_key(again.words[0].text) == word_key(self._final[-1].text):
+            again = again.without(1)
+        better = len(again.words) > len(latest.words) and self._wordless(again.words) < skipped
+        if not better or again.new.likelihoods.mean() < _RETRY_LIKELIHOOD:
+            return latest
+        self._decoder = decoder
+        self._final.clear()
+        return again
+
+    def _wordless(self, words: Sequence[Word]) -> Seconds:
+        """Return the most speech that lies before, between or after the words."""
+        edges = [
+            self._accounted,
+            *(time for word in words for time in (word.start, word.end)),
+            self._now - _UNHEARD_EDGE,
+        ]
+        steps = np.searchsorted(_times_of(self._audio, SURELY_SPEECH), edges)
+        return float((steps[1::2] - steps[::2]).max() * STEP_SECONDS)
+
+    def _settle(self, latest: Pass, count: int, *, last: bool, changed: bool = False) -> Iterator[Event]:
+        """Make the first `count` words final. The `last` pass before a pause leaves nothing provisional."""
+        if count and latest.new.language != self._language:
+            self._language = latest.new.language
+            yield Language(self._language)
+        words = ordered(self._judged(latest, count), self._accounted, max(self._now, self._accounted + 1))
+        voices = self._voices(latest.new.voices, latest.offset, latest.words, count) if self._voices else [1] * count
+        for word, voice in zip(words, voices, strict=True):
+            yield from self._account_until(word.start)
+            if voice != self._voice:
+                self._voice, self._opens_sentence = voice, True
+                yield SpeakerChange(voice)
+            if self._opens_sentence:
+                word = replace(word, text=word.text[0].upper() + word.text[1:])
+            self._final.append(word)
+            self._accounted, self._opens_sentence = word.end, closes_sentence(word.text, "A", self._language)
+            yield word
+        self._provisional = self._provisional[count:]
+        if last:
+            self._latest = None
+            self._decoder.close(latest)
+            self._final.clear()
+            yield from self._account_until(self._now)
+        else:
+            self._latest = latest.without(count)
+            self._decoder.advance(self._latest)
+            if self._now - self._accounted > _LONGEST_GAP:
+                yield from self._account_until(self._now - _RETRY_REACH)
+        if count or changed:
+            yield Partial(" ".join(each.word.text for each in self._provisional).rstrip("."))
+
+    def _judged(self, latest: Pass, count: int) -> list[Word]:
+        if not count:
+            return []
+        evidence = gather(self._model, latest.new, latest.offset, self._evidence)
+        settled = [(self._now - each.word.end, each.passes, each.earlier_posterior) for each in self._provisional]
+        evidence = when_settled(evidence, np.array(settled))
+        self._evidence = (self._evidence + evidence[:count] if self._evidence else evidence[:count])[-RECENT_WORDS:]
+        return self._judge(self._model, latest.new, latest.offset, evidence)[:count]
+
+    def _account_until(self, time: Seconds) -> Iterator[Event]:
+        """Show as a gap any speech before `time` that gave no word."""
+        unheard = self._since(self._accounted)
+        steps = max(0, round((time - unheard.start / SAMPLE_RATE) / STEP_SECONDS))
+        edges = [Word("", self._accounted, self._accounted + STEP_SECONDS), Word("", time - STEP_SECONDS, time)]
+        yield from (gap for _, _, gap in wordless_speech(replace(unheard, speech=unheard.speech[:steps]), edges))
+        self._accounted = max(self._accounted, time)
+
+    def _since(self, time: Seconds) -> Piece:
+        audio = self._audio
+        steps = min(max(0, round((time - audio.span[0]) / STEP_SECONDS)), len(audio.speech))
+        return Piece(audio.start + steps * STEP, audio.samples[steps * STEP :], audio.speech[steps:])
+
+
+def _times_of(audio: Piece, least: float) -> list[Seconds]:
+    """Return the end of each step whose probability of speech is at least that."""
+    return list((audio.span[0] + (np.flatnonzero(audio.speech >= least) + 1) * STEP_SECONDS).tolist())

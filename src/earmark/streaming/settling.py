@@ -1,0 +1,81 @@
+"""Deciding which of a pass's words are new, and which of those can become final. All times are in seconds."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from earmark.text.words import word_key
+from earmark.transcript import Seconds, Word
+
+COMPARED_LETTERS = 14
+
+_SETTLED_AGE = 0.5  # a younger word is too near the cut edge, where the model invents an ending
+_LAST_WORD_AGE = 0.8  # the next word tells whether a sentence has ended, so the last one waits longer for it
+_OVERDUE_AGE = 1.05
+# The model crowds its words away from the cut edge, so they mostly move later from one pass to the next.
+_DRIFT, _LETTERS_A_SECOND_LATER, _LETTERS_A_SECOND_EARLIER = 0.6, 3, 7
+
+
+class Provisional(NamedTuple):
+    word: Word
+    posterior: float
+    passes: int = 1
+    """How many passes in a row have heard it."""
+    earlier_posterior: float = 0.0
+
+
+def _letters(words: Sequence[Word]) -> str:
+    return "".join(filter(str.isalnum, "".join(word_key(word.text) for word in words[-COMPARED_LETTERS:])))
+
+
+def count_repeated(final: Sequence[Word], heard: Sequence[Word]) -> int:
+    """Return how many of a pass's words repeat those that are already final.
+
+    Times move between passes, so they only narrow the choice. The last letters of the two texts decide it.
+    """
+    if not final:
+        return 0
+    edge, ending = final[-1].end, _letters(final)[-COMPARED_LETTERS:]
+    first = sum(word.end < edge - _DRIFT for word in heard)
+    last = sum(word.start < edge + _DRIFT for word in heard)
+
+    def cost(count: int) -> float:
+        later = heard[count - 1].end - edge if count else 0
+        earlier = edge - heard[count].start if count < len(heard) else 0
+        repeated = _letters(heard[:count])
+        changes = min(Levenshtein.distance(ending, repeated[-length:]) for length in range(1, 2 * COMPARED_LETTERS))
+        return changes + _LETTERS_A_SECOND_LATER * max(later, 0) + _LETTERS_A_SECOND_EARLIER * max(earlier, 0)
+
+    return min(range(first, max(first, last) + 1), key=cost)
+
+
+def rest_of_compound(final: Word, heard: Word) -> str:
+    """Return `armed` for a word that became final as `one` and is now heard as `one-armed`, and otherwise nothing."""
+    if heard.start < final.end + _DRIFT / 2:
+        for joint in re.finditer(r"-(?=\w)|'(?=\w{3})", heard.text):
+            if word_key(heard.text[: joint.start()]) == word_key(final.text):
+                return heard.text[joint.end() :]
+    return ""
+
+
+def followed(previous: Sequence[Provisional], fresh: Sequence[Provisional]) -> list[Provisional]:
+    """Return the fresh words, each with its history if the previous pass had it in about the same place."""
+
+    def with_history(place: int, new: Provisional) -> Provisional:
+        for old in previous[max(0, place - 1) : place + 2]:
+            if word_key(old.word.text) == word_key(new.word.text):
+                return new._replace(passes=old.passes + 1, earlier_posterior=old.posterior)
+        return new
+
+    return [with_history(place, new) for place, new in enumerate(fresh)]
+
+
+def count_settled(fresh: Sequence[Provisional], now: Seconds) -> int:
+    """Return how many words can become final: those old enough on which two passes agree, and any that are overdue."""
+    for place, each in enumerate(fresh):
+        needed = _SETTLED_AGE if place + 1 < len(fresh) else _LAST_WORD_AGE
+        if now - each.word.end < (needed if each.passes > 1 else _OVERDUE_AGE):
+            return place
+    return len(fresh)

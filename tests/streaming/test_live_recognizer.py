@@ -1,0 +1,58 @@
+"""The real recogniser, hop by hop."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from helpers import error_rate
+
+from earmark import Confidence, Gap, SpeakerChange, Word
+from earmark.audio.decode import read_audio
+from earmark.confidence.judge import ConfidenceJudge
+from earmark.formats.json_lines import transcript_of
+from earmark.recognizer.incremental import IncrementalEncoder
+from earmark.recognizer.lock import Lock
+from earmark.speakers.head import SpeakerHead
+from earmark.speakers.tracking import VoiceTracker
+from earmark.streaming.recognizer import LiveRecognizer
+from earmark.text.words import word_key
+from earmark.training.augment import speak
+
+pytestmark = pytest.mark.model
+
+
+def recognizer_of(model, language, voices=None):
+    return LiveRecognizer(model, Lock.load(), ConfidenceJudge(Confidence("live")), language, voices)
+
+
+@pytest.mark.parametrize(("name", "language"), [("talk", "en"), ("cours", "fr")])
+def test_words_are_final_within_the_delay_and_one_voice_gets_no_mark(model, examples, name, language):
+    recognizer = recognizer_of(model, language, VoiceTracker(SpeakerHead.load(), None))
+    timed = [(event, recognizer._now) for event in recognizer.replay(read_audio(examples / f"{name}.mp3"))]
+    events, delays = [event for event, _ in timed], [now - e.end for e, now in timed if isinstance(e, Word)]
+    assert error_rate((examples / f"{name}.txt").read_text(encoding="utf-8"), transcript := transcript_of(events)) < 0.2
+    assert 0.4 < np.median(delays) < 0.9 and max(delays) < 1.7
+    assert all(word.start < word.end <= following.start for word, following in pairwise(transcript.words))
+    assert not any(isinstance(event, SpeakerChange | Gap) for event in events)
+
+
+def test_a_phrase_that_the_model_skips_is_heard_again_alone(model, monkeypatch):
+    """The first decoder is made deaf, as the model sometimes is after a pause."""
+    recognizer, upper = recognizer_of(model, "en"), IncrementalEncoder.upper
+    silence = model.encode_upper(model.encode_lower(np.zeros(32_000, np.float32))[0])[12]
+    encoders = []
+
+    def deaf_at_first(encoder, push):
+        encoders.append(encoder)
+        return np.where(encoder is encoders[0], silence, upper(encoder, push))
+
+    monkeypatch.setattr(IncrementalEncoder, "upper", deaf_at_first)
+    transcript = transcript_of(recognizer.replay(speak("The river is very cold in the morning.", "en-us", 150)))
+    assert error_rate("The river is very cold in the morning", transcript) < 0.2
+
+
+@pytest.mark.parametrize("seconds", [0.03, 0.1, 2.56, 3.2, 3.84])
+def test_audio_that_stops_in_mid_speech_leaves_each_word_once(model, examples, seconds):
+    samples = read_audio(examples / "talk.mp3")[8000:][: round(seconds * 16_000)]
+    keys = [word_key(event.text) for event in recognizer_of(model, "en").replay(samples) if isinstance(event, Word)]
+    assert len(keys) >= 1.5 * int(seconds) and not any(keys[n] in keys[n + 1 : n + 3] for n in range(len(keys)))

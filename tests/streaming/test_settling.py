@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import spoken
+
+from earmark import Word
+from earmark.streaming.settling import Provisional, count_repeated, count_settled, followed, rest_of_compound
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_pass_resumes_after_the_final_words_though_times_move(seed):
+    rng = np.random.default_rng(seed)
+    said = spoken("so we said that the river was very very cold in a way and it rose", pace=0.3).words
+    cut, shift = rng.integers(3, 13), rng.uniform(-0.2, 0.45)
+    heard = [replace(word, start=word.start + shift, end=word.end + shift) for word in said]
+    assert count_repeated(said[:cut], heard) == cut
+
+
+def test_a_pass_that_splits_or_skips_the_final_words_resumes_in_the_right_place():
+    final = [Word("walk", 0, 0.4), Word("around", 0.4, 0.9)]
+    assert (
+        count_repeated(final, [Word("walk", 0, 0.4), Word("a", 0.4, 0.5), Word("round,", 0.5, 1), Word("it", 1, 1.1)])
+        == 3
+    )
+    assert count_repeated(final, [Word("Next", 1.1, 1.4), Word("one", 1.4, 1.6)]) == 0
+
+
+def a_pass(text):
+    return [Provisional(word, 0.8) for word in spoken(text, pace=0.5).words]
+
+
+def test_a_word_is_final_when_old_enough_and_heard_twice_or_when_overdue():
+    words = a_pass("one two three four")
+    assert count_settled(followed(words, words), now=2) == 3
+    assert count_settled(followed(a_pass("one two tree"), words), now=2) == 2
+    assert count_settled(followed([], words), now=2.2) == 2
+
+
+def test_a_word_keeps_its_history_when_another_comes_before_it():
+    second = followed(a_pass("river was"), a_pass("the river was"))
+    third = followed(second, a_pass("the river is"))
+    assert [(each.passes, each.earlier_posterior) for each in third] == [(2, 0.8), (3, 0.8), (1, 0)]
+
+
+@pytest.mark.parametrize(
+    ("final", "heard", "start", "rest"),
+    [
+        ("one", "one-armed", 0, "armed"),
+        ("Grand,", "grand-père.", 0.1, "père."),
+        ("c'est", "c'est-à-dire", 0, "à-dire"),
+        ("one", "one-armed", 1, ""),
+        ("it", "it's", 0, ""),
+        ("two", "one-armed", 0, ""),
+    ],
+)
+def test_a_word_that_grows_into_a_compound_is_not_written_twice(final, heard, start, rest):
+    assert rest_of_compound(Word(final, 0, 0.3), Word(heard, start, start + 0.7)) == rest

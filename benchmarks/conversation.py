@@ -1,27 +1,30 @@
-"""Words, confidence, sentences and speakers in conversation: `conversation.py [releases] [monologues] [locks]`.
+"""Words, sentences and speakers in conversation: `conversation.py [releases] [peer] [monologues] [locks]`.
 
-`releases` needs Resemblyzer, the peer for telling speakers apart. `more_speech.py` lays out `calls` and `voices-test`.
+`peer` needs Resemblyzer, which tells speakers apart. `more_speech.py` lays out `calls` and `voices-test`.
 """
 
-import json
 import os
 import shutil
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from common import DATA, RELEASES, TRANSCRIBE, cell, clips, row, scored, timed
+from rapidfuzz.distance import Levenshtein
 from sklearn.cluster import AgglomerativeClustering
 
 import earmark
 from earmark.audio.decode import in_blocks, read_audio
 from earmark.confidence.judge import ConfidenceJudge
+from earmark.evaluation.scoring.manifest import Clip
 from earmark.evaluation.scoring.trials import read_references
+from earmark.formats.nist.common import first_choice
 from earmark.pipeline.engine import Engine, Job
-from earmark.text.words import ends_sentence, fold
+from earmark.text.words import ends_sentence, fold, word_key
 from earmark.training.augment import trimmed
 
 SETS = {
@@ -62,44 +65,62 @@ def figures(references, folder, language):
     return errors, *shown, f"{sum(counts)} of {len(counts)}"
 
 
+def as_running_text(files, folder, language):
+    """WER and NCE with no regard to time, and how many segments end where the reference has no stop and no new turn."""
+    said, heard, early = [], [], []
+    for file in (file for file in files if file.suffix == ".stm"):
+        (reference,) = read_references(file, language).values()
+        turns = [first_choice(segment.text) for segment in reference.segments if not segment.ignored]
+        words = [(word, n == len(turn) or ends_sentence(word)) for turn in turns for n, word in enumerate(turn, 1)]
+        transcript = earmark.convert(folder / f"{file.stem}.json")
+        lasts = {segment.words[-1] for segment in transcript.segments}
+        keys = [word_key(word.text) for word in transcript.words], [word_key(word) for word, _ in words]
+        for block in Levenshtein.opcodes(*keys).as_matching_blocks():
+            pairs = zip(transcript.words[block.a :], words[block.b : block.b + block.size], strict=False)
+            early += [not stop for word, (_, stop) in pairs if word in lasts]
+        said.append(Clip(file, " ".join(word for word, _ in words), language, "", ""))
+        heard.append(transcript.words)
+    return (*(cell(scored(said, heard), name) for name in ("wer", "nce")), f"{np.mean(early):.1%}") if said else ()
+
+
+@contextmanager
+def transcribed(pattern, language, releases):
+    """Yield a set's references and audio, and a folder with the references and each release's transcripts."""
+    files = sorted(path for path in DATA.glob(pattern) if path.suffix in (".stm", ".rttm"))
+    audio = [next(p for p in file.parent.glob(f"{file.stem}.*") if p.suffix != file.suffix) for file in files]
+    with tempfile.TemporaryDirectory() as top:
+        for folder in ("said", "Resemblyzer", *releases):
+            Path(top, folder).mkdir()
+        for file in files:
+            shutil.copy(file, Path(top, "said"))
+        for release in releases:
+            timed(RELEASES[release], *TRANSCRIBE, "--language", language, "--output", Path(top, release), *audio)
+        yield files, audio, Path(top)
+
+
+HEADINGS = "Set", "System", "Errors", "WER", "EER", "NCE", "Wrong speaker", "DER", "Right number"
+
+
 def releases():
-    row(
-        "Set",
-        "System",
-        "Errors",
-        "WER",
-        "EER",
-        "NCE",
-        "Wrong speaker",
-        "DER",
-        "Right number",
-        "Mid-sentence",
-        "Ellipsis",
-    )
+    row(*HEADINGS, "WER as running text", "Its NCE", "Mid-sentence")
     for name, (language, pattern) in SETS.items():
-        files = sorted(path for path in DATA.glob(pattern) if path.suffix in (".stm", ".rttm"))
-        audio = [next(p for p in file.parent.glob(f"{file.stem}.*") if p.suffix != file.suffix) for file in files]
-        with tempfile.TemporaryDirectory() as top:
-            for folder in ("said", "Resemblyzer", *RELEASES):
-                Path(top, folder).mkdir()
-            for file in files:
-                shutil.copy(file, said := Path(top, "said"))
-            for release, python in RELEASES.items():
-                timed(python, *TRANSCRIBE, "--language", language, "--output", Path(top, release), *audio)
-                texts = [
-                    s["text"] for f in Path(top, release).iterdir() for s in json.loads(f.read_bytes())["segments"]
-                ]
-                endings = [not ends_sentence(text) for text in texts], [text.endswith("...") for text in texts]
-                row(
-                    name, release, *figures(said, Path(top, release), language), *(f"{np.mean(e):.1%}" for e in endings)
-                )
+        with transcribed(pattern, language, RELEASES) as (files, _, top):
+            for release in RELEASES:
+                by_turn = figures(top / "said", top / release, language)
+                row(name, release, *by_turn, *as_running_text(files, top / release, language))
+
+
+def peer():
+    row(*HEADINGS)
+    for name, (language, pattern) in SETS.items():
+        with transcribed(pattern, language, ["today"]) as (files, audio, top):
             for path, file in zip(audio, files, strict=True):
                 (reference,) = read_references(file, language, need_words=False).values()
                 count = len({turn.speaker for turn in reference.diarization.turns})
-                labelled = with_resemblyzer(earmark.convert(Path(top, "today", f"{path.stem}.json")), path, count)
+                labelled = with_resemblyzer(earmark.convert(top / "today" / f"{path.stem}.json"), path, count)
                 text = earmark.render(labelled, "json", name=path.stem)
-                Path(top, "Resemblyzer", f"{path.stem}.json").write_text(text, encoding="utf-8")
-            row(name, "Resemblyzer", *figures(said, Path(top, "Resemblyzer"), language))
+                (top / "Resemblyzer" / f"{path.stem}.json").write_text(text, encoding="utf-8")
+            row(name, "Resemblyzer", *figures(top / "said", top / "Resemblyzer", language))
 
 
 def monologues():
@@ -133,6 +154,6 @@ def locks():
 
 
 if __name__ == "__main__":
-    for part in (releases, monologues, locks):
+    for part in (releases, peer, monologues, locks):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

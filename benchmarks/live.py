@@ -1,4 +1,4 @@
-"""Live captions by the wall clock, on an otherwise idle Linux machine: `live.py [pace] [hours] [readers] [peer]`.
+"""Live captions, on an idle Linux machine: `live.py [pace] [hour] [replay] [silences] [readers] [peer]`.
 
 Audio goes to standard input at the pace of speech. A word's delay runs from its end, as `transcribe` times it, to
 the line that carries it; words that the two hear differently are left out of the delays.
@@ -7,6 +7,7 @@ the line that carries it; words that the two hear differently are left out of th
 import asyncio
 import json
 import os
+import shutil
 import struct
 import subprocess
 import sys
@@ -14,17 +15,40 @@ import threading
 import time
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from common import EARMARK, cell, clips, processors, row, scored, whisper_model
+from common import DATA, EARMARK, RELEASES, cell, clips, processors, row, scored, whisper_model
 from rapidfuzz.distance import Levenshtein
 
 import earmark
 from earmark.audio.decode import read_audio
+from earmark.confidence.judge import ConfidenceJudge
+from earmark.evaluation.scoring.manifest import Clip
+from earmark.evaluation.scoring.trials import read_references
+from earmark.formats.json_lines import transcript_of
+from earmark.formats.nist.common import first_choice
+from earmark.pipeline.engine import Engine
+from earmark.speakers.tracking import VoiceTracker
+from earmark.streaming.recognizer import LiveRecognizer
 from earmark.text.words import word_key
 
+SETS = "long-en", "long-fr", "conversation/en", "conversation/fr", "conversation/es"
 RATE, BLOCK = 16_000, 512
 STREAM_HEADER = b".snd" + struct.pack(">5I", 24, 0xFFFFFFFF, 3, RATE, 1)  # Sun audio of unknown length
+
+
+def recordings(name):
+    """A manifest's clips or, for `conversation/LANGUAGE`, the recordings with words, each as one clip."""
+    if "/" not in name:
+        return clips(name)
+    found = []
+    for stm in sorted((DATA / name).rglob("*.stm")):
+        (reference,) = read_references(stm, name[-2:]).values()
+        text = " ".join(word for turn in reference.segments if not turn.ignored for word in first_choice(turn.text))
+        audio = next(path for path in stm.parent.glob(f"{stm.stem}.*") if path != stm)
+        found.append(Clip(audio, text, name[-2:], "", ""))
+    return found
 
 
 def usage(process):
@@ -79,6 +103,11 @@ def delays(words, times, reference):
     return [times[block.a + n] - reference[block.b + n].end for block in same for n in range(block.size)]
 
 
+def quality(said, heard, files):
+    live, file = scored(said, heard), scored(said, files)
+    return [f"{cell(live, n) if n in live.figures else '–'} ({cell(file, n)})" for n in ("wer", "nce", "eer")]
+
+
 def measure(name, said, command):
     heard, files, final, first, load = [], [], [], [], []
     for clip in said:
@@ -89,11 +118,9 @@ def measure(name, said, command):
         files.append(whole)
         final += delays(words, finished, whole)
         first += delays(words, shown, whole)
-        load.append((used[-1, 0] - used[0, 0]) / (len(samples) / RATE) / 2)
-    live, file = scored(said, heard), scored(said, files)
-    quality = [f"{cell(live, n) if n in live.figures else '–'} ({cell(file, n)})" for n in ("wer", "nce", "eer")]
+        load.append((used[-1, 0] - used[0, 0]) / (len(samples) / RATE))
     times = (np.median(final), np.percentile(final, 95), np.median(first))
-    row(name, *(f"{seconds:.2f} s" for seconds in times), *quality, f"{np.mean(load):.0%}")
+    row(name, *(f"{seconds:.2f} s" for seconds in times), *quality(said, heard, files), f"{np.mean(load):.2f}")
 
 
 OURS = [*EARMARK, "live", "-", "--format", "jsonl", "--language"]
@@ -104,17 +131,53 @@ HEADINGS = (
     "WER (file)",
     "NCE (file)",
     "EER (file)",
-    "Of two cores",
+    "Cores",
 )
 
 
 def pace():
-    """$EARMARK_CLIPS limits how many recordings of each set are played."""
+    """$EARMARK_CLIPS limits how many recordings of each set are played, and $EARMARK_SETS which sets."""
     row("Set", *HEADINGS)
-    for (processor, prefix), name in product(processors().items(), ("long-en", "long-fr")):
-        measure(f"{name}, {processor}", clips(name)[: int(os.environ.get("EARMARK_CLIPS", 99))], [*prefix, *OURS])
+    names, most = os.environ.get("EARMARK_SETS", "").split() or SETS, int(os.environ.get("EARMARK_CLIPS", 99))
+    for (processor, prefix), name, (release, python) in product(processors().items(), names, RELEASES.items()):
+        measure(f"{name}, {processor}, {release}", recordings(name)[:most], [*prefix, python, *OURS[1:]])
     _, used = stream([*OURS, "en"], np.random.default_rng(0).normal(0, 0.002, 20 * RATE))
-    row("Room noise alone", f"{(used[-1, 0] - used[1, 0]) / 18 / 2:.1%} of two cores")
+    row("Room noise alone", f"{(used[-1, 0] - used[1, 0]) / 18:.3f} cores")
+
+
+def hour():
+    """All the speech of the sets, joined and played on for an hour, on the slowest processor, with a file to save."""
+    sounds = [read_audio(clip.audio) for name in SETS for clip in recordings(name)]
+    samples = np.resize(np.concatenate([np.pad(sound, (0, 3 * RATE)) for sound in sounds]), 3600 * RATE)
+    with TemporaryDirectory() as folder:
+        lines, used = stream([*[*processors().values()][-1], *OURS[:-1], "-o", f"{folder}/hour.txt"], samples)
+    ends, finished = np.array([(line["end"], when) for when, line in lines if line["type"] == "word"]).T
+    row("Median delay in each tenth", *(f"{np.median((finished - ends)[ends // 360 == n]):.2f}" for n in range(10)))
+    row("Megabytes after it", *(f"{megabytes:.0f}" for megabytes in used[1:, 1]))
+
+
+def replay():
+    """A simulation of a machine that always keeps up, which gives the words and speakers without the wait."""
+    engine, judge = Engine(), ConfidenceJudge(earmark.Confidence("live"))
+
+    def captioned(audio, language):
+        recognizer = LiveRecognizer(engine.model, engine.lock, judge, language, VoiceTracker(engine.head, None))
+        return transcript_of(recognizer.replay(read_audio(audio)))
+
+    row("Set", "WER (file)", "NCE (file)", "EER (file)", "Voices", "Wrong speaker")
+    for name in SETS:
+        said = recordings(name)
+        heard = [captioned(clip.audio, clip.language) for clip in said]
+        files = [earmark.transcribe(clip.audio, clip.language).words for clip in said]
+        voices, wrong = [len({segment.speaker for segment in transcript.segments}) for transcript in heard], ""
+        if "/" in name:
+            with TemporaryDirectory() as stms, TemporaryDirectory() as folder:
+                for clip, transcript in zip(said, heard, strict=True):
+                    shutil.copy(clip.audio.with_suffix(".stm"), stms)
+                    text = earmark.render(transcript, "json", name=clip.audio.stem)
+                    Path(folder, f"{clip.audio.stem}.json").write_text(text, encoding="utf-8")
+                wrong = cell(earmark.score(stms, folder, name[-2:]), "wrong_speaker")
+        row(name, *quality(said, [transcript.words for transcript in heard], files), voices, wrong)
 
 
 def peer():
@@ -126,7 +189,7 @@ def peer():
     measure("WhisperLiveKit, base", said, [sys.executable, script, str(whisper_model("base"))])
 
 
-def hours():
+def silences():
     """A simulation, faster than speech: the same 20 s every five minutes for two hours, over faint noise."""
     period = np.random.default_rng(0).normal(0, 0.0005, 300 * RATE).astype(np.float32)
     period[: 20 * RATE] += read_audio(clips("long-en")[0].audio)[: 20 * RATE]
@@ -179,6 +242,6 @@ def readers():
 
 
 if __name__ == "__main__":
-    for part in (pace, hours, readers, peer):
+    for part in (pace, hour, replay, silences, readers, peer):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -60,7 +60,7 @@ def voices(source):
 
 
 def readers(source):
-    known = {clip.speaker for name in ("train-en", "test-en") for clip in clips(name)}
+    known = {clip.speaker for name in ("train-en", "test-en", "long-en") for clip in clips(name)}
     found = ((path, f"ls_{path.name.partition('-')[0]}") for path in sorted(source.rglob("*.flac")))
     manifest("readers", [(path, "en", "librispeech", speaker, "") for path, speaker in found if speaker not in known])
 

@@ -78,7 +78,7 @@ def test_rttm_is_never_taken_for_words(save):
 
 @pytest.mark.parametrize("confidence", [0.9, None])
 def test_ctm_reads_back_with_its_speakers(save, confidence):
-    transcript = talk(("Speaker 1", 0, 1), ("spk_0", 2), (None, 3), confidence=confidence)
+    transcript = talk(("Speaker 1", 0, 1), ("spk_0", 2), (None, 3), ("Track 2, speaker 1", 4), confidence=confidence)
     assert earmark.convert(save("x", earmark.render(transcript, "ctm")), "en") == transcript
     assert earmark.render(talk((None, 0)), "ctm", name="r") == "r A 0.000 0.500 yes 0.9\n"
 

@@ -10,7 +10,7 @@ import earmark
 from earmark.audio.encode import encode
 from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
-from earmark.recognizer.recognition import _Reader, encode_lower
+from earmark.recognizer.recognition import Reader, encode_lower
 from earmark.text.scripts import script_in
 from earmark.training.augment import speak, trimmed
 from earmark.units import SAMPLE_RATE
@@ -84,7 +84,7 @@ def test_greek_is_said_to_be_unsupported(record, run):
 
 def reader_of(model, text):
     lock, lower = Lock.load(), encode_lower(model, speak(text, "en-us"), np.ones(1))
-    return _Reader(model, lock, lower, LanguageChoice(lock.languages, "en"))
+    return Reader(model, lock, lower, LanguageChoice(lock.languages, "en"))
 
 
 def test_a_reading_without_punctuation_is_made_again_after_a_primer(model):

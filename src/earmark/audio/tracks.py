@@ -39,7 +39,7 @@ def tracks_in(container: InputContainer, name: str) -> list[Track]:
             code = language_code(stream.metadata.get("language", ""))
             extra = bool(stream.disposition & _EXTRA or _EXTRA_TITLE.search(" ".join(stream.metadata.values())))
             language = None if code in ("", "und", "unk", "mul") else code
-            default, channels = bool(stream.disposition & Disposition.default), stream.layout.channels
+            default, channels = bool(stream.disposition & Disposition.default), stream.codec_context.layout.channels
             surround = {"FC", "LFE"} <= {channel.name for channel in channels}
             tracks.append(Track(number, language, default, extra, len(channels), surround))
     if not tracks:

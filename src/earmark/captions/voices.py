@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from earmark.transcript import Segment, Transcript
 
-NUMBERED = r"(?:Speaker|Locuteur|Track) \d+(?:\+\d+)*"
+NUMBERED = r"(?:Speaker|Locuteur|Track) \d+(?:\+\d+)*(?:, speaker \d+)?"
 """A pattern for the names that earmark itself gives."""
 
 UNKNOWN = {"en": "Unknown", "fr": "Inconnu"}

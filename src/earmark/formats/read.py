@@ -11,7 +11,7 @@ from earmark.confidence.thresholds import Threshold, Tradeoff
 from earmark.errors import EarmarkError
 from earmark.formats import native
 from earmark.formats.fields import FormatError
-from earmark.formats.json_lines import is_events, read_events
+from earmark.formats.json_lines import is_events, read_events, without_torn_line
 from earmark.formats.json_tree import Node, parse_json
 from earmark.formats.lattices import julius, kaldi, slf
 from earmark.formats.lattices.reading import Lattice, check_size, transcribe_lattice
@@ -103,7 +103,7 @@ def parse_transcripts(
     kind = format_of(text, path)
     with naming(path):
         if kind == "json":
-            return _from_json(parse_json(text), language)
+            return _from_json(parse_json(without_torn_line(text)), language)
         if kind == "subtitles":
             found = {"": (read_vtt if text.lstrip().startswith("WEBVTT") else read_srt)(text, language)}
         elif kind == "trs":

@@ -27,7 +27,7 @@ from earmark.text.languages import guess_language
 from earmark.text.normalize import split_words
 from earmark.transcript import Transcript, Word
 
-_LABEL = re.compile(rf"^{NUMBERED}(?:, speaker \d+)?\s?\??\s?:", re.MULTILINE)
+_LABEL = re.compile(rf"^{NUMBERED}\s?\??\s?:", re.MULTILINE)
 
 T = TypeVar("T")
 U = TypeVar("U")

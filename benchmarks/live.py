@@ -33,7 +33,7 @@ from earmark.speakers.tracking import VoiceTracker
 from earmark.streaming.recognizer import LiveRecognizer
 from earmark.text.words import word_key
 
-SETS = "long-en", "long-fr", "conversation/en", "conversation/fr", "conversation/es"
+SETS = os.environ.get("EARMARK_SETS", "long-en long-fr conversation/en conversation/fr conversation/es").split()
 RATE, BLOCK = 16_000, 512
 STREAM_HEADER = b".snd" + struct.pack(">5I", 24, 0xFFFFFFFF, 3, RATE, 1)  # Sun audio of unknown length
 
@@ -138,8 +138,8 @@ HEADINGS = (
 def pace():
     """$EARMARK_CLIPS limits how many recordings of each set are played, and $EARMARK_SETS which sets."""
     row("Set", *HEADINGS)
-    names, most = os.environ.get("EARMARK_SETS", "").split() or SETS, int(os.environ.get("EARMARK_CLIPS", 99))
-    for (processor, prefix), name, (release, python) in product(processors().items(), names, RELEASES.items()):
+    most = int(os.environ.get("EARMARK_CLIPS", 99))
+    for (processor, prefix), name, (release, python) in product(processors().items(), SETS, RELEASES.items()):
         measure(f"{name}, {processor}, {release}", recordings(name)[:most], [*prefix, python, *OURS[1:]])
     _, used = stream([*OURS, "en"], np.random.default_rng(0).normal(0, 0.002, 20 * RATE))
     row("Room noise alone", f"{(used[-1, 0] - used[1, 0]) / 18:.3f} cores")

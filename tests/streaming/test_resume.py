@@ -6,9 +6,10 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
+import numpy as np
 import pytest
 from helpers import spoken
-from tones import running, speak
+from tones import running, sound, speak
 
 import earmark
 from earmark import EarmarkError, Gap, Language, SpeakerChange, Word
@@ -131,12 +132,12 @@ def test_a_journal_of_the_first_release_opens_and_goes_on(save):
     assert words_in(path) == "Bonjour […] à […] tous"
 
 
-def test_after_a_break_the_first_voice_is_the_one_that_spoke_most():
+def test_after_a_break_no_words_go_under_the_name_of_one_of_several_earlier_voices():
     a, b, c, d = spoken("a b c d").words
     history = [a, SpeakerChange(2), b, c, SpeakerChange(3), d]
     events = continued(history, 10, [a, SpeakerChange(2), b, SpeakerChange(1), c])
     shown = [event.text if isinstance(event, Word) else getattr(event, "number", "gap") for event in events]
-    assert shown == ["gap", 2, "a", 4, "b", 2, "c"]
+    assert shown == ["gap", 4, "a", 5, "b", 4, "c"]
     assert SpeakerChange(1) not in continued([a], 10, [b])
 
 
@@ -165,6 +166,15 @@ def test_captions_go_on_where_nothing_private_can_be_kept(tmp_path, save, monkey
     assert words_in(path) == "one" and "links would change" in caplog.text
 
 
+def test_hurried_subtitles_are_saved_without_a_warning_for_each_word(tmp_path):
+    with running(tmp_path, "-", "--serve", "--port", "0", "-o", "class.srt") as process:
+        hurried = [sound(word, 1) for word in ["private", "Question?"] * 20]
+        process.stdin.write((np.concatenate(hurried) * 32767).astype(">i2").tobytes())
+        speak(process, "one")
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 0 and b"subtitles exceed" not in process.stderr.read()
+
+
 def test_the_same_command_goes_on_after_a_kill_with_the_same_links(tmp_path):
     command = ["-", "--serve", "--host", "127.0.0.2", "--port", "0", "-o", "class.txt", "-o", "class.html"]
     with running(tmp_path, *command) as first:
@@ -177,8 +187,8 @@ def test_the_same_command_goes_on_after_a_kill_with_the_same_links(tmp_path):
         assert second.links == first.links and b"Continuing" in second.stderr.readline()
         speak(second, "four")
         second.send_signal(signal.SIGINT)
-        assert json.loads(second.stdout.readline())["speaker"] == 1
+        assert json.loads(second.stdout.readline())["speaker"] == 3
         assert second.wait() == 0
-    assert words_in(tmp_path / "class.txt") == "Speaker 1: one two Speaker 2: Question? Speaker 1: […] four"
+    assert words_in(tmp_path / "class.txt") == "Speaker 1: one two Speaker 2: Question? Speaker 3: […] four"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["class.html", "class.txt"]
     assert not list(private_folder().iterdir())

@@ -5,7 +5,14 @@ import pytest
 from helpers import spoken
 
 from earmark import Word
-from earmark.streaming.settling import Provisional, count_repeated, count_settled, followed, rest_of_compound
+from earmark.streaming.settling import (
+    Provisional,
+    count_before_cut,
+    count_repeated,
+    count_settled,
+    followed,
+    rest_of_compound,
+)
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -56,3 +63,9 @@ def test_a_word_keeps_its_history_when_another_comes_before_it():
 )
 def test_a_word_that_grows_into_a_compound_is_not_written_twice(final, heard, start, rest):
     assert rest_of_compound(Word(final, 0, 0.3), Word(heard, start, start + 0.7)) == rest
+
+
+def test_only_an_unlikely_word_at_the_cut_is_taken_to_be_invented():
+    words = a_pass("I never used to")
+    assert count_before_cut(words, [0.1, 0.9, 0.9, 0.1], now=1.9) == 3
+    assert count_before_cut(words, [0.1, 0.9, 0.1, 0.9], now=1.9) == 4

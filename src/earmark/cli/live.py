@@ -63,7 +63,7 @@ def live(
     transcriber = earmark.Transcriber(
         confidence, threshold or "sparse", model=model, lock=lock, speaker_model=speaker_model, threads=threads
     )
-    logging.getLogger("earmark.captions.cues").disabled = True  # its warnings would repeat at every save
+    logging.getLogger("earmark.captions.cues").setLevel(logging.ERROR)  # its warnings would repeat at every save
     with suppress(KeyboardInterrupt), ExitStack() as running:
         with ExitStack() as saving:
             files = _files(saving, list(dict.fromkeys(outputs or [])), style, confidence.origin)

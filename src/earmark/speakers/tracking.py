@@ -16,10 +16,8 @@ from earmark.units import Floats
 
 _RECENT_WORDS, _CONTEXT_WORDS = 100, 12
 _CLUSTERING_INTERVAL = 0.9
-_NEW_VOICE, _NEW_VOICE_SECONDS = (
-    1.15,
-    1.0,
-)  # a mark cannot be taken back, so a new voice needs more proof than in a file
+_NEW_VOICE = 1.45  # a mark cannot be taken back, so a new voice must lie further off than in a file
+_NEW_VOICE_SECONDS = 1.0
 _SURE_OF_A_CHANGE = 0.6
 
 

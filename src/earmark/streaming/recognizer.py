@@ -19,9 +19,9 @@ from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.speakers.tracking import VoiceTracker
 from earmark.streaming.passes import Pass, StreamDecoder
-from earmark.streaming.settling import COMPARED_LETTERS, Provisional, count_settled, followed
+from earmark.streaming.settling import COMPARED_LETTERS, Provisional, count_before_cut, count_settled, followed
 from earmark.text.words import closes_sentence, word_key
-from earmark.transcript import Event, Language, Partial, Seconds, SpeakerChange, Word, ordered
+from earmark.transcript import Event, Gap, Language, Partial, Seconds, SpeakerChange, Word, ordered, to_millisecond
 from earmark.units import SAMPLE_RATE, Floats
 
 HOP_SECONDS = 0.32
@@ -84,9 +84,12 @@ class LiveRecognizer:
         self._audio = self._since(min(self._accounted, self._decoded))
 
     def finish(self) -> Iterator[Event]:
-        """Make the remaining words final, because the audio has stopped."""
+        """Make the remaining words final, because the audio has stopped. A word that it cut off becomes a gap."""
         if self._latest:
-            yield from self._settle(self._latest, len(self._provisional), last=True)
+            count = len(self._provisional)
+            if self._now - self._spoke < _UNHEARD_EDGE:
+                count = count_before_cut(self._provisional, self._latest.new.likelihoods.tolist(), self._now)
+            yield from self._settle(self._latest, count, last=True, changed=True)
         self._start_afresh()
         self._audio = self._since(self._now)
 
@@ -117,7 +120,7 @@ class LiveRecognizer:
         self._retried, onset = self._now, _times_of(self._since(self._accounted), SURELY_SPEECH)[0]
         decoder = self._decoder.restarted(max(onset - _LEAD_IN, self._accounted, self._now - _RETRY_REACH))
         again = decoder.recognize([])
-        if self._final and again.words and word_key(again.words[0].text) == word_key(self._final[-1].text):
+        if self._evidence and again.words and word_key(again.words[0].text) == word_key(self._evidence.words[-1].text):
             again = again.without(1)
         better = len(again.words) > len(latest.words) and self._wordless(again.words) < skipped
         if not better or again.new.likelihoods.mean() < _RETRY_LIKELIHOOD:
@@ -153,11 +156,14 @@ class LiveRecognizer:
             self._final.append(word)
             self._accounted, self._opens_sentence = word.end, closes_sentence(word.text, "A", self._language)
             yield word
-        self._provisional = self._provisional[count:]
+        self._provisional = [] if last else self._provisional[count:]
         if last:
             self._latest = None
             self._decoder.close(latest)
             self._final.clear()
+            if count < len(latest.words):
+                yield Gap(to_millisecond(min(self._accounted, self._now - STEP_SECONDS)), to_millisecond(self._now))
+                self._accounted = self._now
             yield from self._account_until(self._now)
         else:
             self._latest = latest.without(count)

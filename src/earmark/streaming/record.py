@@ -4,7 +4,6 @@ import logging
 import math
 import secrets
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -60,7 +59,7 @@ class Record:
 def continued(history: Sequence[Event], lost: Seconds, events: Iterable[Event]) -> Iterator[Event]:
     """Yield a gap for the `lost` time, and then a new stream's events, with times and voices that follow the history.
 
-    No voice is remembered. The stream's first is taken for the one that had spoken most, and the others are new.
+    No voice is remembered. A lone speaker is taken to go on. Where there were several, all get new numbers.
     """
     timed = [event for event in history if isinstance(event, Word | Gap)]
     if not timed:
@@ -70,12 +69,11 @@ def continued(history: Sequence[Event], lost: Seconds, events: Iterable[Event]) 
     offset = to_millisecond(end + max(lost, _SHORTEST_BREAK_SECONDS))
     if not isinstance(timed[-1], Gap):
         yield Gap(end, offset)
-    spoken = _words_by_voice(history)
-    main, highest = max(spoken, key=spoken.__getitem__, default=1), max(spoken, default=1)
-    change = SpeakerChange(main) if highest > 1 else None
+    taken = max((event.number for event in history if isinstance(event, SpeakerChange)), default=0)
+    change = SpeakerChange(taken + 1) if taken else None
     for event in events:
         if isinstance(event, SpeakerChange):
-            change = SpeakerChange(main if event.number == 1 else highest + event.number - 1)
+            change = SpeakerChange(taken + event.number)
             continue
         if change and isinstance(event, Word):
             yield change
@@ -83,16 +81,6 @@ def continued(history: Sequence[Event], lost: Seconds, events: Iterable[Event]) 
         if isinstance(event, Word | Gap):
             event = replace(event, start=to_millisecond(event.start + offset), end=to_millisecond(event.end + offset))
         yield event
-
-
-def _words_by_voice(events: Iterable[Event]) -> Counter[int]:
-    voice, spoken = 1, Counter[int]()
-    for event in events:
-        if isinstance(event, SpeakerChange):
-            voice = event.number
-        elif isinstance(event, Word):
-            spoken[voice] += 1
-    return spoken
 
 
 def _require_continuable(file: LiveFile, history: Sequence[Event]) -> None:

@@ -14,6 +14,7 @@ COMPARED_LETTERS = 14
 _SETTLED_AGE = 0.5  # a younger word is too near the cut edge, where the model invents an ending
 _LAST_WORD_AGE = 0.8  # the next word tells whether a sentence has ended, so the last one waits longer for it
 _OVERDUE_AGE = 1.05
+_CUT_WORD_AGE, _CUT_WORD_LIKELIHOOD = 0.5, 0.3
 # The model crowds its words away from the cut edge, so they mostly move later from one pass to the next.
 _DRIFT, _LETTERS_A_SECOND_LATER, _LETTERS_A_SECOND_EARLIER = 0.6, 3, 7
 
@@ -77,5 +78,13 @@ def count_settled(fresh: Sequence[Provisional], now: Seconds) -> int:
     for place, each in enumerate(fresh):
         needed = _SETTLED_AGE if place + 1 < len(fresh) else _LAST_WORD_AGE
         if now - each.word.end < (needed if each.passes > 1 else _OVERDUE_AGE):
+            return place
+    return len(fresh)
+
+
+def count_before_cut(fresh: Sequence[Provisional], likelihoods: Sequence[float], now: Seconds) -> int:
+    """Where the audio stops in mid-speech, return how many words come before the ending that the model invents."""
+    for place, (each, likelihood) in enumerate(zip(fresh, likelihoods, strict=True)):
+        if now - each.word.start < _CUT_WORD_AGE and likelihood < _CUT_WORD_LIKELIHOOD:
             return place
     return len(fresh)

@@ -61,7 +61,9 @@ async function download(format) {
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   copy.unsaved = false;
-  tell(document.querySelector("#downloaded"), other && !served ? "textOnly" : "");
+  const notice = document.querySelector("#downloaded");
+  tell(notice, other && !served ? "textOnly" : "");
+  notice.scrollIntoView({ block: "nearest" });
 }
 
 export function setUpDownloads() {

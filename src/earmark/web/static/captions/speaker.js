@@ -14,13 +14,16 @@ let stopSending = null;
 let starting = null; // stands for a start that is under way, which a pause cancels
 let requests = Promise.resolve();
 let endAskedAt = 0;
+let problem = "";
+
+const report = (key) => tell($("problem"), (problem = key));
 
 // Returns the key of the sentence that says whether the room can read what is said.
 function onAir() {
   const { state, paused } = status;
   const off = room.needsAudio && !stopSending;
   if (state === "ended") return "airEnded";
-  if (state === "offline" || state === "refused") return off ? "airOff" : paused ? "airPaused" : "airOffline";
+  if (state === "offline" || state === "refused") return off || paused ? "airOfflineOff" : "airOffline";
   if (paused) return "airPaused";
   if (state === "listening" || state === "silent") return "airOn";
   if (state === "behind") return "airLate";
@@ -40,6 +43,7 @@ function draw() {
 }
 
 export function showStatus(news) {
+  if (status.state === "offline" && news.state !== "offline" && problem === "unreachable") report("");
   status = news;
   if (status.state === "ended") stop();
   if (!room && status.state !== "offline") describe();
@@ -52,10 +56,10 @@ function control(action) {
   return (requests = requests.then(post).then((answer) => answer.ok, () => false));
 }
 
-function stop(problem = "", told = null) {
+function stop(reason = "", told = null) {
   stopSending?.(told);
   stopSending = starting = null;
-  tell($("problem"), problem);
+  report(reason);
   $("level").value = 0;
   draw();
 }
@@ -84,7 +88,7 @@ async function startSending() {
 async function command(action) {
   const told = control(action);
   stop("", told);
-  if (!(await told)) tell($("problem"), "unreachable");
+  if (!(await told)) report("unreachable");
 }
 
 function onPress(id, act) {
@@ -92,13 +96,14 @@ function onPress(id, act) {
 }
 
 onPress("start", () => {
-  tell($("problem"), "");
+  report("");
   return room.needsAudio ? startSending() : command("start");
 });
 onPress("pause", () => command("pause"));
 onPress("end", () => {
   endAskedAt = performance.now();
   $("ending").showModal();
+  $("end-now").animate({ borderStyle: ["dashed", "dashed"], color: ["var(--quiet)", "var(--quiet)"] }, DOUBLE_CLICK_MS); // it looks as inactive as it is
 });
 $("ending").onsubmit = (event) => {
   if (performance.now() - endAskedAt < DOUBLE_CLICK_MS) event.preventDefault();

@@ -65,6 +65,8 @@ learn({
     "Aucun son n’arrive. La salle lira dès qu’il y en aura."],
   airOffline: ["earmark does not answer. If it has stopped, run the same command again, and the room will read at once.",
     "earmark ne répond pas. S’il s’est arrêté, relancez la même commande\u00a0: la salle lira aussitôt."],
+  airOfflineOff: ["earmark does not answer, and the room reads nothing. If it has stopped, run the same command again, and then press Start.",
+    "earmark ne répond pas, et la salle ne lit rien. S’il s’est arrêté, relancez la même commande, puis appuyez sur Démarrer."],
   airEnded: ["Ended: nothing more is shown or saved.", "Terminé\u00a0: plus rien n’est affiché ni enregistré."],
   tab: ["Use a tab’s audio instead of the microphone", "Utiliser le son d’un onglet au lieu du micro"],
   otherSound: ["The sound comes from earmark’s source, not from this page. If that is a delayed stream, let the delay pass before you press Start.",

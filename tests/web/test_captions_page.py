@@ -15,7 +15,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from helpers import fetch
 from playwright.sync_api import expect
-from rooms import new_room, opened, say, shows
+from rooms import opened, say, shows
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
@@ -25,17 +25,6 @@ from earmark.audio.encode import encode
 from earmark.web.room import Room
 
 WORDS = "Nous suivons une rivière depuis la montagne jusqu'à la mer et nous mesurons son eau"
-
-
-@pytest.fixture
-def room():
-    return new_room()
-
-
-@pytest.fixture
-def site(room):
-    with opened(room) as served:
-        yield served
 
 
 def test_a_reader_switches_marks_with_one_key_and_the_choice_is_remembered(room, site, page):

@@ -10,17 +10,6 @@ from earmark import Gap, Language, Partial, SpeakerChange, Status
 FAKE_WAKE_LOCK = "window.locks = []; navigator.wakeLock.request = async () => locks[locks.push({ release() { this.released = true; } }) - 1]"
 
 
-@pytest.fixture
-def room():
-    return new_room()
-
-
-@pytest.fixture
-def site(room):
-    with opened(room) as served:
-        yield served
-
-
 def with_settings(link, settings):
     return link.replace("#", f"?{settings}#")
 

@@ -7,8 +7,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from functools import partial
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -20,12 +19,12 @@ from earmark.cli.messages import complain, tell
 from earmark.cli.output import check_writable, emit, format_from_ending, is_terminal
 from earmark.cli.signals import stopping_gently
 from earmark.errors import EarmarkError
-from earmark.options import Confidence, Style
+from earmark.options import Confidence, Format, Style
 from earmark.transcript import Event, Status
 
 if TYPE_CHECKING:
-    from earmark.streaming.journal import LiveFile
-    from earmark.web.server import Address
+    from earmark.web.captions import CaptionsSite
+    from earmark.web.event import LiveEvent
 
 _WARNING_INTERVAL_SECONDS = 30.0
 _FALLING_BEHIND = "this machine is falling behind: captions will be later and rougher, and […] shows any skip"
@@ -56,83 +55,55 @@ def live(
     threads: flags.Threads = None,
 ) -> None:
     """Caption speech as it is spoken. Press Ctrl-C to end. After a crash, the same command continues the event."""
-    from earmark.streaming.pushed import PushedAudio
-    from earmark.streaming.record import Record, private_files
+    from earmark.web.event import LiveEvent, Speech
 
     style, confidence = Style(marks, alphabet, beside), Confidence("live", estimator=estimator)
     transcriber = earmark.Transcriber(
         confidence, threshold or "sparse", model=model, lock=lock, speaker_model=speaker_model, threads=threads
     )
     logging.getLogger("earmark.captions.cues").setLevel(logging.ERROR)  # its warnings would repeat at every save
-    with suppress(KeyboardInterrupt), ExitStack() as running:
-        with ExitStack() as saving:
-            files = _files(saving, list(dict.fromkeys(outputs or [])), style, confidence.origin)
-            if serve and not files:
-                files = [*map(saving.enter_context, private_files(f"{host} {port} {source}", confidence.origin))]
-            record, room, news = Record(files), None, "Listening. Ctrl-C stops."
-            address = _address(host, port, record.port) if serve else None
-            audio = PushedAudio() if serve and not source else None
-            captions = transcriber.live(audio.source() if audio else source, language, track=track, speakers=speakers)
-            if address and record.paused:
-                captions.pause()
-            signals = running.enter_context(stopping_gently(captions.end))
-            record.begin(address.port if address else 0, paused=captions.paused)
-            if address:
-                from earmark.web.captions import CaptionsSite
-                from earmark.web.room import Room
-                from earmark.web.server import serving
-
-                room = Room(style, transcriber.mark_levels(), confidence.origin, record.name, record.history)
-                site = CaptionsSite(address, room, captions, audio, record.note_pause)
-                running.enter_context(serving(site.app, address))
-                news = f"Speaker: {site.speaker_link}\nReaders: {site.reader_link}\nOverlay: {site.overlay_link}"
-            tell(news)
-            if record.broke_off:
-                when = time.strftime("%H:%M", time.localtime(record.broke_off))
-                tell(f"Continuing the event that broke off at {when}.{' It is still paused.' * captions.paused}")
-            printer = _Printer(format, style, confidence.origin, on_failure=captions.end)
-            running.callback(captions.close)
-            saving.callback(printer.close)
-            with suppress(KeyboardInterrupt):
-                for event in record.saving(captions):
-                    if room:
-                        room.publish(event)
-                    printer.show(event)
-        if room:
-            room.end()
+    speech, files = Speech(source, language, track, speakers), _formats_of(outputs or [])
+    with (
+        suppress(KeyboardInterrupt),
+        LiveEvent(transcriber, speech, files, style, confidence.origin, (host, port) if serve else None) as event,
+        stopping_gently(event.captions.end) as signals,
+        event.running() as site,
+    ):
+        _announce(event, site)
+        printer = _Printer(format, style, confidence.origin, on_failure=event.captions.end)
+        with closing(printer), suppress(KeyboardInterrupt):
+            for caption in event:
+                printer.show(caption)
+        event.finish()
         if printer.failure and not signals:
             raise printer.failure
-        if room and not signals:
+        if site and not signals:
             tell("The captions have ended. Readers can still open them until Ctrl-C.")
             while not signals:
                 time.sleep(0.2)
 
 
-def _address(host: str, port: int, earlier_port: int) -> Address:
-    """Where any port will do, take the one that is in the links from before a crash."""
-    from earmark.web.server import Address
-
-    if earlier_port and not port:
-        with suppress(EarmarkError):
-            return Address(host, earlier_port)
-    return Address(host, port)
-
-
-def _files(stack: ExitStack, outputs: list[Path], style: Style, origin: str) -> list[LiveFile]:
-    from earmark.streaming.journal import LiveFile
-
-    files = []
+def _formats_of(outputs: list[Path]) -> dict[Path, Format | None]:
+    """Return each output's format, which is None for JSON lines, once sure that it can be written."""
+    formats = {}
     for output in outputs:
         if output.is_dir():
             raise EarmarkError(f"{output}: is a folder; name a file")
         if output.suffix == ".jsonl" and output.with_suffix("") in outputs:
             raise EarmarkError(f"{output}: is where the journal of {output.stem} goes; choose another name")
         check_writable(output.parent)
-        render = None
-        if output.suffix != ".jsonl":
-            render = partial(earmark.render, format=format_from_ending(output), style=style, name=output.stem)
-        files.append(stack.enter_context(LiveFile(output, render, origin)))
-    return files
+        formats[output] = None if output.suffix == ".jsonl" else format_from_ending(output)
+    return formats
+
+
+def _announce(event: LiveEvent, site: CaptionsSite | None) -> None:
+    if site:
+        tell(f"Speaker: {site.speaker_link}\nReaders: {site.reader_link}\nOverlay: {site.overlay_link}")
+    else:
+        tell("Listening. Ctrl-C stops.")
+    if event.record.broke_off:
+        when = time.strftime("%H:%M", time.localtime(event.record.broke_off))
+        tell(f"Continuing the event that broke off at {when}.{' It is still paused.' * event.captions.paused}")
 
 
 class _Printer:

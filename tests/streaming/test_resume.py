@@ -189,6 +189,6 @@ def test_the_same_command_goes_on_after_a_kill_with_the_same_links(tmp_path):
         second.send_signal(signal.SIGINT)
         assert json.loads(second.stdout.readline())["speaker"] == 3
         assert second.wait() == 0
-    assert words_in(tmp_path / "class.txt") == "Speaker 1: one two Speaker 2: Question? Speaker 3: […] four"
+    assert words_in(tmp_path / "class.txt") == "Speaker 1: one two Speaker 2: Question? […] Speaker 3: four"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["class.html", "class.txt"]
     assert not list(private_folder().iterdir())

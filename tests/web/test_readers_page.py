@@ -5,7 +5,9 @@ from helpers import spoken
 from playwright.sync_api import expect
 from rooms import new_room, opened, say, shows, state_is
 
+import earmark
 from earmark import Gap, Language, Partial, SpeakerChange, Status
+from earmark.streaming.record import continued
 
 FAKE_WAKE_LOCK = "window.locks = []; navigator.wakeLock.request = async () => locks[locks.push({ release() { this.released = true; } }) - 1]"
 
@@ -79,6 +81,20 @@ def test_after_a_crash_an_open_page_keeps_a_word_that_the_journal_lost(page):
         shows(page, "un deux")
     with opened(new_room(name=room.name, history=[one, Gap(one.end, three.start), three]), site.port, public=True):
         shows(page, "un deux […] trois")
+
+
+@pytest.mark.parametrize(
+    ("change", "paragraphs"),
+    [([SpeakerChange(2)], ["one", "Speaker 2: two […]", "Speaker 3: three"]), ([], ["one two […]", "three"])],
+)
+def test_after_a_crash_the_gap_ends_the_earlier_paragraph_on_the_page_and_in_the_files(page, change, paragraphs):
+    one, two, three = spoken("one two three").words
+    before = [Language("en"), one, *change, two]
+    with opened(room := new_room(history=[*before, *continued(before, 60, [three])])) as site:
+        page.goto(site.reader_link)
+        expect(page.locator("#text p")).to_have_text(paragraphs, use_inner_text=True)
+    assert earmark.render(room.transcript()).removeprefix("Speaker 1: ").strip().split("\n\n") == paragraphs
+    assert "[…]" not in earmark.render(room.transcript(), "srt").strip().split("\n\n")[-1]
 
 
 def test_the_same_words_stay_in_view_when_the_layout_changes(room, site, page):

@@ -39,15 +39,23 @@ def check_oracle(transcript: Transcript, style: Style) -> None:
 
 
 def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:
-    """Yield each segment that has words, with the gaps before its end. Each later gap comes with an empty segment."""
+    """Yield each segment that has words, with the gaps before its end. Each later gap comes with an empty segment.
+
+    So does a gap between two segments of a live transcript. It stays with the earlier speaker, as readers saw it.
+    """
+
+    def alone(gap: Gap) -> tuple[Segment, list[Gap]]:
+        return replace(last, start=gap.start, end=gap.end, words=()), [gap]
+
     gaps, last = sorted(transcript.gaps, key=lambda gap: -gap.start), Segment(0, 0, ())
-    for last in (segment for segment in transcript.segments if segment.words):
-        own = []
-        while gaps and gaps[-1].start < last.end:
+    for segment in (segment for segment in transcript.segments if segment.words):
+        while transcript.is_live and last.words and gaps and gaps[-1].start < segment.start:
+            yield alone(gaps.pop())
+        own, last = [], segment
+        while gaps and gaps[-1].start < segment.end:
             own.append(gaps.pop())
-        yield last, own
-    for gap in reversed(gaps):
-        yield replace(last, start=gap.start, end=gap.end, words=()), [gap]
+        yield segment, own
+    yield from map(alone, reversed(gaps))
 
 
 def segment_spans(

@@ -204,3 +204,17 @@ def test_the_settings_do_not_overlap_on_a_small_phone(site, page, language):
     assert choices.evaluate(
         "all => [all, ...all.querySelectorAll('.choice')].every((e) => e.scrollWidth <= e.clientWidth)"
     )
+
+
+def test_the_notice_that_a_download_is_only_text_comes_into_view_on_a_small_phone(room, page):
+    page.set_viewport_size({"width": 320, "height": 568})
+    with opened(room) as site:
+        page.goto(site.reader_link)
+        say(room, "bonjour")
+        shows(page, "bonjour")
+    state_is(page, "Reconnecting…")
+    page.click("#open-settings")
+    page.locator("#formats").evaluate("row => row.scrollIntoView({ block: 'end' })")
+    assert downloaded(page, "SRT") == ("captions.txt", "bonjour\n")
+    expect(page.locator("#downloaded")).to_contain_text("plain text")
+    expect(page.locator("#downloaded")).to_be_in_viewport(ratio=0.95)

@@ -153,6 +153,49 @@ def test_no_single_gesture_ends_the_class(speaker):
         assert not site.captions.ended
 
 
+def test_the_end_button_looks_inactive_for_as_long_as_it_ignores_a_click(speaker):
+    look_at = """(button, time) => {
+      for (const animation of button.getAnimations()) animation.currentTime = time;
+      const { borderStyle, color } = getComputedStyle(button);
+      return [borderStyle, color];
+    }"""
+    with opened(new_room()) as site:
+        speaker.goto(site.speaker_link)
+        speaker.click("#pause")
+        told(speaker, "Paused")
+        inactive = speaker.locator("#pause").evaluate(look_at, 0)
+        speaker.context.new_cdp_session(speaker).send("Animation.setPlaybackRate", {"playbackRate": 0})
+        speaker.click("#end")
+        button = speaker.get_by_role("button", name="End for everyone")
+        first, last, after = (button.evaluate(look_at, milliseconds) for milliseconds in (0, 699, 700))
+        assert first == last == inactive
+        assert after[0] != inactive[0] and after[1] != inactive[1]
+
+
+@pytest.mark.parametrize("paused", [False, True])
+def test_a_server_that_is_down_is_shown_while_no_sound_is_sent(tmp_path, speaker, paused):
+    with running(tmp_path, *["-"] * paused, "--serve", "--port", "0") as process:
+        speaker.goto(process.links[0])
+        if paused:
+            speaker.click("#pause")
+        told(speaker, "Paused" if paused else "The microphone is off")
+    told(speaker, "does not answer, and the room reads nothing")
+    told(speaker, "then press Start")
+    expect(speaker.locator("#air")).to_have_css("border-style", "dashed")
+
+
+def test_the_problem_of_an_unreachable_server_goes_when_the_server_is_back(speaker):
+    with opened(room := new_room()) as site:
+        speaker.goto(site.speaker_link)
+        told(speaker, "The microphone is off")
+    state_is(speaker, "Reconnecting…")
+    speaker.click("#start")
+    expect(speaker.locator("#problem")).to_contain_text("did not answer")
+    with opened(new_room(name=room.name), site.port):
+        told(speaker, "The microphone is off")
+        expect(speaker.locator("#problem")).to_be_empty()
+
+
 def test_a_pause_cancels_a_start_that_waits_and_stops_another_pages_microphone(page, speaker):
     with opened(new_room()) as site:
         speaker.goto(site.speaker_link)

@@ -127,3 +127,10 @@ def test_an_edit_made_to_a_live_file_during_the_event_is_kept(tmp_path):
         "class.txt": "one two three\n",
         "class.txt.bak": "One, two",
     }
+
+
+def test_a_wrong_ending_is_refused_with_the_endings_that_the_command_takes(run):
+    live, convert = run("live", "-", "-o", "x.docx"), run("convert", "talk.ctm", "-o", "x.docx")
+    assert live.returncode == convert.returncode == 1
+    assert "x.docx: its ending names no format" in convert.stderr and ".jsonl" not in convert.stderr
+    assert live.stderr.split() == f"{convert.stderr.strip()}, .jsonl".split()

@@ -92,7 +92,7 @@ def _formats_of(outputs: list[Path]) -> dict[Path, Format | None]:
         if output.suffix == ".jsonl" and output.with_suffix("") in outputs:
             raise EarmarkError(f"{output}: is where the journal of {output.stem} goes; choose another name")
         check_writable(output.parent)
-        formats[output] = None if output.suffix == ".jsonl" else format_from_ending(output)
+        formats[output] = None if output.suffix == ".jsonl" else format_from_ending(output, [".jsonl"])
     return formats
 
 

@@ -136,9 +136,11 @@ def single_output(outputs: Sequence[Path] | None, default: Path) -> Path:
     return outputs[0] if outputs else default
 
 
-def format_from_ending(path: Path) -> Format:
+def format_from_ending(path: Path, other_endings: Sequence[str] = ()) -> Format:
+    """Return the format that a file's ending names. A refusal also lists the `other_endings` that the command takes."""
     if (kind := FORMAT_OF_ENDING.get(path.suffix.lower())) is None:
-        raise EarmarkError(f"{path}: its ending names no format; use one of {', '.join(_ENDINGS.values())}")
+        endings = ", ".join([*_ENDINGS.values(), *other_endings])
+        raise EarmarkError(f"{path}: its ending names no format; use one of {endings}")
     return kind
 
 

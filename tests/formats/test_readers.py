@@ -10,6 +10,7 @@ from helpers import spoken, summary
 
 import earmark
 from earmark import Alternative, EarmarkError, Gap
+from earmark.formats.json_lines import EventLines
 from earmark.system import files
 
 SAID = [("Hello,", 0.5, 0.9, 0.9), ("world.", 1.0, 1.5, 0.25)]
@@ -89,6 +90,39 @@ def test_each_recognisers_json(save, name):
 
 def test_json_values_printed_one_after_another(save):
     assert summary(earmark.convert(save("vosk.txt", '{"partial": ""}\n' + json.dumps(VOSK, indent=1)))) == SAID
+
+
+@pytest.mark.parametrize("torn", [b"{", b'{"type": "word", "text": "\xc3', b"\0" * 40, b'{"type": "wo\0\0'])
+def test_a_journal_is_read_up_to_its_torn_last_line(save, torn):
+    said = spoken("déjà là", "fr")
+    journal = "".join(map(EventLines(), said.words)).encode()
+    assert summary(earmark.convert(save("class.txt.jsonl", journal + torn))) == summary(said)
+
+
+def test_a_journal_that_is_torn_before_its_last_line_is_refused(save):
+    line = EventLines()(Gap(0, 1))
+    with pytest.raises(EarmarkError, match="its JSON is broken"):
+        earmark.convert(save("class.txt.jsonl", f"{line}{line[:12]}\n{line}"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{json.dumps(VOSK)}\n{{",
+        f'{json.dumps(VOSK)}\n{{"type": "Results", "chan',
+        '{"type": "Results", "channel": {"alternatives": [',
+        '{"monologues": [{"elements": [\n{"type": "text", "value": "Hel',
+        earmark.render(spoken("one"), "json") + "{",
+        '{"format": "earmark/1", "segments": [\n{',
+    ],
+    ids=["stream", "typed stream", "one line", "typed item", "two of ours", "ours"],
+)
+def test_other_json_that_is_cut_short_is_refused_at_its_last_line(save, text):
+    with pytest.raises(
+        EarmarkError, match=rf"line {len(text.splitlines())}, column \d+: its JSON is broken"
+    ) as refusal:
+        earmark.convert(save("cut.json", text))
+    assert ", column 1:" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("kind", TEXTS)

@@ -54,6 +54,15 @@ def _line(kind: str, **fields: object) -> str:
     return json.dumps({"type": kind} | fields, ensure_ascii=False) + "\n"
 
 
+def is_journal(text: str) -> bool:
+    """Whether the text starts with a whole event on a line of its own."""
+    first, newline, _ = text.lstrip().partition("\n")
+    try:
+        return bool(newline) and first.startswith(_LINE_START) and is_events(Node(json.loads(first)))
+    except (ValueError, RecursionError):
+        return False
+
+
 def without_torn_line(text: str) -> str:
     """Return JSON lines without a last event that a power cut left half written, or filled with zeros."""
     whole, newline, last = text.rpartition("\n")

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 import time
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,6 +35,7 @@ from earmark.text.words import word_key
 
 SETS = os.environ.get("EARMARK_SETS", "long-en long-fr conversation/en conversation/fr conversation/es").split()
 RATE, BLOCK = 16_000, 512
+HOUR, PAUSE = 3600, 4
 STREAM_HEADER = b".snd" + struct.pack(">5I", 24, 0xFFFFFFFF, 3, RATE, 1)  # Sun audio of unknown length
 
 
@@ -60,7 +61,7 @@ def usage(process):
 
 
 def stream(command, samples, pace=1.0):
-    """Each line printed, with its time on the audio's clock; and the process's usage at each tenth of the audio."""
+    """Each line printed, with its time on the audio's clock; and that clock with the usage, every 2 s."""
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         while not process.stderr.readline().startswith(b"Listening"):
             assert process.poll() is None
@@ -72,8 +73,8 @@ def stream(command, samples, pace=1.0):
                 time.sleep(max(0, began + (start + BLOCK) / RATE / pace - time.monotonic()))
                 process.stdin.write((np.clip(samples[start : start + BLOCK], -1, 1) * 32767).astype(">i2").tobytes())
                 process.stdin.flush()
-                if start >= len(used) * (len(samples) - BLOCK) / 10:
-                    used.append(usage(process))
+                if start >= len(used) * 2 * RATE:
+                    used.append((start / RATE, *usage(process)))
             process.stdin.close()
 
         threading.Thread(target=feed).start()
@@ -118,9 +119,17 @@ def measure(name, said, command):
         files.append(whole)
         final += delays(words, finished, whole)
         first += delays(words, shown, whole)
-        load.append((used[-1, 0] - used[0, 0]) / (len(samples) / RATE))
+        load.append(cores_in(used))
+    report(name, said, heard, files, final, first, np.mean(load))
+
+
+def cores_in(used):
+    return np.ptp(used[:, 1]) / np.ptp(used[:, 0])
+
+
+def report(name, said, heard, files, final, first, cores):
     times = (np.median(final), np.percentile(final, 95), np.median(first))
-    row(name, *(f"{seconds:.2f} s" for seconds in times), *quality(said, heard, files), f"{np.mean(load):.2f}")
+    row(name, *(f"{seconds:.2f} s" for seconds in times), *quality(said, heard, files), f"{cores:.2f}")
 
 
 OURS = [*EARMARK, "live", "-", "--format", "jsonl", "--language"]
@@ -142,18 +151,40 @@ def pace():
     for (processor, prefix), name, (release, python) in product(processors().items(), SETS, RELEASES.items()):
         measure(f"{name}, {processor}, {release}", recordings(name)[:most], [*prefix, python, *OURS[1:]])
     _, used = stream([*OURS, "en"], np.random.default_rng(0).normal(0, 0.002, 20 * RATE))
-    row("Room noise alone", f"{(used[-1, 0] - used[1, 0]) / 18:.3f} cores")
+    row("Room noise alone", f"{cores_in(used[1:]):.3f} cores")
 
 
 def hour():
-    """All the speech of the sets, joined and played on for an hour, on the slowest processor, with a file to save."""
-    sounds = [read_audio(clip.audio) for name in SETS for clip in recordings(name)]
-    samples = np.resize(np.concatenate([np.pad(sound, (0, 3 * RATE)) for sound in sounds]), 3600 * RATE)
+    """All the sets in one stream, played on for an hour with no language given, on the slowest processor."""
+    said = {name: recordings(name) for name in SETS}
+    everything = [clip for own in said.values() for clip in own]
+    transcribed = earmark.Transcriber().transcribe_all(clip.audio for clip in everything)
+    files = {clip.audio: transcript.words for clip, transcript in zip(everything, transcribed, strict=True)}
+    sounds = [np.pad(read_audio(clip.audio), (PAUSE * RATE // 2,) * 2) for clip in everything]
+    edges = pairwise(np.cumsum([0, *map(len, sounds)]) / RATE)
+    spans = {clip.audio: span for clip, span in zip(everything, edges, strict=True)}
     with TemporaryDirectory() as folder:
-        lines, used = stream([*[*processors().values()][-1], *OURS[:-1], "-o", f"{folder}/hour.txt"], samples)
-    ends, finished = np.array([(line["end"], when) for when, line in lines if line["type"] == "word"]).T
-    row("Median delay in each tenth", *(f"{np.median((finished - ends)[ends // 360 == n]):.2f}" for n in range(10)))
-    row("Megabytes after it", *(f"{megabytes:.0f}" for megabytes in used[1:, 1]))
+        command = [*[*processors().values()][-1], *OURS[:-1], "-o", f"{folder}/hour.txt"]
+        lines, used = stream(command, np.resize(np.concatenate(sounds), HOUR * RATE))
+    words, finished, shown = finals(lines)
+    row("Set", *HEADINGS)
+    for name, own in said.items():
+        heard, final, first = [], [], []
+        for clip in own:
+            start, end = spans[clip.audio]
+            part = slice(*np.searchsorted([word.middle for word in words], (start, end)))
+            heard.append(words[part])
+            final += delays(words[part], np.array(finished[part]) - start - PAUSE / 2, files[clip.audio])
+            first += delays(words[part], np.array(shown[part]) - start - PAUSE / 2, files[clip.audio])
+        span = spans[own[0].audio][0], spans[own[-1].audio][1]
+        cores = np.ptp(np.interp(span, used[:, 0], used[:, 1])) / (np.ptp(span) - PAUSE * len(own))
+        report(name, own, heard, [files[clip.audio] for clip in own], final, first, cores)
+    ends, again = np.array([word.end for word in words]), sum(map(len, sounds)) / RATE
+    waits = np.array(finished) - ends
+    twice = (waits[(ends > start) & (ends < start + HOUR - again)] for start in (0, again))
+    row("The same speech, first and last", *(f"{np.median(w):.2f} s, {np.percentile(w, 95):.2f} s" for w in twice))
+    tenths = np.interp(np.arange(1, 11) * HOUR / 10, used[:, 0], used[:, 2])
+    row("Megabytes after each tenth", *(f"{megabytes:.0f}" for megabytes in tenths))
 
 
 def replay():
@@ -198,7 +229,7 @@ def silences():
     turns = [[word for word in words if (word.start + 1) // 300 == turn] for turn in range(24)]
     row("Words a turn", f"{min(map(len, turns))} to {max(map(len, turns))}")
     row("Drift of the last turn", f"{turns[-1][1].start - 23 * 300 - turns[0][1].start:+.2f} s")
-    row("Megabytes, at each tenth", " ".join(f"{megabytes:.0f}" for megabytes in used[1:, 1]))
+    row("Megabytes, at each tenth", " ".join(f"{megabytes:.0f}" for megabytes in used[359::360, 2]))
 
 
 def readers():

@@ -1,6 +1,7 @@
-"""Train the shipped adapter of one language.
+"""Train the shipped adapters of one language, one for files and one for live captions.
 
-It learns from real conversations, from simulated ones, and from the clips as they were read. The model stays frozen.
+Both learn from real conversations, from simulated ones, and from the clips as they were read. The live one also hears
+conversations as a stream encodes them. The model stays frozen.
 """
 
 from collections import Counter
@@ -26,28 +27,38 @@ from earmark.evaluation.scoring.manifest import Clip
 from earmark.options import Confidence
 from earmark.pipeline.engine import Engine, Job
 from earmark.recognizer.adapter import Adapter, adapter_path
+from earmark.recognizer.incremental import IncrementalEncoder
 from earmark.recognizer.model import Model
 from earmark.recognizer.network import DECODER_WIDTH
 from earmark.recognizer.recognition import FIRST_STEERING, encode_lower
 from earmark.recognizer.search import FRAME_SECONDS, search
 from earmark.recognizer.words import best_words
+from earmark.streaming.passes import STEERING
 from earmark.system.console import tracked
 from earmark.training.conversation import Conversation, spread
 from earmark.training.corpus import conversation_of, read_corpus
-from earmark.transcript import Transcript, Word
+from earmark.transcript import Seconds, Transcript, Word
 from earmark.units import SAMPLE_RATE, Floats, Integers
 
 _TOKENS, _HIDDEN_UNITS = 60, 128
 _SIMULATED_ROUNDS, _CLIPS_A_CONVERSATION = 2, 10
 _REACH_SECONDS = 2.0
+_HOP_FRAMES, _AGE_FRAMES = 8, 6
 _BAND_FRAMES, _PUNCTUATION_FRAMES = 4, 10
 _EPOCHS, _LEARNING_RATE, _WARM_UP_STEPS, _WEIGHT_DECAY, _DROPOUT = 6, 3e-3, 30, 0.05, 0.25
+
+
+@dataclass(frozen=True)
+class Source:
+    make: Callable[[], Conversation]
+    live: bool
 
 
 @dataclass(frozen=True)
 class Target:
     """A piece of audio, its tokens, and the frames between which each of those may lie."""
 
+    start: Seconds
     frames: Floats
     tokens: list[int]
     earliest: Integers
@@ -75,9 +86,7 @@ def targets(engine: Engine, language: str, conversation: Conversation) -> Iterat
     model, lock, table = engine.model, engine.lock, engine.model.token_table
     for piece in cut_pieces(detect_speech(in_blocks(conversation.samples))):
         hidden, speech, _ = encode_lower(model, piece.samples, piece.speech)
-        frames = model.encode_upper(
-            hidden + FIRST_STEERING.get(language, 0) * lock.push(lock.votes(hidden, speech), language)
-        )
+        frames = model.encode_upper(hidden + FIRST_STEERING * lock.first_push(lock.votes(hidden, speech), language))
         (graph, spellings), (start, end) = search(model, frames), piece.span
         best = best_words(graph, spellings, language)
         heard = [Word(word.text, graph.starts[word.arcs[0]], graph.ends[word.arcs[-1]]) for word in best]
@@ -92,7 +101,30 @@ def targets(engine: Engine, language: str, conversation: Conversation) -> Iterat
                 (np.minimum(starts, ends) / FRAME_SECONDS).astype(int),
                 (ends / FRAME_SECONDS).astype(int),
             )
-            yield Target(frames, tokens.tolist(), earliest - _BAND_FRAMES, latest + late)
+            yield Target(start, frames, tokens.tolist(), earliest - _BAND_FRAMES, latest + late)
+
+
+def streamed(engine: Engine, language: str, samples: Floats) -> Floats:
+    """Return each frame as a live stream has it when its word is about to become final."""
+    encoder, lock, hop = IncrementalEncoder(engine.model), engine.lock, round(_HOP_FRAMES * FRAME_SECONDS * SAMPLE_RATE)
+    taken, count = [], 0
+    for block, speech in detect_speech(samples[first : first + hop] for first in range(0, len(samples), hop)):
+        encoder.add(block, speech)
+        lower = encoder.lower()
+        push = STEERING * lock.first_push(lock.votes(lower.hidden, lower.speech), language)
+        fresh = encoder.upper(push)[count - encoder.first :]
+        taken.append(fresh[:-_AGE_FRAMES])
+        count += len(taken[-1])
+    return np.concatenate([*taken, fresh[-_AGE_FRAMES:]])
+
+
+def both_targets(engine: Engine, language: str, source: Source) -> tuple[list[Target], list[Target]]:
+    """Return the targets with a file's frames and, if the source is also heard live, with a stream's."""
+    filed = list(targets(engine, language, conversation := source.make()))
+    if not source.live:
+        return filed, []
+    frames = streamed(engine, language, conversation.samples)
+    return filed, [replace(t, frames=frames[round(t.start / FRAME_SECONDS) :][: len(t.frames)]) for t in filed]
 
 
 def example(model: Model, tokens: Integers, target: Target) -> Example:
@@ -161,7 +193,7 @@ def fit(examples: Sequence[Example]) -> list[Floats]:
     return [*scaled, bias - means[0] @ scaled[0] - means[1] @ scaled[1], output, output_bias]
 
 
-def sources(engine: Engine, language: str, paths: Sequence[Path]) -> list[Callable[[], Conversation]]:
+def sources(engine: Engine, language: str, paths: Sequence[Path]) -> list[Source]:
     def as_read(clip: Clip) -> Conversation:
         samples = read_audio(clip.audio)
         return Conversation(
@@ -174,23 +206,28 @@ def sources(engine: Engine, language: str, paths: Sequence[Path]) -> list[Callab
     heard = [(clip, result) for clip, result in zip(clips, results, strict=True) if isinstance(result, Transcript)]
     order = [heard[place] for _ in range(_SIMULATED_ROUNDS) for place in rng.permutation(len(heard))]
     firsts = range(0, len(order), _CLIPS_A_CONVERSATION)
-    simulated = [partial(conversation_of, order[first : first + _CLIPS_A_CONVERSATION], first) for first in firsts]
-    return [*(recording.conversation for recording in recordings), *simulated, *(partial(as_read, c) for c in clips)]
+    parts = ((first, order[first : first + _CLIPS_A_CONVERSATION]) for first in firsts)
+    return [
+        *(Source(recording.conversation, live=True) for recording in recordings),
+        *(Source(partial(conversation_of, part, first), live=first < len(heard)) for first, part in parts),
+        *(Source(partial(as_read, clip), live=False) for clip in clips),
+    ]
 
 
 def main(
     language: str, speech: Annotated[list[Path], typer.Argument(help="Manifests, and folders with STM files.")]
 ) -> None:
-    """Rebuild a language's shipped adapter. Then train the confidence estimator again."""
+    """Rebuild a language's shipped adapters. Then train the confidence estimator again."""
     adapter_path(language).unlink(missing_ok=True)  # so that the clips are cut as the model alone hears them
     found = sources(engine := Engine(), language, speech)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(engine.workers) as pool:
-        cut = pool.map(lambda source: list(targets(engine, language, source())), found)
-        pieces = list(chain.from_iterable(tracked(cut, "Encoding", len(found))))
-        commonest = Counter(token for piece in pieces for token in piece.tokens).most_common(_TOKENS - 1)
+        cut = list(tracked(pool.map(partial(both_targets, engine, language), found), "Encoding", len(found)))
+        filed, live = (list(chain(*kind)) for kind in zip(*cut, strict=True))
+        commonest = Counter(token for piece in filed for token in piece.tokens).most_common(_TOKENS - 1)
         tokens = np.array([engine.model.token_table.blank, *dict(commonest)])
-        examples = list(pool.map(partial(example, engine.model, tokens), pieces))
-    Adapter(engine.model.checkpoint, tokens, *fit(examples)).save(adapter_path(language))
+        examples = list(pool.map(partial(example, engine.model, tokens), filed + live))
+    Adapter(engine.model.checkpoint, tokens, *fit(examples[: len(filed)])).save(adapter_path(language))
+    Adapter(engine.model.checkpoint, tokens, *fit(examples)).save(adapter_path(language, live=True))
 
 
 if __name__ == "__main__":

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
-from build_adapter import Example, fit, loss_and_gradient
+from build_adapter import Example, fit, loss_and_gradient, streamed
 from transducer_loss import band
 from verbatim import verbatim
 
 from earmark import Word
+from earmark.pipeline.engine import Engine
 from earmark.recognizer.adapter import Adapter, shipped_adapter
+from earmark.recognizer.incremental import IncrementalEncoder
 from earmark.recognizer.pruning import Pruning
 
 FRAMES, TOKENS = 4, [1, 2]  # of the blank and two tokens, the adapter knows the first two
@@ -58,6 +60,21 @@ def test_a_saved_adapter_lowers_the_loss_that_it_was_trained_on(tmp_path):
 def test_the_shipped_adapter_is_for_french_and_the_published_weights_alone():
     published = Pruning.load().checkpoint
     assert shipped_adapter("fr", published) and not shipped_adapter("fr", "") and not shipped_adapter("en", published)
+
+
+def test_live_captions_have_an_adapter_of_their_own_for_the_same_tokens():
+    filed, live = (shipped_adapter("fr", Pruning.load().checkpoint, live) for live in (False, True))
+    assert np.array_equal(filed.tokens, live.tokens) and not np.allclose(filed.output, live.output)
+
+
+@pytest.mark.model
+def test_the_stream_that_it_learns_from_gives_each_frame_once_and_in_order(monkeypatch):
+    def numbered(encoder, push):
+        return encoder.first + np.arange(len(upper(encoder, push)))
+
+    upper, noise = IncrementalEncoder.upper, np.random.default_rng(0).normal(0, 0.1, 250 * 512).astype(np.float32)
+    monkeypatch.setattr(IncrementalEncoder, "upper", numbered)
+    assert streamed(Engine(), "fr", noise).tolist() == list(range(100))
 
 
 def test_spanish_borrows_the_blank_and_the_durations_and_no_french_word():

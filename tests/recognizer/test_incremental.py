@@ -54,3 +54,15 @@ def test_each_call_computes_few_frames_and_frozen_ones_never_change(model, sampl
         for place, frame in enumerate(frames[: encoder.frozen - encoder.first], encoder.first):
             assert np.array_equal(frozen.setdefault(place, frame), frame)
     assert max(sizes) == 20 and len(frozen) == 60 - 16
+
+
+def test_the_empty_bands_of_telephone_audio_stay_flat(model, samples, monkeypatch):
+    spectrum, given, subsample = np.fft.rfft(samples), [], model.subsample
+    spectrum[len(spectrum) // 2 :] = 0
+    monkeypatch.setattr(model, "subsample", lambda rows, lead: given.append(rows) or subsample(rows, lead))
+    encoder = IncrementalEncoder(model)
+    for block in np.split(np.fft.irfft(spectrum).astype(np.float32) + 0.01, 10):
+        encoder.add(block, np.ones(15))
+    encoder.lower()
+    spreads = given[0][10:].std(axis=0)
+    assert spreads[-15:].max() < 0.2 and spreads[20:90].min() > 0.9

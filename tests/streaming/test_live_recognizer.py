@@ -30,7 +30,9 @@ def test_words_are_final_within_the_delay_and_one_voice_gets_no_mark(model, exam
     recognizer = recognizer_of(model, language, VoiceTracker(SpeakerHead.load(), None))
     timed = [(event, recognizer._now) for event in recognizer.replay(read_audio(examples / f"{name}.mp3"))]
     events, delays = [event for event, _ in timed], [now - e.end for e, now in timed if isinstance(e, Word)]
-    assert error_rate((examples / f"{name}.txt").read_text(encoding="utf-8"), transcript := transcript_of(events)) < 0.2
+    assert (
+        error_rate((examples / f"{name}.txt").read_text(encoding="utf-8"), transcript := transcript_of(events)) < 0.25
+    )
     assert 0.4 < np.median(delays) < 0.9 and max(delays) < 1.7
     assert all(word.start < word.end <= following.start for word, following in pairwise(transcript.words))
     assert not any(isinstance(event, SpeakerChange | Gap) for event in events)

@@ -39,9 +39,35 @@ def a_pass(text):
 
 def test_a_word_is_final_when_old_enough_and_heard_twice_or_when_overdue():
     words = a_pass("one two three four")
-    assert count_settled(followed(words, words), now=2) == 3
-    assert count_settled(followed(a_pass("one two tree"), words), now=2) == 2
-    assert count_settled(followed([], words), now=2.2) == 2
+    third, last, twice = words[2].word.end, words[3].word.end, followed(words, words)
+    assert [count_settled(twice, now, "en") for now in (third + 0.2, third + 0.4, last + 0.5, last + 0.8)] == [
+        2,
+        3,
+        3,
+        4,
+    ]
+    changed = followed(a_pass("one two tree"), words)
+    assert [count_settled(changed, third + age, "en") for age in (0.8, 0.9)] == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("language", "passes", "posterior", "final"),
+    [("en", 2, 0.5, 0), ("en", 1, 1, 0), ("fr", 1, 0.9, 1), ("fr", 1, 0.7, 0)],
+)
+def test_a_young_word_is_final_only_if_it_is_sure(language, passes, posterior, final):
+    words = [Provisional(Word("a", start, start + 0.4), posterior, passes) for start in (0, 0.4)]
+    assert count_settled(words, 0.8, language) == final
+
+
+def test_a_word_that_is_heard_twice_as_it_freezes_does_not_repeat_the_final_words():
+    final = [Word("curiosity", 10.4, 10.9), Word("has", 11, 11.2), Word("nothing", 11.2, 11.4), Word("on", 11.5, 11.6)]
+    later = [
+        Word("nothing", 11.3, 11.5),
+        Word("nothing", 11.5, 11.8),
+        Word("on", 11.8, 11.9),
+        Word("earth", 11.9, 12.2),
+    ]
+    assert count_repeated(final, [*final[:2], *later]) == 5
 
 
 def test_a_word_keeps_its_history_when_another_comes_before_it():

@@ -33,7 +33,7 @@ def acoustic_features(model: Model, recognition: Recognition) -> tuple[Columns, 
         return np.asarray(either_case(probabilities) - np.log(1 - probabilities[:, blank] + 1e-6))
 
     distribution, lengths = model.join(frames, states)
-    adapted, adapted_lengths = recognition.decoder.adapted(frames, states, distribution, lengths)
+    adapted, adapted_lengths = recognition.decoder.adapted(frames, states, distribution.copy(), lengths.copy())
     without_text, _ = model.join(frames, model.predict(np.array([blank]), model.initial_state[None]))
     pooled, rivals = either_case(distribution), adapted.copy()
     rivals[rows, tokens] = rivals[rows, twins] = rivals[:, blank] = 0

@@ -51,14 +51,15 @@ class Adapter:
         return replace(self, tokens=self.tokens[:1], output=self.output[:, kept], output_bias=self.output_bias[kept])
 
 
-def adapter_path(language: str) -> Path:
-    return SHIPPED / f"adapter-{language}.npz"
+def adapter_path(language: str, live: bool = False) -> Path:
+    """A live stream's frames have heard little of what follows them, so they have an adapter of their own."""
+    return SHIPPED / f"adapter-{language}{'-live' * live}.npz"
 
 
 @cache
-def shipped_adapter(language: str, checkpoint: str) -> Adapter | None:
+def shipped_adapter(language: str, checkpoint: str, live: bool = False) -> Adapter | None:
     if language in _LENDERS:
-        lent = shipped_adapter(_LENDERS[language], checkpoint)
+        lent = shipped_adapter(_LENDERS[language], checkpoint, live)
         return lent and lent.without_words()
-    adapter = Adapter.load(path) if (path := adapter_path(language)).exists() else None
+    adapter = Adapter.load(path) if (path := adapter_path(language, live)).exists() else None
     return adapter if adapter and adapter.checkpoint == checkpoint else None

@@ -20,14 +20,15 @@ class Decoder:
         return self.adapted(frames, states, *self._model.join(frames, states))
 
     def adapted(self, frames: Floats, states: Floats, tokens: Floats, durations: Floats) -> tuple[Floats, Floats]:
-        """Turn the model's own probabilities of the tokens and durations into the decoder's."""
+        """Turn the model's own probabilities of the tokens and durations into the decoder's, overwriting them."""
         if not self._adapter and self._allowed is None:
             return tokens, durations
-        tokens = tokens.copy() if self._allowed is None else tokens * self._allowed
+        if self._allowed is not None:
+            tokens *= self._allowed
         if self._adapter:
             for_tokens, for_durations = self._adapter.factors(frames, states)
             tokens[:, self._adapter.tokens] *= for_tokens
-            durations = durations * for_durations
+            durations *= for_durations
             durations /= durations.sum(axis=1, keepdims=True)
         tokens /= tokens.sum(axis=1, keepdims=True)
         return tokens, durations

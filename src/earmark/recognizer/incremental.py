@@ -15,10 +15,11 @@ from earmark.recognizer.model import SUBSAMPLING, Model, Past
 from earmark.recognizer.recognition import RMS_LEVEL, LowerFrames
 from earmark.units import Floats
 
-_LOOKAHEAD_FRAMES = {"lower": 10, "upper": 16}
-_REMEMBERED_FRAMES = {"lower": 256, "upper": 64}  # with a shorter past, the voice features wander
+_LOOKAHEAD_FRAMES = {"lower": 10, "upper": 16}  # with less, a word still moves as it freezes, and is heard twice
+_REMEMBERED_FRAMES = {"lower": 256, "upper": 200}  # with less, the voice features wander and English gets in
 _RETURNED_FRAMES = 64
-_NORMALIZED_ROWS = 1500
+_NORMALIZED_ROWS, _SAMPLED_ROWS = 1500, 2
+_LEAST_SPREAD = 1.0  # a band that holds nothing, as above 4 kHz on the telephone, would flicker if it were scaled up
 
 
 @dataclass
@@ -52,7 +53,7 @@ class IncrementalEncoder:
         """How much audio has been added."""
         self._lower, self._upper = _Stack("lower"), _Stack("upper")
         self._unused: Floats = np.zeros(mel.WINDOW_SAMPLES // 2 + 1, np.float32)
-        self._rows = 0
+        self._rows, self._sum = 0, 0.0
         self._powers: Floats = np.zeros((0, mel.BANDS), np.float32)
         self._energies: Floats = np.zeros(0, np.float32)
         self._speech: Floats = np.zeros(0, np.float32)
@@ -65,7 +66,8 @@ class IncrementalEncoder:
     def add(self, samples: Floats, speech: Floats) -> None:
         """Take the next whole steps of audio, with their probabilities of speech."""
         self.samples += len(samples)
-        joined = np.concatenate([self._unused, samples - samples.mean()])
+        self._sum += float(samples.sum())
+        joined = np.concatenate([self._unused, samples - self._sum / self.samples])
         powers = mel.band_powers(mel.emphasised(joined)[1:])
         used, self._unused = np.split(joined, [len(powers) * mel.HOP_SAMPLES])
         self._rows += len(powers)
@@ -82,13 +84,20 @@ class IncrementalEncoder:
 
     def lower(self) -> LowerFrames:
         self.first = max(self.first, self._upper.frozen - _RETURNED_FRAMES)
-        rows = mel.normalized(self._powers * np.float32(RMS_LEVEL**2 / (self._energies.mean() + 1e-18)))
         lead = min(self._lower.frozen, 1)
-        rows = rows[(self._lower.frozen - lead) * SUBSAMPLING - self._rows :]
+        rows = self._spectrogram((self._lower.frozen - lead) * SUBSAMPLING)
         hidden, voices = self._lower.run(self._model, self._model.subsample(rows, lead), self.first)
         middles = (self.first + np.arange(len(hidden)) + 0.5) * SUBSAMPLING * mel.HOP_SAMPLES
         steps = self.samples + (np.arange(-len(self._speech), 0) + 0.5) * STEP
         return LowerFrames(hidden, np.interp(middles, steps, self._speech), voices)
+
+    def _spectrogram(self, first: int) -> Floats:
+        """Return the rows from `first` on, normalised by the latest 15 s."""
+        rows = mel.logarithm(self._powers * np.float32(RMS_LEVEL**2 / (self._energies.mean() + 1e-18)))
+        sample = rows[::_SAMPLED_ROWS]
+        return np.asarray(
+            (rows[first - self._rows :] - sample.mean(axis=0)) / np.maximum(sample.std(axis=0), _LEAST_SPREAD)
+        )
 
     def upper(self, push: Floats) -> Floats:
         """`push` is added to the lower layers' new frames, to steer their language."""

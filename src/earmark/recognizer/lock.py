@@ -13,6 +13,7 @@ from earmark.system.model_files import SHIPPED, load_arrays, save_arrays
 from earmark.units import Floats
 
 _FORMAT = "earmark-lock/1"
+_ALWAYS_STEERED = ("fr", "de", "es", "it")  # the other languages do best with no push until they stray
 _FADE_OUT_SHARES = (0.75, 0.9)  # steering fades out as English's share of the votes rises through this range
 
 
@@ -52,3 +53,7 @@ class Lock:
         """Return the vector that steers toward `language`. It is zero for plain English, which it would silence."""
         strength = np.interp(self.english_share(votes), _FADE_OUT_SHARES, [1, 0])
         return np.asarray(strength * self.directions[self.languages.index(language)], np.float32)
+
+    def first_push(self, votes: Floats, language: str) -> Floats:
+        """Return the push for a reading that has not yet strayed."""
+        return self.push(votes, language) * (language in _ALWAYS_STEERED)

@@ -17,7 +17,8 @@ _PREEMPHASIS = np.float32(0.97)
 
 def log_mel(samples: Floats) -> Floats:
     """Return a row for every 10 ms, with each band normalised to zero mean and unit variance."""
-    return normalized(band_powers(np.pad(emphasised(samples), WINDOW_SAMPLES // 2))[: len(samples) // HOP_SAMPLES])
+    mel = logarithm(band_powers(np.pad(emphasised(samples), WINDOW_SAMPLES // 2))[: len(samples) // HOP_SAMPLES])
+    return np.asarray((mel - mel.mean(axis=0)) / (mel.std(axis=0, ddof=1) + np.float32(1e-5)))
 
 
 def emphasised(samples: Floats) -> Floats:
@@ -31,9 +32,8 @@ def band_powers(samples: Floats) -> Floats:
     return np.asarray((spectrum.real**2 + spectrum.imag**2) @ _filters())
 
 
-def normalized(powers: Floats) -> Floats:
-    mel = np.log(powers + np.float32(2**-24))
-    return np.asarray((mel - mel.mean(axis=0)) / (mel.std(axis=0, ddof=1) + np.float32(1e-5)))
+def logarithm(powers: Floats) -> Floats:
+    return np.asarray(np.log(powers + np.float32(2**-24)))
 
 
 @cache

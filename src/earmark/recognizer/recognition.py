@@ -30,11 +30,12 @@ from earmark.units import SAMPLE_RATE, Booleans, Floats, Integers
 
 _log = logging.getLogger(__name__)
 
-FIRST_STEERING = dict.fromkeys(("fr", "de", "es", "it"), 0.4)
-"""The share of the lock's push that a first reading gets. More loses words, and other languages do best with none."""
+FIRST_STEERING = 0.4
+"""The share of the lock's push that a file's first reading gets. More loses words."""
 
 RMS_LEVEL = 0.05
 
+_LIVE_BEAM = Beam(odds=100, hypotheses=5)
 _SOUNDS_ENGLISH, _ENGLISH_REACH_FRAMES, _QUOTATION_WORDS = 0.5, 6, 4
 _SURE_POSTERIOR, _WORDS_OF_A_LANGUAGE = 0.7, 4
 _LONGEST_UNPUNCTUATED, _WORDS_TO_KEEP = 20, 0.9
@@ -138,38 +139,38 @@ class Reader:
         lock: Lock,
         lower: LowerFrames,
         choice: LanguageChoice,
-        beam: Beam = WIDE_BEAM,
+        *,
+        live: bool = False,
     ) -> None:
         self._model, self._lock, self._lower = model, lock, lower
         self._votes = lock.votes(lower.hidden, lower.speech)
         self._language = choice.decide(self._votes)
         self._scripts = self._own_scripts() if choice.fixed else None
-        self._beam = beam
-        self.start: Start | None = None
-        """Where a search begins, if not at the first frame and with no text before it."""
+        self._live = live
 
     def _own_scripts(self) -> frozenset[Script]:
         english = self._lock.english_share(self._votes) > _SOUNDS_ENGLISH
         return frozenset({script_of(self._language), script_of("en" if english else self._language)})
 
-    def encode(self, *, firmly: bool = False) -> Floats:
-        steering = 1 if firmly else FIRST_STEERING.get(self._language, 0)
-        return self._model.encode_upper(self._lower.hidden + steering * self._lock.push(self._votes, self._language))
+    def first_push(self, share: float) -> Floats:
+        return share * self._lock.first_push(self._votes, self._language)
 
-    def push(self, share: float) -> Floats:
-        """Return that share of the lock's push, for a language that a first reading steers."""
-        return share * (self._language in FIRST_STEERING) * self._lock.push(self._votes, self._language)
+    def encode(self) -> Floats:
+        return self._model.encode_upper(self._lower.hidden + self.first_push(FIRST_STEERING))
 
-    def read(self, frames: Floats, *, primed: bool = False) -> Recognition:
-        """A `primed` reading starts as if after a sentence, which makes the model go on writing sentences."""
+    def _primed(self) -> Start:
+        """Start as if after a sentence, which makes the model go on writing sentences."""
+        return Start.after_text(self._model, _PRIMERS.get(self._language, "OK."))
+
+    def read(self, frames: Floats, start: Start | None = None) -> Recognition:
+        """Without a `start`, the search begins at the first frame, with no text before it."""
         language, (hidden, speech, voices) = self._language, self._lower
-        decoder = Decoder(self._model, shipped_adapter(language, self._model.checkpoint), self._scripts)
-        start = Start.after_text(decoder, _PRIMERS.get(language, "OK.")) if primed else self.start
-        graph, spellings = search(decoder, frames, start, self._beam)
+        decoder = Decoder(self._model, shipped_adapter(language, self._model.checkpoint, self._live), self._scripts)
+        graph, spellings = search(decoder, frames, start, _LIVE_BEAM if self._live else WIDE_BEAM)
         words = best_words(graph, spellings, language)
         return Recognition(language, decoder, graph, spellings, words, hidden, frames, speech, voices)
 
-    def in_its_script(self, found: Recognition) -> Recognition:
+    def in_its_script(self, found: Recognition, start: Start | None = None) -> Recognition:
         """Where the language was only detected, another script stands if it is plainly right, and may overrule it."""
         scripts = [script_in(word.text) for word in found.words]
         strays = np.array([script not in (None, script_of(self._language)) for script in scripts], bool)
@@ -177,7 +178,7 @@ class Reader:
             return found
         if strays.sum() < _WORDS_OF_A_LANGUAGE and found.posteriors[strays].mean() < _SURE_POSTERIOR:
             self._scripts = self._own_scripts()
-            return self.read(found.frames)
+            return self.read(found.frames, start)
         if strays.mean() > 0.5:
             written = mode(compress(scripts, strays))
             votes = dict(zip(self._lock.languages, self._votes.tolist(), strict=True))
@@ -194,9 +195,11 @@ class Reader:
         def merit(reading: Recognition) -> float:
             return float((reading.posteriors - intrusions(reading)).sum())
 
-        if not self._lock.push(self._votes, self._language).any() or (found.words and not intrusions(found).any()):
+        push = self._lock.push(self._votes, self._language)
+        if not push.any() or (found.words and not intrusions(found).any()):
             return found
-        return max(found, self.in_its_script(self.read(self.encode(firmly=True), primed=True)), key=merit)
+        steered = self.read(self._model.encode_upper(self._lower.hidden + push), self._primed())
+        return max(found, self.in_its_script(steered), key=merit)
 
     def _sounds_english(self, found: Recognition) -> Booleans:
         """Whether the lock's detector hears English around each word."""
@@ -214,7 +217,7 @@ class Reader:
 
         if longest_run(found) <= _LONGEST_UNPUNCTUATED or any(word.text[0].isupper() for word in found.words[:1]):
             return found
-        primed = self.read(found.frames, primed=True)
+        primed = self.read(found.frames, self._primed())
         return min(found, primed, key=longest_run) if len(primed.words) >= _WORDS_TO_KEEP * len(found.words) else found
 
     def finished(self, found: Recognition) -> Recognition:

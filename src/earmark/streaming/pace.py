@@ -19,7 +19,7 @@ from earmark.units import SAMPLE_RATE, Floats
 
 _MAX_HOP_SECONDS = 4.0
 _BEHIND_LAG, _CAUGHT_UP_LAG, _SKIP_LAG = 1.5, 0.8, 6.0  # in seconds
-_STALL_SECONDS = 1.5
+_IDLE_SECONDS, _STALL_SECONDS = 0.6, 1.5
 _BUFFER_SECONDS = 30.0
 _RESTART_SECONDS = 3.0  # a source may take this long to stop and start around a pause, with nothing lost
 
@@ -98,7 +98,8 @@ class _AudioQueue:
         """Return a hop or more of audio, or whatever interrupts it. An idle source gives less audio, or none."""
         with self._changed:
             self._changed.wait_for(
-                lambda: self._seconds >= HOP_SECONDS - 0.01 or not all(isinstance(i, _Chunk) for i in self._items), 0.5
+                lambda: self._seconds >= HOP_SECONDS - 0.01 or not all(isinstance(i, _Chunk) for i in self._items),
+                _IDLE_SECONDS,
             )
             if not self._items and (self._switch.ended or self._switch.paused):
                 return Status("ended" if self._switch.ended else "paused")

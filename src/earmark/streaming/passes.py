@@ -13,14 +13,13 @@ from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.recognition import Reader, Recognition
-from earmark.recognizer.search import FRAME_SECONDS, Beam, Start
+from earmark.recognizer.search import FRAME_SECONDS, Start
 from earmark.streaming.settling import COMPARED_LETTERS, count_repeated, rest_of_compound
 from earmark.text.words import closes_sentence
 from earmark.transcript import Seconds, Word
 from earmark.units import SAMPLE_RATE
 
-_BEAM = Beam(odds=100, hypotheses=5)
-_STEERING = 1.0  # a file's gentler push lets English in at the cut edge, and frozen frames then keep it there
+STEERING = 0.7  # a file's gentler push lets English in at the cut edge, and frozen frames then keep it there
 _EDGE_FRAMES = 1  # these hold little but the ending that the model invents
 
 
@@ -61,13 +60,13 @@ class StreamDecoder:
     def recognize(self, final: Sequence[Word]) -> Pass:
         """Make a pass, given the last words that became final since the decoder was closed or restarted."""
         lower, choice, self.choice = self._encoder.lower(), self.choice, self.choice.following()
-        reader = Reader(self._model, self._lock, lower, choice, _BEAM)
-        frames = self._encoder.upper(reader.push(_STEERING))
-        for start in self._starts:
-            reader.start = start._replace(frame=max(0, start.frame - self._encoder.first))
-            if (found := reader.read(frames[: max(1, len(frames) - _EDGE_FRAMES)])).words:
+        reader = Reader(self._model, self._lock, lower, choice, live=True)
+        frames = self._encoder.upper(reader.first_push(STEERING))
+        for each in self._starts:
+            start = each._replace(frame=max(0, each.frame - self._encoder.first))
+            if (found := reader.read(frames[: max(1, len(frames) - _EDGE_FRAMES)], start)).words:
                 break
-        whole = reader.finished(reader.in_its_script(found))
+        whole = reader.finished(reader.in_its_script(found, start))
         offset = self._origin + self._encoder.first * FRAME_SECONDS
         heard = whole.timed_words(offset)
         repeated = max(0, count_repeated(final, self._passed + heard) - len(self._passed))

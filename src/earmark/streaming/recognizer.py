@@ -24,8 +24,8 @@ from earmark.text.words import closes_sentence, word_key
 from earmark.transcript import Event, Gap, Language, Partial, Seconds, SpeakerChange, Word, ordered, to_millisecond
 from earmark.units import SAMPLE_RATE, Floats
 
-HOP_SECONDS = 0.32
-"""The new audio that a pass takes, on a machine that keeps up."""
+HOP_SECONDS = 0.48
+"""The new audio that a pass takes, on a machine that keeps up. Much of a pass's time goes on reading the weights."""
 
 _PAUSE, _LONG_PAUSE, _LEAD_IN = 0.8, 3.0, 0.45
 _SKIPPED_SPEECH = 0.5  # this much speech without a word means that the model may have skipped it
@@ -109,7 +109,7 @@ class LiveRecognizer:
         shown = [each.word.text for each in self._provisional]
         fresh = list(map(Provisional, latest.words, latest.new.posteriors.tolist()))
         self._provisional, last = followed(self._provisional, fresh), self._now - self._voiced >= _PAUSE
-        count = len(fresh) if last else count_settled(self._provisional, self._now)
+        count = len(fresh) if last else count_settled(self._provisional, self._now, latest.new.language)
         yield from self._settle(latest, count, last=last, changed=shown != [word.text for word in latest.words])
 
     def _unskipped(self, latest: Pass) -> Pass:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
+from math import inf
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -11,9 +13,11 @@ from earmark.transcript import Seconds, Word
 
 COMPARED_LETTERS = 14
 
-_SETTLED_AGE = 0.5  # a younger word is too near the cut edge, where the model invents an ending
-_LAST_WORD_AGE = 0.8  # the next word tells whether a sentence has ended, so the last one waits longer for it
-_OVERDUE_AGE = 1.05
+_SETTLED_AGE = 0.3  # a younger word is too near the cut edge, where the model invents an ending
+_LAST_WORD_AGE = 0.7  # the next word tells whether a sentence has ended, so the last one waits longer for it
+_OVERDUE_AGE = 0.85
+_SURE_AFTER_TWO_PASSES = 0.6
+_SURE_AFTER_ONE_PASS = {"fr": 0.8}  # in English, a first pass places its words too early for their age to be trusted
 _CUT_WORD_AGE, _CUT_WORD_LIKELIHOOD = 0.5, 0.3
 # The model crowds its words away from the cut edge, so they mostly move later from one pass to the next.
 _DRIFT, _LETTERS_A_SECOND_LATER, _LETTERS_A_SECOND_EARLIER = 0.6, 3, 7
@@ -31,6 +35,11 @@ def _letters(words: Sequence[Word]) -> str:
     return "".join(filter(str.isalnum, "".join(word_key(word.text) for word in words[-COMPARED_LETTERS:])))
 
 
+def _undoubled(words: Sequence[Word]) -> list[Word]:
+    """A word that moves later just as its frames freeze is heard twice. The last word may be a real repeat."""
+    return [*(next(same) for _, same in groupby(words[:-1], lambda word: word_key(word.text))), *words[-1:]]
+
+
 def count_repeated(final: Sequence[Word], heard: Sequence[Word]) -> int:
     """Return how many of a pass's words repeat those that are already final.
 
@@ -45,8 +54,9 @@ def count_repeated(final: Sequence[Word], heard: Sequence[Word]) -> int:
     def cost(count: int) -> float:
         later = heard[count - 1].end - edge if count else 0
         earlier = edge - heard[count].start if count < len(heard) else 0
-        repeated = _letters(heard[:count])
-        changes = min(Levenshtein.distance(ending, repeated[-length:]) for length in range(1, 2 * COMPARED_LETTERS))
+        texts = {_letters(heard[:count]), _letters(_undoubled(heard[:count]))}
+        lengths = range(1, 2 * COMPARED_LETTERS)
+        changes = min(Levenshtein.distance(ending, text[-length:]) for text in texts for length in lengths)
         return changes + _LETTERS_A_SECOND_LATER * max(later, 0) + _LETTERS_A_SECOND_EARLIER * max(earlier, 0)
 
     return min(range(first, max(first, last) + 1), key=cost)
@@ -73,11 +83,12 @@ def followed(previous: Sequence[Provisional], fresh: Sequence[Provisional]) -> l
     return [with_history(place, new) for place, new in enumerate(fresh)]
 
 
-def count_settled(fresh: Sequence[Provisional], now: Seconds) -> int:
-    """Return how many words can become final: those old enough on which two passes agree, and any that are overdue."""
+def count_settled(fresh: Sequence[Provisional], now: Seconds, language: str) -> int:
+    """Return how many words can become final: those that are sure and old enough, and any that are overdue."""
     for place, each in enumerate(fresh):
+        sure = each.posterior > (_SURE_AFTER_TWO_PASSES if each.passes > 1 else _SURE_AFTER_ONE_PASS.get(language, inf))
         needed = _SETTLED_AGE if place + 1 < len(fresh) else _LAST_WORD_AGE
-        if now - each.word.end < (needed if each.passes > 1 else _OVERDUE_AGE):
+        if now - each.word.end < (needed if sure else _OVERDUE_AGE):
             return place
     return len(fresh)
 

@@ -52,7 +52,7 @@ def test_a_word_is_final_when_old_enough_and_heard_twice_or_when_overdue():
 
 @pytest.mark.parametrize(
     ("language", "passes", "posterior", "final"),
-    [("en", 2, 0.5, 0), ("en", 1, 1, 0), ("fr", 1, 0.9, 1), ("fr", 1, 0.7, 0)],
+    [("en", 2, 0.4, 0), ("en", 1, 1, 0), ("fr", 1, 0.9, 1), ("fr", 1, 0.4, 0)],
 )
 def test_a_young_word_is_final_only_if_it_is_sure(language, passes, posterior, final):
     words = [Provisional(Word("a", start, start + 0.4), posterior, passes) for start in (0, 0.4)]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby
-from math import inf
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -14,10 +13,10 @@ from earmark.transcript import Seconds, Word
 COMPARED_LETTERS = 14
 
 _SETTLED_AGE = 0.3  # a younger word is too near the cut edge, where the model invents an ending
-_LAST_WORD_AGE = 0.7  # the next word tells whether a sentence has ended, so the last one waits longer for it
+_LAST_WORD_AGE = 0.65  # the next word tells whether a sentence has ended, so the last one waits longer for it
 _OVERDUE_AGE = 0.85
-_SURE_AFTER_TWO_PASSES = 0.6
-_SURE_AFTER_ONE_PASS = {"fr": 0.8}  # in English, a first pass places its words too early for their age to be trusted
+_SURE_POSTERIOR = 0.5
+_SURE_IN_ONE_PASS = ("fr",)  # in English, a first pass places its words too early for their age to be trusted
 _CUT_WORD_AGE, _CUT_WORD_LIKELIHOOD = 0.5, 0.3
 # The model crowds its words away from the cut edge, so they mostly move later from one pass to the next.
 _DRIFT, _LETTERS_A_SECOND_LATER, _LETTERS_A_SECOND_EARLIER = 0.6, 3, 7
@@ -86,7 +85,7 @@ def followed(previous: Sequence[Provisional], fresh: Sequence[Provisional]) -> l
 def count_settled(fresh: Sequence[Provisional], now: Seconds, language: str) -> int:
     """Return how many words can become final: those that are sure and old enough, and any that are overdue."""
     for place, each in enumerate(fresh):
-        sure = each.posterior > (_SURE_AFTER_TWO_PASSES if each.passes > 1 else _SURE_AFTER_ONE_PASS.get(language, inf))
+        sure = each.posterior > _SURE_POSTERIOR and (each.passes > 1 or language in _SURE_IN_ONE_PASS)
         needed = _SETTLED_AGE if place + 1 < len(fresh) else _LAST_WORD_AGE
         if now - each.word.end < (needed if sure else _OVERDUE_AGE):
             return place

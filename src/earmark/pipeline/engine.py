@@ -22,6 +22,7 @@ from earmark.recognizer.model import Model
 from earmark.recognizer.prepare import prepared_model
 from earmark.speakers.head import SpeakerHead
 from earmark.system.processes import usable_cores
+from earmark.text.vocabulary import NO_VOCABULARY, Vocabulary
 from earmark.transcript import Seconds, Transcript
 from earmark.units import SAMPLE_RATE, Floats
 
@@ -44,6 +45,7 @@ class Job:
     progress: Callable[[Seconds], None] | None = None
     speakers: int | None = 1
     """How many people speak, or None to find out. With 1, no segment gets a speaker."""
+    vocabulary: Vocabulary = NO_VOCABULARY
 
 
 class Engine:

@@ -20,6 +20,7 @@ from earmark.recognizer.model import Model
 from earmark.speakers.tracking import VoiceTracker
 from earmark.streaming.passes import Pass, StreamDecoder
 from earmark.streaming.settling import COMPARED_LETTERS, Provisional, count_before_cut, count_settled, followed
+from earmark.text.vocabulary import NO_VOCABULARY
 from earmark.text.words import closes_sentence, word_key
 from earmark.transcript import Event, Gap, Language, Partial, Seconds, SpeakerChange, Word, ordered, to_millisecond
 from earmark.units import SAMPLE_RATE, Floats
@@ -41,6 +42,8 @@ class LiveRecognizer:
         self, model: Model, lock: Lock, judge: Judge, language: str | None, voices: VoiceTracker | None = None
     ) -> None:
         self._model, self._lock, self._judge, self._voices = model, lock, judge, voices
+        self.vocabulary = NO_VOCABULARY
+        """Any thread may replace it, and the next pass uses the new one."""
         self._decoder = StreamDecoder(model, lock, LanguageChoice(lock.languages, language))
         self._audio = _SILENCE
         """The audio that is not yet accounted for, and a little before it."""

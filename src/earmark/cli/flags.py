@@ -26,6 +26,10 @@ _THRESHOLD_HELP = (
 _MEASURE_HELP = f"Boosted is a trained confidence model, and live its form for captions. {LATTICE_MEASURES_HELP}"
 _TRACK_HELP = "The audio track to use, from 1. By default all, except extras and those in other languages."
 _SPEAKERS_HELP = "How many people speak. By default earmark finds out. 1 turns the labels off."
+_VOCABULARY_HELP = (
+    "Names and terms to expect: a list with one a line, such as `Siobhán = shivawn`, a spreadsheet's CSV, or a "
+    "document to take the rare words from. May be repeated."
+)
 _ETA_HELP = "How far apart two guesses of a word may be and still count as one, as a share of its duration."
 
 
@@ -50,6 +54,7 @@ Outputs = Annotated[list[str] | None, output("FILE|DIR", "Write here instead of 
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing file, instead of keeping it as NAME.bak.")]
 Track = Annotated[int | None, Option(metavar="N", min=1, help=_TRACK_HELP)]
 Speakers = Annotated[int | None, Option(metavar="N", min=1, max=options.MOST_SPEAKERS, help=_SPEAKERS_HELP)]
+Vocabulary = Annotated[list[Path] | None, Option("--vocabulary", metavar="FILE", readable=False, help=_VOCABULARY_HELP)]
 Threshold = Annotated[str | None, Option(metavar="T", help=_THRESHOLD_HELP)]
 Reference = Annotated[Path | None, Option(help="A file of what was really said, to mark the words that are wrong.")]
 Alphabet = Annotated[options.Alphabet, Option(help="Write phonetic marks in plain letters, or in phonetic symbols.")]

@@ -20,6 +20,7 @@ from earmark.pipeline.channels import ChannelMeter
 from earmark.pipeline.engine import Engine, Job, Result
 from earmark.pipeline.merge import Source, echoing, merged
 from earmark.pipeline.tracks import Group, groups_to_hear
+from earmark.text.vocabulary import NO_VOCABULARY, Vocabulary
 from earmark.transcript import Transcript
 from earmark.units import Floats
 
@@ -37,14 +38,15 @@ class Pipeline:
         track: int | None = None,
         progress: Callable[[float], None] | None = None,
         speakers: int | None = None,
+        vocabulary: Vocabulary = NO_VOCABULARY,
     ) -> Iterator[Result]:
         """Yield a result for each path and its language, if known. It is an error only if no track can be read."""
         waiting: deque[_Recording] = deque()
 
         def jobs() -> Iterator[Job]:
             for path, language in chain(opening, rest):
-                tracks, recording = tracks_of(path), _Recording(path, language, speakers, self.judge, progress)
-                waiting.append(recording)
+                tracks = tracks_of(path)
+                waiting.append(recording := _Recording(path, language, speakers, vocabulary, self.judge, progress))
                 yield from recording.first_jobs(tracks, self._groups(path, tracks, track, language, seconds))
 
         opening = list(islice(rest := iter(recordings), self.engine.workers + 1))
@@ -79,6 +81,7 @@ class _Recording:
     path: Path
     language: str | None
     speakers: int | None
+    vocabulary: Vocabulary
     judge: ConfidenceJudge
     progress: Callable[[float], None] | None
     _sources: list[Source] = field(default_factory=list)
@@ -134,7 +137,7 @@ class _Recording:
 
             mix = self._meter.mix if self._meter else None
             blocks = source.channel.blocks(audio) if source.channel else audio.blocks(mix=mix)
-            return Job(blocks, self.language, self.judge, report, voices)
+            return Job(blocks, self.language, self.judge, report, voices, self.vocabulary)
 
         return [job(number, source) for number, source in enumerate(sources)]
 

@@ -14,6 +14,7 @@ from earmark.pipeline.recordings import Pipeline
 from earmark.system.console import progress_bar, tracked
 from earmark.system.files import read_bytes
 from earmark.system.processes import parallel_map, usable_cores
+from earmark.text.vocabulary import NO_VOCABULARY, Vocabulary
 
 _loading = threading.Lock()
 
@@ -26,21 +27,29 @@ class Task:
     language: str | None
     files: tuple[bytes | None, ...]
     speakers: int | None = None
+    vocabulary: Vocabulary = NO_VOCABULARY
     track: int | None = None
 
     @classmethod
-    def of(cls, settings: RecognizerSettings, language: str | None = None, speakers: int | None = None) -> "Task":
+    def of(
+        cls,
+        settings: RecognizerSettings,
+        language: str | None = None,
+        speakers: int | None = None,
+        vocabulary: Vocabulary = NO_VOCABULARY,
+    ) -> "Task":
         require_speakers(speakers)
         paths = settings.lock, settings.confidence.estimator, settings.speaker_model
         if any(paths):
             Pipeline(settings)  # a wrong file is reported now, and under its own name
-        return cls(settings, language, tuple(read_bytes(path) if path else None for path in paths), speakers)
+        files = tuple(read_bytes(path) if path else None for path in paths)
+        return cls(settings, language, files, speakers, vocabulary)
 
     def run(self, path: Path, threads: int) -> Result:
         """A worker loads the model once, whatever its number of threads and of files."""
         with _loading:
             pipeline = _worker_pipeline(replace(self.settings, threads=threads), self.files)
-        return next(pipeline.transcribe([(path, self.language)], self.track, speakers=self.speakers))
+        return next(pipeline.transcribe([(path, self.language)], self.track, None, self.speakers, self.vocabulary))
 
 
 @lru_cache(maxsize=1)
@@ -71,7 +80,11 @@ class LocalWorkers:
         with progress_bar() as bar:
             row, recordings = bar.add_task("Transcribing", total=len(paths)), zip(paths, repeat(self._task.language))
             results = self._pipeline().transcribe(
-                recordings, track, lambda x: bar.update(row, completed=done + x), self._task.speakers
+                recordings,
+                track,
+                lambda x: bar.update(row, completed=done + x),
+                self._task.speakers,
+                self._task.vocabulary,
             )
             for done in range(len(paths)):  # noqa: B007 - the bar reads it
                 yield next(results)

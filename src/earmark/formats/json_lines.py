@@ -1,6 +1,7 @@
 """Writing a live stream's events as JSON lines, and building a transcript from such events."""
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -23,7 +24,7 @@ from earmark.transcript import (
     speaker_name,
 )
 
-_LINE_START = '{"type": "'
+_LINE_START = b'{"type": "'
 
 
 class EventLines:
@@ -54,25 +55,25 @@ def _line(kind: str, **fields: object) -> str:
     return json.dumps({"type": kind} | fields, ensure_ascii=False) + "\n"
 
 
-def is_journal(text: str) -> bool:
-    """Whether the text starts with a whole event on a line of its own."""
-    first, newline, _ = text.lstrip().partition("\n")
+def is_journal(content: bytes) -> bool:
+    """Whether the content starts with a whole event on a line of its own."""
+    first, newline, _ = content.removeprefix(BOM_UTF8).lstrip().partition(b"\n")
     try:
         return bool(newline) and first.startswith(_LINE_START) and is_events(Node(json.loads(first)))
     except (ValueError, RecursionError):
         return False
 
 
-def without_torn_line(text: str) -> str:
-    """Return JSON lines without a last event that a power cut left half written, or filled with zeros."""
-    whole, newline, last = text.rpartition("\n")
-    if not _LINE_START.startswith(last.partition("\0")[0][: len(_LINE_START)]):
-        return text
+def mended(journal: bytes) -> bytes:
+    """Return a journal without a last event that a power cut left half written, or filled with zeros."""
+    whole, newline, last = journal.rstrip(b"\0").rpartition(b"\n")
+    if not _LINE_START.startswith(last.partition(b"\0")[0][: len(_LINE_START)]):
+        return journal
     try:
-        json.loads(last)
+        json.loads(last.decode(errors="replace"))
     except (ValueError, RecursionError):
         return whole + newline
-    return text + "\n"
+    return whole + newline + last + b"\n"
 
 
 def transcript_of(events: Iterable[Event], origin: str = LIVE_ORIGIN) -> Transcript:

@@ -11,7 +11,7 @@ from earmark.confidence.thresholds import Threshold, Tradeoff
 from earmark.errors import EarmarkError
 from earmark.formats import native
 from earmark.formats.fields import FormatError
-from earmark.formats.json_lines import is_events, is_journal, read_events, without_torn_line
+from earmark.formats.json_lines import is_events, is_journal, mended, read_events
 from earmark.formats.json_tree import Node, parse_json
 from earmark.formats.lattices import julius, kaldi, slf
 from earmark.formats.lattices.reading import Lattice, check_size, transcribe_lattice
@@ -38,12 +38,13 @@ _EMPTY_ENDINGS = ("srt", "ctm")
 
 
 def load(path: Path, language: str | None = None) -> str:
-    content = read_bytes(path)
+    return decoded(read_bytes(path), path, language)
+
+
+def decoded(content: bytes, path: Path, language: str | None) -> str:
     if b'"systeminfo"' in content[:100]:  # whisper.cpp's tokens may hold half of a character
         return content.decode("utf-8-sig", "surrogateescape")
-    if content.endswith(b"\0") and is_journal(content.decode(errors="replace")):
-        content = content.rstrip(b"\0")  # a power cut can leave zeros, which would pass for a binary file
-    return text_of(content, path, language)
+    return text_of(mended(content) if is_journal(content) else content, path, language)
 
 
 def format_of(text: str, path: Path) -> str | None:
@@ -105,7 +106,7 @@ def parse_transcripts(
     kind = format_of(text, path)
     with naming(path):
         if kind == "json":
-            return _from_json(parse_json(without_torn_line(text) if is_journal(text) else text), language)
+            return _from_json(parse_json(text), language)
         if kind == "subtitles":
             found = {"": (read_vtt if text.lstrip().startswith("WEBVTT") else read_srt)(text, language)}
         elif kind == "trs":

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from earmark.errors import ConflictError, EarmarkError
-from earmark.formats.json_lines import EventLines, events_in, is_events, transcript_of, without_torn_line
+from earmark.formats.json_lines import EventLines, events_in, is_events, mended, transcript_of
 from earmark.formats.json_tree import parse_json
 from earmark.formats.read import naming
 from earmark.streaming.notes import Note, digest
@@ -69,14 +69,14 @@ class LiveFile:
 
     def _recovered(self) -> list[Event]:
         """Read the journal, and cut off a last line that was half written."""
-        status, text = self.journal.stat(), self.journal.read_bytes().decode(errors="replace")
+        status, content = self.journal.stat(), self.journal.read_bytes()
         with naming(self.journal):
-            document = parse_json(whole := without_torn_line(text))
+            document = parse_json((whole := mended(content)).decode(errors="replace"))
             if whole.strip() and not is_events(document):
                 raise EarmarkError(f"{self.journal}: is not a live event's journal; move it or choose another --output")
             events = list(events_in(document))
-        if whole != text:
-            write_whole(self.journal, whole.encode(), overwrite=True)
+        if whole != content:
+            write_whole(self.journal, whole, overwrite=True)
             os.utime(self.journal, ns=(status.st_atime_ns, status.st_mtime_ns))
         return events
 

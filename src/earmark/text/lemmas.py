@@ -17,10 +17,19 @@ def _table(language: str) -> list[bytes]:
     return read_bytes(path).split(b"\n") if language in ("en", "fr") else []
 
 
-def lemma(form: str, language: str) -> str:
+def _line(form: str, language: str) -> bytes | None:
     table, key = _table(language), form.encode(errors="replace") + b" "
     place = bisect_left(table, key)
-    if place < len(table) and table[place].startswith(key):
-        _, cut, ending = table[place].decode().split(" ")
+    return table[place] if place < len(table) and table[place].startswith(key) else None
+
+
+def in_dictionary(form: str, language: str) -> bool:
+    """Whether the tables have the word or its plural. They list only inflected forms, and few names."""
+    return bool(_line(form, language) or _line(f"{form}s", language))
+
+
+def lemma(form: str, language: str) -> str:
+    if line := _line(form, language):
+        _, cut, ending = line.decode().split(" ")
         return form[: len(form) - int(cut)] + ending
     return lemma(form[:-1], language) if language == "en" and _PLURAL.fullmatch(form) else form

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from earmark import Captions, Language, Partial, SpeakerChange, Word
+from earmark import Captions, Language, Partial, SpeakerChange, Vocabulary, Word
 from earmark.streaming.control import Switch
 from earmark.streaming.pace import caption
 from earmark.streaming.sources import open_source
@@ -30,7 +30,7 @@ def sound(word, steps=16):
 class Levels:
     """A word is provisional until the next one begins, however long that takes. A second voice says `Question?`."""
 
-    speaking = True
+    speaking, vocabulary = True, Vocabulary()
 
     def __init__(self):
         self.word, self.voice, self.heard = None, 1, []
@@ -39,6 +39,7 @@ class Levels:
         for step, level in enumerate(piece.samples[::STEP]):
             text, start = WORDS[min(round(abs(level) * 10), 7)], (piece.start + step * STEP) / RATE
             self.heard.append(text)
+            text = next((term.written for term in self.vocabulary.terms if text and term.sound == text), text)
             if text and (not self.word or text != self.word.text):
                 yield from self.finish()
                 self.word = Word(text, start, start + 0.03, 0.99)
@@ -64,7 +65,7 @@ class Stuck(Levels):
 
 
 def captions_of(source, window=None):
-    return Captions(caption(source, window or Levels(), switch := Switch()), switch)
+    return Captions(caption(source, window := window or Levels(), switch := Switch()), switch, window)
 
 
 @contextmanager
@@ -99,8 +100,9 @@ if __name__ == "__main__":
     from earmark.cli.main import main
     from earmark.streaming import live, pace
 
-    def caption_source(_pipeline, source, *_):
+    def caption_source(_pipeline, source, _language, _track, _speakers, vocabulary):
         window = Stuck() if os.environ.get("STUCK") else Levels()
+        window.vocabulary = vocabulary
         return captions_of(open_source(source) if isinstance(source, str) else source, window)
 
     pace._STALL_SECONDS = pace._SKIP_LAG = 3600  # so that no result depends on the machine's speed

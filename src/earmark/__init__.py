@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING
 
 from earmark.api.archive import Archive
 from earmark.api.study import prepare_study, report_study
-from earmark.api.transcripts import Transcriber, convert, convert_all, live, mark_errors, render, score, transcribe
+from earmark.api.transcripts import (
+    Transcriber,
+    convert,
+    convert_all,
+    live,
+    mark_errors,
+    read_vocabulary,
+    render,
+    score,
+    transcribe,
+)
 from earmark.archive.records import (
     Added,
     Change,
@@ -22,6 +32,7 @@ from earmark.archive.records import (
 from earmark.errors import ConflictError, EarmarkError
 from earmark.options import Confidence, Lattices, Style
 from earmark.streaming.control import Captions
+from earmark.text.vocabulary import Term, Vocabulary
 from earmark.transcript import (
     Alternative,
     Event,
@@ -51,7 +62,8 @@ else:
 __all__ = [
     "Added", "Alternative", "Archive", "Captions", "Change", "Clash", "Confidence", "ConflictError", "Correction",
     "EarmarkError", "Entry", "Estimate", "Evaluation", "Event", "Gap", "Hit", "Item", "Language", "Lattices", "Offer",
-    "Partial", "Passage", "Progress", "Recording", "Score", "Segment", "SpeakerChange", "Status", "Style",
-    "Transcriber", "Transcript", "Word",
-    "convert", "convert_all", "live", "mark_errors", "prepare_study", "render", "report_study", "score", "transcribe",
+    "Partial", "Passage", "Progress", "Recording", "Score", "Segment", "SpeakerChange", "Status", "Style", "Term",
+    "Transcriber", "Transcript", "Vocabulary", "Word",
+    "convert", "convert_all", "live", "mark_errors", "prepare_study", "read_vocabulary", "render", "report_study",
+    "score", "transcribe",
 ]  # fmt: skip

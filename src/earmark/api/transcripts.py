@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError
+from earmark.formats.vocabulary import GivenVocabulary, vocabulary_of
 from earmark.options import (
     Confidence,
     Format,
@@ -21,6 +22,7 @@ from earmark.options import (
 )
 from earmark.streaming.control import Captions
 from earmark.text.languages import language_code, recognised_language
+from earmark.text.vocabulary import Vocabulary
 from earmark.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -56,14 +58,21 @@ class Transcriber:
         )
 
     def transcribe(
-        self, audio: StrPath, language: str | None = None, *, track: int | None = None, speakers: int | None = None
+        self,
+        audio: StrPath,
+        language: str | None = None,
+        *,
+        track: int | None = None,
+        speakers: int | None = None,
+        vocabulary: GivenVocabulary = None,
     ) -> Transcript:
         """Return the transcript of an audio or video file. Its language is detected unless it is given.
 
         `track` picks one audio track, from 1. By default all are used, except extras and those in other languages.
         `speakers` says how many people speak. By default that is found, and 1 turns the labels off.
+        `vocabulary` has the names and terms to expect, in any form that `read_vocabulary` takes.
         """
-        (result,) = self.transcribe_all([audio], language, track=track, speakers=speakers)
+        (result,) = self.transcribe_all([audio], language, track=track, speakers=speakers, vocabulary=vocabulary)
         if isinstance(result, EarmarkError):
             raise result
         return result
@@ -76,6 +85,7 @@ class Transcriber:
         *,
         track: int | None = None,
         speakers: int | None = None,
+        vocabulary: GivenVocabulary = None,
     ) -> Iterator[Transcript | EarmarkError]:
         """Yield each recording's transcript in turn, or the error for a recording that cannot be read.
 
@@ -83,7 +93,8 @@ class Transcriber:
         """
         code = recognised_language(language)
         require_speakers(speakers)
-        return self._pipeline.transcribe(((Path(audio), code) for audio in recordings), track, progress, speakers)
+        paths = ((Path(audio), code) for audio in recordings)
+        return self._pipeline.transcribe(paths, track, progress, speakers, vocabulary_of(vocabulary, code))
 
     def live(
         self,
@@ -92,17 +103,19 @@ class Transcriber:
         *,
         track: int | None = None,
         speakers: int | None = None,
+        vocabulary: GivenVocabulary = None,
     ) -> Captions:
         """Caption the microphone (the default), a file, a stream's URL, or `-` for standard input.
 
-        The result is an iterator of events, which can be paused and ended. `track` and `speakers` are as for files.
+        The result is an iterator of events, which can be paused and ended. The keywords are as for files.
         To send your own audio, give an iterator of connections, each an iterator of float32 mono blocks at 16 kHz.
         """
         from earmark.streaming.live import caption_source
 
         require_speakers(speakers)
         source = Path(source) if isinstance(source, PathLike) else source
-        return caption_source(self._pipeline, source, recognised_language(language), track, speakers)
+        code = recognised_language(language)
+        return caption_source(self._pipeline, source, code, track, speakers, vocabulary_of(vocabulary, code))
 
     def mark_levels(self) -> list[float]:
         """Return the confidences under which to mark words for readers who want few marks, the usual ones, or many."""
@@ -161,17 +174,35 @@ def _default_transcriber() -> Transcriber:
 
 
 def transcribe(
-    audio: StrPath, language: str | None = None, *, track: int | None = None, speakers: int | None = None
+    audio: StrPath,
+    language: str | None = None,
+    *,
+    track: int | None = None,
+    speakers: int | None = None,
+    vocabulary: GivenVocabulary = None,
 ) -> Transcript:
     """Return the transcript of an audio or video file, made with the default settings. `Transcriber` takes others."""
-    return _default_transcriber().transcribe(audio, language, track=track, speakers=speakers)
+    return _default_transcriber().transcribe(audio, language, track=track, speakers=speakers, vocabulary=vocabulary)
 
 
 def live(
-    source: StrPath | None = None, language: str | None = None, *, track: int | None = None, speakers: int | None = None
+    source: StrPath | None = None,
+    language: str | None = None,
+    *,
+    track: int | None = None,
+    speakers: int | None = None,
+    vocabulary: GivenVocabulary = None,
 ) -> Captions:
     """Caption speech as it is spoken, with the default settings. `Transcriber.live` lists the sources."""
-    return Transcriber(Confidence("live")).live(source, language, track=track, speakers=speakers)
+    return Transcriber(Confidence("live")).live(source, language, track=track, speakers=speakers, vocabulary=vocabulary)
+
+
+def read_vocabulary(given: GivenVocabulary, language: str | None = None) -> Vocabulary:
+    """Return the terms in a file (a list, a table or a document), or in an iterable of strings, `Term`s and `Path`s.
+
+    A string in an iterable is one term, as `Written` or `Written = as it sounds`.
+    """
+    return vocabulary_of(given, recognised_language(language))
 
 
 def convert_all(

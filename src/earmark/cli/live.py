@@ -37,6 +37,7 @@ _SERVE_HELP = "Show the captions on a web page. Without SOURCE, the audio comes 
 def live(
     source: Annotated[str | None, Argument(metavar="[SOURCE]", help=_SOURCE_HELP)] = None,
     language: flags.Language = None,
+    vocabulary: flags.Vocabulary = None,
     track: flags.Track = None,
     speakers: flags.Speakers = None,
     format: Annotated[Literal["text", "jsonl"], Option("--format", "-f", help="Print text, or JSON lines.")] = "text",
@@ -62,7 +63,8 @@ def live(
         confidence, threshold or "sparse", model=model, lock=lock, speaker_model=speaker_model, threads=threads
     )
     logging.getLogger("earmark.captions.cues").setLevel(logging.ERROR)  # its warnings would repeat at every save
-    speech, files = Speech(source, language, track, speakers), _formats_of(outputs or [])
+    files = _formats_of(outputs or [])
+    speech = Speech(source, language, track, speakers, earmark.read_vocabulary(vocabulary, language))
     with (
         suppress(KeyboardInterrupt),
         LiveEvent(transcriber, speech, files, style, confidence.origin, (host, port) if serve else None) as event,
@@ -89,10 +91,11 @@ def _formats_of(outputs: list[Path]) -> dict[Path, Format | None]:
     for output in outputs:
         if output.is_dir():
             raise EarmarkError(f"{output}: is a folder; name a file")
-        if output.suffix == ".jsonl" and output.with_suffix("") in outputs:
+        is_lines = output.suffix.lower() == ".jsonl"
+        if is_lines and output.with_suffix("") in outputs:
             raise EarmarkError(f"{output}: is where the journal of {output.stem} goes; choose another name")
         check_writable(output.parent)
-        formats[output] = None if output.suffix == ".jsonl" else format_from_ending(output, [".jsonl"])
+        formats[output] = None if is_lines else format_from_ending(output, [".jsonl"])
     return formats
 
 

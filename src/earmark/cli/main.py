@@ -18,6 +18,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(transcripts.transcribe)
 app.command()(transcripts.convert)
 app.command()(live.live)
+app.command()(transcripts.vocabulary)
 app.command()(score.score)
 app.add_typer(archive.app, name="archive")
 app.command()(review.review)
@@ -56,6 +57,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     logging.getLogger("earmark").addHandler(Warnings())
+    logging.getLogger("earmark").setLevel(logging.INFO)
     try:
         app(prog_name="earmark")
     except EarmarkError as error:

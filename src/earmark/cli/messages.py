@@ -16,6 +16,7 @@ def tell(news: str) -> None:
 
 class Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        complain(record.getMessage(), "warning" if record.levelno < logging.ERROR else "error")
+        kind = "note" if record.levelno < logging.WARNING else "warning" if record.levelno < logging.ERROR else "error"
+        complain(record.getMessage(), kind)
         if record.exc_info:  # a traceback means a bug in earmark itself
             traceback.print_exception(*record.exc_info)

@@ -51,13 +51,14 @@ class Destination:
         reference: Path | None = None,
         *,
         overwrite: bool = False,
+        also_read: Sequence[Path] | None = None,
     ) -> None:
         self._targets = _targets(list(dict.fromkeys(outputs or ["-"])), list(dict.fromkeys(formats or [])))
         self._style = replace(style, marks="oracle") if reference and not style.marks else style
         self._reference, self._overwrite = reference, overwrite
         if self._style.marks == "oracle" and reference:
             require_existing(reference)
-        self._inputs = {_identity(path) for path in [*inputs, reference] if path} - {None}
+        self._inputs = {_identity(path) for path in [*inputs, reference, *(also_read or [])] if path} - {None}
         self._taken: set[str] = set()
         self._several = self._warned_of_audio = False
         self.expect(len(inputs))

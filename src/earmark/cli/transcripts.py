@@ -1,4 +1,4 @@
-"""`earmark transcribe` and `earmark convert`."""
+"""`earmark transcribe`, `earmark convert` and `earmark vocabulary`."""
 
 import re
 import sys
@@ -10,7 +10,7 @@ from typer import Option
 import earmark
 from earmark.cli import flags
 from earmark.cli.messages import complain
-from earmark.cli.output import Destination
+from earmark.cli.output import Destination, emit
 from earmark.errors import EarmarkError
 from earmark.options import ETA, NEIGHBOURHOOD, ORACLE_NEEDS, Confidence, Lattices, Style
 from earmark.system.files import stem_of
@@ -22,6 +22,7 @@ _UNSAFE_IN_FILE_NAME = re.compile(r"[^\w-]")
 def transcribe(
     recordings: Annotated[list[Path], flags.inputs("AUDIO...", "Audio or video files.")],
     language: flags.Language = None,
+    vocabulary: flags.Vocabulary = None,
     speakers: flags.Speakers = None,
     track: flags.Track = None,
     formats: flags.Formats = None,
@@ -51,7 +52,7 @@ def transcribe(
     if marks == "oracle" and reference is None:  # fail before the transcription, not after it
         raise EarmarkError(ORACLE_NEEDS)
     style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue)
-    destination = Destination(outputs, formats, style, recordings, reference, overwrite=overwrite)
+    destination = Destination(outputs, formats, style, recordings, reference, overwrite=overwrite, also_read=vocabulary)
     confidence = Confidence(measure, past, future, eta, estimator)
     transcriber = earmark.Transcriber(
         confidence, threshold or "sparse", model=model, lock=lock, speaker_model=speaker_model, threads=threads
@@ -63,7 +64,9 @@ def transcribe(
         bar.update(task, completed=share)
         bar.start()
 
-    results = transcriber.transcribe_all(recordings, language, show, track=track, speakers=speakers)
+    results = transcriber.transcribe_all(
+        recordings, language, show, track=track, speakers=speakers, vocabulary=vocabulary
+    )
     for number, path in enumerate(recordings, 1):
         count = f" {number} of {len(recordings)}" if len(recordings) > 1 else ""
         bar.reset(task, description=f"Transcribing{count}")
@@ -133,3 +136,13 @@ def convert(
             failures += 1
             complain(error if str(path) in str(error) else f"{path}: {error}")
     sys.exit(bool(failures))
+
+
+def vocabulary(
+    files: Annotated[list[Path], flags.inputs("FILE...", "Lists, spreadsheets' exports or documents.")],
+    language: flags.Language = None,
+) -> None:
+    """Print the terms that --vocabulary takes from files, as a list that you can save and edit."""
+    from earmark.formats.terms.lists import write_list
+
+    emit(write_list(earmark.read_vocabulary(files, language).terms))

@@ -1,9 +1,13 @@
-"""Pausing and ending live captions while they run."""
+"""Pausing and ending live captions, and adding terms to them, while they run."""
 
 import math
+import threading
 import time
 from collections.abc import Generator, Iterator
+from typing import Protocol
 
+from earmark.formats.terms.entries import term_of
+from earmark.text.vocabulary import Term, Vocabulary
 from earmark.transcript import Event, Seconds
 
 _RESUME_MARGIN_SECONDS = 0.1  # a sound card holds back about this much audio
@@ -69,11 +73,19 @@ class SpeechClock:
         return self._spoken - seconds
 
 
+class Listener(Protocol):
+    """A recogniser whose vocabulary can be replaced while it runs."""
+
+    vocabulary: Vocabulary
+
+
 class Captions(Iterator[Event]):
     """The events of live captions. Any thread or signal handler may call `pause`, `resume` and `end`."""
 
-    def __init__(self, events: Generator[Event, None, None], switch: Switch) -> None:
-        self._events, self._switch = events, switch
+    def __init__(self, events: Generator[Event, None, None], switch: Switch, listener: Listener) -> None:
+        self._events, self._switch, self._listener = events, switch, listener
+        self._given, self._changing = listener.vocabulary, threading.RLock()
+        self._added: tuple[Term, ...] = ()
 
     def __next__(self) -> Event:
         return next(self._events)
@@ -97,6 +109,30 @@ class Captions(Iterator[Event]):
     def end(self) -> None:
         """Stop listening. The remaining words still come, as final words, and then the iteration stops."""
         self._switch.ended = True
+
+    @property
+    def added_terms(self) -> tuple[Term, ...]:
+        """The terms that `add_term` added, the latest first."""
+        return self._added
+
+    def add_term(self, term: str | Term) -> None:
+        """Expect a term from now on. It replaces an added term that differs only in its capitals or its sound."""
+        term = term_of(term) if isinstance(term, str) else term
+        with self._changing:
+            self._expect((term, *self._added_except(term)))
+
+    def remove_term(self, term: str | Term) -> None:
+        """Take back a term that was added. Words that are already final stay as they are."""
+        with self._changing:
+            self._expect(self._added_except(term_of(term) if isinstance(term, str) else term))
+
+    def _added_except(self, term: Term) -> tuple[Term, ...]:
+        return tuple(other for other in self._added if other.written.casefold() != term.written.casefold())
+
+    def _expect(self, added: tuple[Term, ...]) -> None:
+        """The added terms come first, so that they decide how a word is written."""
+        self._listener.vocabulary = Vocabulary(added).plus(self._given.terms)
+        self._added = added
 
     def close(self) -> None:
         """Stop at once, and lose the provisional words."""

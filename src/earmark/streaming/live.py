@@ -10,6 +10,7 @@ from earmark.streaming.control import Captions, Switch
 from earmark.streaming.pace import caption
 from earmark.streaming.recognizer import LiveRecognizer
 from earmark.streaming.sources import AudioSource, open_source
+from earmark.text.vocabulary import Vocabulary
 from earmark.transcript import Word
 
 
@@ -19,6 +20,7 @@ def caption_source(
     language: str | None,
     track: int | None,
     speakers: int | None,
+    vocabulary: Vocabulary,
 ) -> Captions:
     """The source is opened at once, so that a wrong one is reported before any caption is asked for."""
     limit = pipeline.threshold.for_stream(pipeline.judge.tradeoff)
@@ -29,5 +31,7 @@ def caption_source(
     engine = pipeline.engine
     voices = None if speakers == 1 else VoiceTracker(engine.head, speakers)
     recognizer = LiveRecognizer(engine.model_for_one_stream(), engine.lock, pipeline.judge, language, voices)
+    recognizer.vocabulary = vocabulary
     events = caption(source, recognizer, switch := Switch())
-    return Captions((marked(event, limit) if isinstance(event, Word) else event for event in events), switch)
+    judged = (marked(event, limit) if isinstance(event, Word) else event for event in events)
+    return Captions(judged, switch, recognizer)

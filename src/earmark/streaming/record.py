@@ -6,12 +6,13 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import astuple, replace
 from itertools import count
 
 from earmark.errors import ConflictError, EarmarkError
 from earmark.streaming.journal import LiveFile, claimed, last_active
 from earmark.streaming.notes import Note, digest, private_folder
+from earmark.text.vocabulary import Term
 from earmark.transcript import Event, Gap, Seconds, SpeakerChange, Word, to_millisecond
 
 _log = logging.getLogger(__name__)
@@ -37,16 +38,19 @@ class Record:
         self.port: int = noted.get("port", 0)
         self.paused: bool = noted.get("paused", False)
         """Whether the event was paused when it broke off."""
+        self.terms = tuple(Term(written, sound) for written, sound in noted.get("terms", []))
+        """The terms that had been added during the event when it broke off, the latest first."""
 
     def begin(self, port: int, *, paused: bool) -> None:
         """Start to write. Until now, a failure has left an unfinished event as it was."""
         for file in self._files:
-            file.note.update(name=self.name, port=port, paused=paused)
+            file.note.update(name=self.name, port=port, paused=paused, terms=[*map(astuple, self.terms)])
             file.catch_up(self.history)
 
-    def note_pause(self, paused: bool) -> None:
+    def note(self, paused: bool, terms: Sequence[Term]) -> None:
+        """Keep what the speaker has set. It goes in the private notes, since a journal may be given to readers."""
         for file in self._files:
-            file.note.update(paused=paused)
+            file.note.update(paused=paused, terms=[*map(astuple, terms)])
 
     def saving(self, events: Iterable[Event]) -> Iterator[Event]:
         """Yield a stream's events as the sequel of the history, each once it is saved."""

@@ -1,18 +1,21 @@
 """The server of the captions pages: the speaker's, the readers', and an overlay to lay over a video stream."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import aclosing, closing, suppress
-from typing import Literal
+from dataclasses import asdict
+from typing import Annotated, Literal
 
 import segno
-from fastapi import HTTPException, Request, Response, WebSocket, WebSocketDisconnect
+from fastapi import Body, Depends, HTTPException, Request, Response, WebSocket, WebSocketDisconnect
 from fastapi.responses import FileResponse
 
-from earmark.errors import EarmarkError
+from earmark.errors import ConflictError, EarmarkError
+from earmark.formats.terms.entries import term_of
 from earmark.formats.write import write
 from earmark.options import Format, Style
 from earmark.streaming.control import Captions
 from earmark.streaming.pushed import PushedAudio
+from earmark.text.vocabulary import Term
 from earmark.web.room import Room
 from earmark.web.server import STATIC, Address, has_token, new_app
 from earmark.web.tokens import lasting_token
@@ -21,11 +24,12 @@ _CLOSE_REFUSED, _CLOSE_REPLACED, _CLOSE_BAD_AUDIO, _CLOSE_STOPPED = 4401, 4409, 
 
 
 class CaptionsSite:
-    """The pages of one event. Sending audio, pausing and ending need the speaker's token. Reading needs either token.
+    """The pages of one event. Reading needs either token. All else needs the speaker's, even seeing the added terms.
 
     On loopback the readers' token stays the same, so that an overlay stays set up. The other tokens derive from the
-    room's name, so they outlast a crash, but last week's readers cannot follow today's event. `on_pause` is told of
-    each pause and each start. Without `audio`, the captions have a source of their own.
+    room's name, so they outlast a crash, but last week's readers cannot follow today's event. After each of the
+    speaker's changes, `on_change` is told whether the captions are paused and which terms were added. Without `audio`,
+    the captions have a source of their own.
     """
 
     def __init__(
@@ -34,9 +38,9 @@ class CaptionsSite:
         room: Room,
         captions: Captions,
         audio: PushedAudio | None,
-        on_pause: Callable[[bool], None] = lambda _: None,
+        on_change: Callable[[bool, Sequence[Term]], None] = lambda *_: None,
     ) -> None:
-        self._room, self._captions, self._audio, self._on_pause = room, captions, audio, on_pause
+        self._room, self._captions, self._audio, self._on_change = room, captions, audio, on_change
         room.show_pause(captions.paused)
         self._speaker_token = lasting_token(f"captions speaker {room.name}")
         self._reader_token = lasting_token(f"captions readers {room.name}" if address.public else "captions")
@@ -49,26 +53,43 @@ class CaptionsSite:
         self.app = app = new_app(address)
         for path in ("/", "/speaker", "/overlay"):
             app.get(path)(lambda: FileResponse(STATIC / "captions/captions.html"))
-        app.get("/room")(self._describe)
+        speaker = [Depends(self._admit_speaker)]
+        app.get("/room", dependencies=speaker)(self._describe)
         app.get("/transcript")(self._download)
-        app.post("/control/{action}", status_code=204)(self._control)
+        app.post("/control/{action}", status_code=204, dependencies=speaker)(self._control)
+        app.get("/terms", dependencies=speaker)(self._terms)
+        app.post("/terms/{action}", dependencies=speaker)(self._change_terms)
         app.websocket("/captions")(self._send_captions)
         app.websocket("/audio")(self._receive_audio)
 
-    def _describe(self, request: Request) -> dict[str, object]:
+    async def _admit_speaker(self, request: Request) -> None:
         if not has_token(request, self._speaker_token):
             raise HTTPException(403)
+
+    def _describe(self) -> dict[str, object]:
         code = segno.make(self.reader_link, micro=False).svg_data_uri(border=3, light="#fff", omitsize=True)
         links = {"link": self.reader_link, "overlay": self.overlay_link, "code": code}
         return links | {"public": self._public, "needsAudio": self._audio is not None}
 
-    async def _control(self, request: Request, action: Literal["start", "pause", "end"]) -> None:
+    async def _control(self, action: Literal["start", "pause", "end"]) -> None:
         """Being asynchronous, these requests never overlap, and never wait behind readers' downloads."""
-        if not has_token(request, self._speaker_token):
-            raise HTTPException(403)
         {"start": self._captions.resume, "pause": self._captions.pause, "end": self._captions.end}[action]()
-        self._on_pause(self._captions.paused)
+        self._on_change(self._captions.paused, self._captions.added_terms)
         self._room.show_pause(self._captions.paused)
+
+    async def _terms(self) -> list[dict[str, str]]:
+        return [*map(asdict, self._captions.added_terms)]
+
+    async def _change_terms(
+        self, action: Literal["add", "remove"], written: Annotated[str, Body()], sound: Annotated[str, Body()] = ""
+    ) -> list[dict[str, str]]:
+        term = Term(written, sound) if sound.strip() else term_of(written)
+        try:
+            (self._captions.add_term if action == "add" else self._captions.remove_term)(term)
+        except EarmarkError as error:  # the page tells a full vocabulary from a wrong term by the status
+            raise ConflictError(error) from error
+        self._on_change(self._captions.paused, self._captions.added_terms)
+        return await self._terms()
 
     def _download(self, request: Request, format: Format = "text", room: str | None = None) -> Response:
         if not has_token(request, self._speaker_token, self._reader_token):

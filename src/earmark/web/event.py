@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -16,12 +17,15 @@ from earmark.options import Format, Style
 from earmark.streaming.journal import LiveFile
 from earmark.streaming.pushed import PushedAudio
 from earmark.streaming.record import Record, private_files
+from earmark.text.vocabulary import Vocabulary
 from earmark.transcript import Event
 
 if TYPE_CHECKING:  # an event without pages does not load the web framework
     from earmark.web.captions import CaptionsSite
     from earmark.web.room import Room
     from earmark.web.server import Address
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,7 @@ class Speech:
     language: str | None
     track: int | None
     speakers: int | None
+    vocabulary: Vocabulary
 
 
 class LiveEvent:
@@ -61,10 +66,20 @@ class LiveEvent:
             self._address = _address(*server, self.record.port) if server else None
             self._audio = PushedAudio() if server and not speech.source else None
             source = self._audio.source() if self._audio else speech.source
-            self.captions = transcriber.live(source, speech.language, track=speech.track, speakers=speech.speakers)
+            self.captions = transcriber.live(
+                source, speech.language, track=speech.track, speakers=speech.speakers, vocabulary=speech.vocabulary
+            )
+            self._restore_terms()
             if server and self.record.paused:  # only the speaker's page can end a pause
                 self.captions.pause()
             self._files = stack.pop_all()
+
+    def _restore_terms(self) -> None:
+        try:
+            for term in reversed(self.record.terms):
+                self.captions.add_term(term)
+        except EarmarkError as error:  # the vocabulary's file has grown since, but captions matter more
+            _log.warning("some terms that were added before the break are left out: %s", error)
 
     def _file(self, path: Path, kind: Format | None) -> LiveFile:
         renderer = partial(render, format=kind, style=self._style, name=path.stem) if kind else None
@@ -95,7 +110,7 @@ class LiveEvent:
 
         record = self.record
         self._room = Room(self._style, self._transcriber.mark_levels(), self._origin, record.name, record.history)
-        site = CaptionsSite(address, self._room, self.captions, self._audio, record.note_pause)
+        site = CaptionsSite(address, self._room, self.captions, self._audio, record.note)
         with serving(site.app, address):
             yield site
 

@@ -52,6 +52,7 @@ export function setUpSettings({ overlay, changed }) {
   const keys = { m: () => step("marks", 1, { wrap: true }), "+": () => step("size", 1), "-": () => step("size", -1) };
   keys["="] = keys["+"];
   document.addEventListener("keydown", (event) => {
+    if (event.target.matches("input:not([type])")) return; // someone is typing
     if (chosen.keys === "true" && !(event.ctrlKey || event.metaKey || event.altKey)) keys[event.key.toLowerCase()]?.();
   });
   document.querySelector("#open-settings").addEventListener("click", () => document.querySelector("#settings").showModal());

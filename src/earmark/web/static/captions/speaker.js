@@ -2,6 +2,7 @@
 // Start and Pause are two buttons that never move, so that a second click or key press cannot undo the first.
 import { release, send } from "./sender.js";
 import { address } from "./socket.js";
+import { showTerms } from "./terms.js";
 import { say, tell } from "../shared/wording.js";
 
 const $ = (id) => document.getElementById(id);
@@ -44,6 +45,7 @@ function draw() {
 
 export function showStatus(news) {
   if (status.state === "offline" && news.state !== "offline" && problem === "unreachable") report("");
+  showTerms(news.state);
   status = news;
   if (status.state === "ended") stop();
   if (!room && status.state !== "offline") describe();

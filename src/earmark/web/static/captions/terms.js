@@ -1,0 +1,51 @@
+// The names and terms that the speaker adds during the event. The server gives them to the speaker's page alone.
+import { address } from "./socket.js";
+import { el } from "../shared/page.js";
+import { say, tell } from "../shared/wording.js";
+
+const [form, written, said, list, news] = ["new-term", "written", "said", "terms", "term-news"].map((id) => document.getElementById(id));
+const PATIENCE_MS = 5000;
+const PROBLEMS = { 400: "termWrong", 409: "termsFull" };
+let online = false;
+
+function row(term, number) {
+  const id = `term-${number}`;
+  const name = el("span", { id }, el("bdi", {}, term.written), term.sound && el("i", {}, " = ", term.sound));
+  const button = el("button", { onclick: (event) => remove(term, event) }, say("removeTerm"));
+  button.dataset.say = "removeTerm";
+  button.setAttribute("aria-describedby", id);
+  return el("li", {}, name, button);
+}
+
+// Shows the list that the server answers with, and returns the key of the problem if there is one.
+async function request(path, term) {
+  const posting = term && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(term) };
+  const answer = await fetch(address(path), { ...posting, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => Response.error());
+  if (!answer.ok) return PROBLEMS[answer.status] ?? "termUnsent";
+  list.replaceChildren(...(await answer.json()).map(row));
+}
+
+async function remove(term, { detail }) {
+  if (detail > 1) return; // in a double click, the next term has moved under the pointer
+  tell(news, "");
+  tell(news, (await request("/terms/remove", term)) ?? "termRemoved");
+  if (!detail) written.focus(); // the keyboard's place went with the button
+}
+
+form.onsubmit = async (event) => {
+  event.preventDefault();
+  const term = { written: written.value, sound: said.value };
+  tell(news, "");
+  const problem = await request("/terms/add", term);
+  tell(news, problem ?? "termAdded");
+  if (problem || written.value !== term.written) return;
+  form.reset();
+  written.focus();
+};
+
+// Fetches the list whenever the server is reached anew.
+export function showTerms(state) {
+  const reached = state !== "offline" && state !== "refused";
+  if (reached && !online) request("/terms");
+  online = reached;
+}

@@ -7,6 +7,7 @@ vocabulary grows as in a real archive. `upgrade` is a further part, for the FOLD
 """
 
 import gc
+import json
 import re
 import shutil
 import sqlite3
@@ -27,7 +28,12 @@ from earmark.archive.documents import tokens_in
 from earmark.archive.ingest.cutting import as_documents
 from earmark.archive.ingest.packed import Packed
 from earmark.archive.ingest.recordings import store_recordings
+from earmark.archive.search.index import Index
+from earmark.archive.search.sounds import sound_entries
 from earmark.archive.storage.files import SourceFile
+from earmark.archive.storage.packing import pack
+from earmark.archive.storage.positions import positions_of
+from earmark.archive.storage.store import Store
 from earmark.evaluation.indexability.retrieval import Retrieval, known_item_queries
 from earmark.evaluation.scoring.trials import read_references
 from earmark.formats.nist.common import first_choice
@@ -173,36 +179,72 @@ def page(folder, name="1000h.earmark"):
         row(label, *spread_of(seconds))
 
 
+def renamed(row, forecast, rare, copy):
+    """A segment and its forecast, with an ending on its rare words."""
+    if not copy or rare.isdisjoint(row.written.split()):
+        return row, forecast
+
+    def with_endings(text):
+        return " ".join([item + ending * (item.rpartition(":")[2] in rare) for item in text.split()])
+
+    ending, words = suffix(copy), json.loads(row.original)
+    wrong = (positions := positions_of(forecast))["wrong"][positions["spoken"]].tolist()
+    texts = with_endings(" ".join(word[0] for word in words)).split()
+    columns = {column: with_endings(getattr(row, column)) for column in ("tokens", "terms", "written")}
+    original = pack([[text, *word[1:]] for text, word in zip(texts, words, strict=True)])
+    entries = " ".join(sound_entries(texts, wrong, "en"))
+    return row._replace(original=original, **columns), forecast._replace(guess_entries=entries)
+
+
+def write_million(folder):
+    """The calls are predicted once, and their copies take the same predictions."""
+    with Archive(folder / "calls.earmark", create=True) as archive:
+        archive.add(CALLS, "en")
+        store, calls = archive.store, []
+        for call in CALLS:
+            numbers = store.segments.originals(store.recordings.id_of(call.stem))
+            calls.append((Packed.of(as_documents(convert(call))), list(map(store.forecasts.find, numbers))))
+    counts = Counter(token for call, _ in calls for own in call.rows for token in own.written.split())
+    rare = {token for token, count in counts.items() if count < 3}
+    with closing(Store(folder / "million.earmark", create=True, durable=False)) as store:
+        for copy in range(-(-1_000_000 // sum(len(call.rows) for call, _ in calls))):
+            for number, (call, forecasts) in enumerate(calls):
+                pairs = [renamed(*pair, rare, copy) for pair in zip(call.rows, forecasts, strict=True)]
+                source = SourceFile(Path(f"{copy}-{number}"), 0, 0, "")
+                (name,) = store_recordings(store, source, [replace(call, rows=[own for own, _ in pairs])]).recordings
+                segments = store.segments.originals(recording := store.recordings.id_of(name))
+                own = [forecast._replace(segment=n) for n, (_, forecast) in zip(segments, pairs, strict=True)]
+                store.forecasts.replace(recording, own)
+        store.change("UPDATE recordings SET forecast_among = 1")
+        Index(store).searcher()
+
+
+def missed_names(count):
+    """Names that the references have and the transcripts lack, so that every hit is a guess. Some have two words."""
+    written = {line.split()[4] for call in CALLS for line in call.read_text(encoding="utf-8").splitlines()}
+    text = " ".join(path.read_text(encoding="utf-8") for path in sorted(EARNINGS.glob("*/reference/*.stm")))
+    names = {n for n in re.findall(r"(?<=[a-z,] )(?:[A-Z]\w+ )?[A-Z]\w+", text) if n.split()[-1].lower() not in written}
+    return [
+        f'"{name}"' if " " in name else name for name in np.random.default_rng(0).permutation(sorted(names))[:count]
+    ]
+
+
 def search(folder):
-    path, queries = folder / "million.earmark", sampled_queries(1000)
-    if not path.exists():
-        calls = [Packed.of(as_documents(convert(call))) for call in CALLS]
-        counts = Counter(term for call in calls for own in call.rows for term in own.terms.split())
-        marked = [
-            [" ".join(t + "\0" * (counts[t] < 3) for t in own.terms.split()) for own in call.rows] for call in calls
-        ]
-        with Archive(path, create=True) as archive:
-            for copy in range(-(-1_000_000 // sum(len(call.rows) for call in calls))):
-                for number, call in enumerate(calls):
-                    rows = [
-                        r._replace(terms=t.replace("\0", suffix(copy)))
-                        for r, t in zip(call.rows, marked[number], strict=True)
-                    ]
-                    store_recordings(
-                        archive.store, SourceFile(Path(f"{copy}-{number}"), 0, 0, ""), [replace(call, rows=rows)]
-                    )
-            archive.store.change("UPDATE recordings SET forecast_among = 1")  # searching needs no predictions
-            archive.search("index")
-    times = defaultdict(list)
+    if not (path := folder / "million.earmark").exists():
+        write_million(folder)
+    for name in ("calls", "million"):
+        size = sum(file.stat().st_size for file in (folder / f"{name}.earmark-index").rglob("*"))
+        row(f"The index of {name}.earmark", f"{size / 1e6:.1f} MB")
+    kinds, times = {"sampled queries": sampled_queries(1000), "missed names": missed_names(500)}, defaultdict(list)
     with serving("review", path) as link, closing(HTTPConnection(link.split("/")[2])) as server:
-        for query in queries:
+        for kind, query in ((kind, query) for kind, queries in kinds.items() for query in queries):
             began = time.perf_counter()
             server.request("GET", "/" + request_to(link, "search", query=query).split("/", 3)[3])
             assert server.getresponse().read().startswith(b'{"hits"')
-            times["In the server"].append(time.perf_counter() - began)
-    times["As a command"] = [
-        timed(*EARMARK, "archive", "search", path, query, "--json").seconds for query in queries[:20]
-    ]
+            times[f"In the server, {kind}"].append(time.perf_counter() - began)
+    for kind, queries in kinds.items():
+        runs = (timed(*EARMARK, "archive", "search", path, query, "--json") for query in queries[:20])
+        times[f"As a command, {kind}"] = [run.seconds for run in runs]
     for label, seconds in times.items():
         row(label, *spread_of(seconds))
 

@@ -21,6 +21,7 @@ from earmark.archive.records import (
     Change,
     Clash,
     Correction,
+    Edit,
     Entry,
     Hit,
     Item,
@@ -61,9 +62,9 @@ else:
 
 __all__ = [
     "Added", "Alternative", "Archive", "Captions", "Change", "Clash", "Confidence", "ConflictError", "Correction",
-    "EarmarkError", "Entry", "Estimate", "Evaluation", "Event", "Gap", "Hit", "Item", "Language", "Lattices", "Offer",
-    "Partial", "Passage", "Progress", "Recording", "Score", "Segment", "SpeakerChange", "Status", "Style", "Term",
-    "Transcriber", "Transcript", "Vocabulary", "Word",
+    "EarmarkError", "Edit", "Entry", "Estimate", "Evaluation", "Event", "Gap", "Hit", "Item", "Language", "Lattices",
+    "Offer", "Partial", "Passage", "Progress", "Recording", "Score", "Segment", "SpeakerChange", "Status", "Style",
+    "Term", "Transcriber", "Transcript", "Vocabulary", "Word",
     "convert", "convert_all", "live", "mark_errors", "prepare_study", "read_vocabulary", "render", "report_study",
     "score", "transcribe",
 ]  # fmt: skip

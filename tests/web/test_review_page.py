@@ -88,7 +88,7 @@ def test_the_journey_from_the_keyboard(archive, page):
 
         expect(page.get_by_role("dialog")).to_contain_text("we thanked ackerberg Achterberg for it")
         accessible(page)
-        assert len(archive.search("achterberg")) == 1
+        assert len(archive.search("achterberg", exact=True)) == 1
         page.keyboard.press("Space")
         page.keyboard.press("Enter")
         expect(page.get_by_role("dialog")).to_be_hidden()
@@ -101,7 +101,7 @@ def test_the_journey_from_the_keyboard(archive, page):
         page.get_by_role("button", name="Play from").press("Enter")
         playing_at(page, 1.05, 3)
         server.kill()
-    assert len(archive.search("achterberg")) == 2
+    assert len(archive.search("achterberg", exact=True)) == 2
 
 
 def test_confirming_skipping_and_undoing(archive, site, page):
@@ -303,3 +303,19 @@ def test_any_format_is_served_as_the_sound_that_was_transcribed(program, example
 
     alike = max(np.corrcoef(loudness(played, lag), loudness(heard, 0))[0, 1] for lag in range(0, 1600, 100))
     assert abs(len(played) - len(heard)) < 8000 and alike > 0.95  # within the tenth of a second that decoding allows
+
+
+def test_the_searched_name_is_written_into_the_ticked_hits_and_undone(archive, site, page):
+    visit(page, site, "search?query=Achterberg")
+    expect(page.locator(".guesses li")).to_contain_text(["also heard", "sounds alike"])
+    expect(page.locator("mark")).to_have_text(["Ackerberg", "ackerberg"])
+    expect(write := page.get_by_role("button", name="Write it in")).to_be_disabled()
+    accessible(page)
+    page.get_by_label("Ackerberg, Achterberg,").check()
+    write.click()
+    expect(page.locator("mark")).to_have_text(["Achterberg", "ackerberg"])
+    assert "Doctor Achterberg, from" in archive.transcript("talk").text
+    page.get_by_label("Exact words only").check()
+    expect(page.locator("mark")).to_have_text(["Achterberg"])
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("Nothing found.")).to_be_visible()

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from earmark.api.transcripts import StrPath, optional_path
-from earmark.archive.records import Added, Correction, Entry, Hit, Item, Offer, Passage, Progress, Recording
+from earmark.archive.records import Added, Correction, Edit, Entry, Hit, Item, Offer, Passage, Progress, Recording
 from earmark.errors import EarmarkError
+from earmark.formats.vocabulary import GivenVocabulary, vocabulary_of
 from earmark.options import Confidence, Method, RecognizerSettings, require_choice
 from earmark.text.languages import recognised_language
 from earmark.transcript import Transcript
@@ -37,7 +38,7 @@ class Archive:
 
         self.store = Store(Path(path), create=create)
         if self.store.migrated and not self.store.read_only:
-            self._index.searcher()  # the old index may hold removed text, and be open to other users
+            self.refresh()  # searching by sound needs new predictions, and the old index may hold removed text
 
     def __enter__(self) -> Self:
         return self
@@ -62,6 +63,8 @@ class Archive:
         *,
         track: int | None = None,
         speakers: int | None = None,
+        vocabulary: GivenVocabulary = None,
+        learned_names: bool = True,
         cluster: str | None = None,
         model: StrPath | None = None,
         lock: StrPath | None = None,
@@ -74,8 +77,10 @@ class Archive:
 
         `report` is called with each result as soon as it is stored. `cluster` is the address of a Dask scheduler to
         transcribe on, and `estimator` a file from `earmark train confidence`. `Transcriber` explains the other options.
+        Audio is transcribed with the `vocabulary` and, unless `learned_names` is false, with the archive's `names`.
         """
         from earmark.archive.ingest.add import Ingest
+        from earmark.archive.review.learning import with_learned_terms
         from earmark.pipeline.cluster import transcribe_on_cluster
         from earmark.pipeline.workers import LocalWorkers, Task
 
@@ -87,7 +92,8 @@ class Archive:
             speaker_model=optional_path(speaker_model),
             threads=threads,
         )
-        task = Task.of(settings, recognised_language(language), speakers)
+        terms = vocabulary_of(vocabulary, code := recognised_language(language))
+        task = Task.of(settings, code, speakers, with_learned_terms(terms, self.store) if learned_names else terms)
         transcribe = partial(transcribe_on_cluster, cluster, task) if cluster else LocalWorkers(task)
         with self._erasing():
             for result in Ingest(self.store, _paths(paths), task.language, track, speakers, transcribe).run():
@@ -144,6 +150,13 @@ class Archive:
         self._finish_predicting(resized=resized)
         self._index.searcher()
 
+    def warm_up(self) -> None:
+        """Do `refresh` and load what searches and corrections need, so that the first is as quick as the others."""
+        from earmark.archive.review.offers import warm_up
+
+        self.refresh()
+        warm_up(self.store, self._index)
+
     def _finish_predicting(self, *, resized: bool = False) -> None:
         tolerance = _RESIZE_TOLERANCE if resized else None
         if not self.store.read_only and (due := self.store.recordings.due_for_prediction(tolerance)):
@@ -168,15 +181,23 @@ class Archive:
         return self.store.segments.get(number)
 
     def search(
-        self, query: str, limit: int = 20, *, recording: str | None = None, speaker: str | None = None
+        self,
+        query: str,
+        limit: int = 20,
+        *,
+        recording: str | None = None,
+        speaker: str | None = None,
+        exact: bool = False,
     ) -> list[Hit]:
         """Return the segments that best match a query of words and "quoted phrases", the best first.
 
+        After the exact hits come those where the query is among a word's alternatives, and then those that sound like
+        it; `exact` leaves both out. To write the query into some of them, give their `edits` to `accept`.
         `recording` limits the search to one recording, and `speaker` to the words that a speaker of that name said.
         """
         from earmark.archive.search.hits import search
 
-        return search(self.store, self._index, query, limit, recording, speaker)
+        return search(self.store, self._index, query, limit, recording, speaker, exact=exact)
 
     def queue(self, minutes: float, limit: int | None = None) -> list[Item]:
         """Return the passages to check in that many minutes, ranked by the search damage repaired per second."""
@@ -210,8 +231,8 @@ class Archive:
 
         return offers(self.store, self._index, correction)
 
-    def accept(self, offers: Iterable[Offer], *, seconds: float = 0.0) -> Correction:
-        """Apply these offers, and return the single correction that they make."""
+    def accept(self, offers: Iterable[Edit], *, seconds: float = 0.0) -> Correction:
+        """Apply these offers or hits' edits, and return the single correction that they make."""
         return self.correct_all([(offer, offer.replacement) for offer in offers], seconds=seconds)
 
     def correct_all(self, edits: Iterable[tuple[Passage | Entry, str]], *, seconds: float = 0.0) -> Correction:
@@ -233,6 +254,12 @@ class Archive:
     def history(self, limit: int = 100, segment: int | None = None) -> list[Correction]:
         """Return the corrections of the whole archive, or of one segment, the latest first."""
         return self.store.corrections.history(limit, segment=segment)
+
+    def names(self) -> list[str]:
+        """Return the names and rare terms that the archive has learned from its corrections, the latest first."""
+        from earmark.archive.review.learning import learned_terms
+
+        return [term.written for term in learned_terms(self.store)]
 
     def progress(self) -> Progress:
         """Return how many corrections stand, how long they took, and how much search damage they should repair."""

@@ -1,7 +1,8 @@
 """The records that an archive's methods return. This module is loaded at start-up, so it imports nothing heavy.
 
 A segment's indexability, from 0 to 1, says how far searches still find it as they would if it had no errors. Search
-damage counts the times that errors put a segment into a query's top results or keep it out of them.
+damage counts the times that errors put a segment into a query's top results or keep it out of them. The queue
+counts only the lasting damage, which leaves out the words that a search still finds by their sound or alternatives.
 """
 
 import os
@@ -12,6 +13,7 @@ from typing import Literal
 from earmark.transcript import Seconds, Segment, Word
 
 Reason = Literal["doubtful-terms", "wordless-speech", "small-risks", "bad-recording"]
+Match = Literal["exact", "alternative", "sound"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,27 +85,6 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
-    """A segment that a search found. To correct it, get its `Entry` with `Archive.segment`."""
-
-    recording: str
-    segment: int
-    start: Seconds
-    end: Seconds
-    """`start` and `end` are those of the whole segment."""
-    time: Seconds
-    """When the excerpt's first highlighted word is said."""
-    score: float
-    excerpt: str
-    highlights: tuple[tuple[int, int], ...]
-    """The start and end of each matching part of the excerpt, in characters."""
-    speaker: str | None = None
-    """Who speaks at `time`. A dash in the excerpt marks each change of speaker."""
-    speaker_confidence: float | None = None
-    speaker_doubtful: bool = False
-
-
-@dataclass(frozen=True, slots=True)
 class Passage:
     """A stretch of one version of a segment, and the words whose middle is in it."""
 
@@ -116,14 +97,49 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
+class Edit(Passage):
+    """A passage, and the text to put in its place."""
+
+    replacement: str
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A segment that a search found. To correct it, get its `Entry` with `Archive.segment`."""
+
+    recording: str
+    segment: int
+    start: Seconds
+    end: Seconds
+    """`start` and `end` are those of the whole segment."""
+    time: Seconds
+    """When the excerpt's first highlighted word is said."""
+    score: float
+    """For an exact hit its BM25 score, and for any other the probability that the query was said there."""
+    excerpt: str
+    highlights: tuple[tuple[int, int], ...]
+    """The start and end of each matching part of the excerpt, in characters."""
+    speaker: str | None = None
+    """Who speaks at `time`. A dash in the excerpt marks each change of speaker."""
+    speaker_confidence: float | None = None
+    speaker_doubtful: bool = False
+    match: Match = "exact"
+    """Whether the query is written there, is among a word's alternatives, or sounds like what is written."""
+    written: str = ""
+    """What the transcript has at `time`, where the match is."""
+    edits: tuple[Edit, ...] = ()
+    """The edits that would write the query wherever the segment seems to have it wrong, for `Archive.accept`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Item(Passage):
     """A passage in the correction queue. `effort` is the time that checking it should take."""
 
     effort: Seconds
     gain: float
-    """The search damage that correcting it should repair."""
+    """The lasting search damage that correcting it should repair."""
     share: float
-    """That gain, as a share of all the damage predicted for the archive before any correction."""
+    """That gain, as a share of all the lasting damage predicted for the archive before any correction."""
     indexability: float
     reason: Reason
     doubts: tuple[str, ...]
@@ -131,10 +147,9 @@ class Item(Passage):
 
 
 @dataclass(frozen=True, slots=True)
-class Offer(Passage):
+class Offer(Edit):
     """Another place where a correction may apply. Nothing changes until it is accepted."""
 
-    replacement: str
     before: str
     after: str
     """`before` and `after` are the words on either side of the passage."""

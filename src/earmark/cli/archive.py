@@ -29,6 +29,7 @@ _FORMAT_HELP = "The format to write; may be repeated. By default json, the only 
 _METHOD_HELP = "Our predictor, or one that uses mean confidence (mc), how well words go together (ics), or both."
 _BACKGROUND_HELP = "Counts of words that occur together, from `earmark train background`. One for each language."
 _REFERENCES_HELP = "What was really said in the recordings, as a file or a folder."
+_LEARNED_HELP = "Also expect the names in the archive's corrections, which `earmark archive names` lists."
 _QUERIES_HELP = "A file with one search query on each line. By default, queries are sampled from the references."
 
 
@@ -39,6 +40,8 @@ def add(
     language: flags.Language = None,
     track: flags.Track = None,
     speakers: flags.Speakers = None,
+    vocabulary: flags.Vocabulary = None,
+    learned_names: Annotated[bool, Option(help=_LEARNED_HELP)] = True,
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to transcribe on.")] = None,
     estimator: flags.Estimator = None,
     lock: flags.Lock = None,
@@ -49,6 +52,7 @@ def add(
     """Add recordings, making the archive if need be. Run it again to resume, or to add what is new."""
     if not any(map(os.path.lexists, paths)):
         require_existing(paths[0])
+    terms = earmark.read_vocabulary(vocabulary, language)
     if not os.path.lexists(archive):  # a slip must not leave a new archive behind
         from earmark.archive.ingest.inputs import is_audio
         from earmark.pipeline.workers import Task
@@ -64,6 +68,8 @@ def add(
             language,
             track=track,
             speakers=speakers,
+            vocabulary=terms,
+            learned_names=learned_names,
             cluster=cluster,
             estimator=estimator,
             lock=lock,
@@ -99,11 +105,12 @@ def search(
     limit: Annotated[int, Option(help="The most hits to show.")] = 20,
     recording: Annotated[str | None, Option(metavar="NAME", help="Search only this recording.")] = None,
     speaker: Annotated[str | None, Option(metavar="NAME", help="Search only what this speaker said.")] = None,
+    exact: Annotated[bool, Option("--exact", help="Leave out the hits that only guess at what was said.")] = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Find the segments that best match a query."""
+    """Find the segments that best match a query, and then those where it was probably said but misheard."""
     with earmark.Archive(archive) as opened:
-        hits = opened.search(" ".join(query), limit, recording=recording, speaker=speaker)
+        hits = opened.search(" ".join(query), limit, recording=recording, speaker=speaker, exact=exact)
     emit(listings.as_json(hits) if as_json else listings.hits(hits))
     if not (hits or as_json):
         tell("Nothing found.")
@@ -119,6 +126,7 @@ def queue(
     """List the passages that are most worth correcting.
 
     They are ranked by the search damage (queries that miss a passage or find it wrongly) repaired per second of work.
+    A word that a search still finds by its sound counts for less.
     """
     if minutes is not None and threshold is not None:
         raise EarmarkError("give --minutes or --threshold, not both")
@@ -140,6 +148,16 @@ def list_recordings(archive: flags.Archive, as_json: flags.Json = False) -> None
     with earmark.Archive(archive) as opened:
         recordings = opened.recordings()
     emit(listings.as_json(recordings) if as_json else listings.recordings(recordings))
+
+
+@app.command()
+def names(archive: flags.Archive, as_json: flags.Json = False) -> None:
+    """List the names that the archive has learned from its corrections, and expects in the audio added next."""
+    with earmark.Archive(archive) as opened:
+        learned = opened.names()
+    emit(listings.as_json(learned) if as_json else "".join(f"{name}\n" for name in learned))
+    if not (learned or as_json):
+        tell("No correction has brought in a name yet.")
 
 
 @app.command()

@@ -16,6 +16,7 @@ _REASONS = {
     "small-risks": "no term stands out, but small risks add up",
     "bad-recording": "this recording has proved worse than predicted",
 }
+_MATCHES = {"exact": "", "alternative": "[also heard]  ", "sound": "[sounds alike]  "}
 
 
 def as_json(value: object) -> str:
@@ -38,7 +39,7 @@ def hits(found: Sequence[Hit]) -> str:
         for start, end in reversed(hit.highlights):
             excerpt = excerpt[:start] + _bold(excerpt[start:end], "*{}*") + excerpt[end:]
         speaker = f"{hit.speaker}{'?' * hit.speaker_doubtful}  " if hit.speaker else ""
-        lines.append(f"{hit.recording}  {clock(hit.time)}  {speaker}{excerpt}\n")
+        lines.append(f"{hit.recording}  {clock(hit.time)}  {speaker}{_MATCHES[hit.match]}{excerpt}\n")
     return "".join(lines)
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
 from threading import Timer
@@ -14,9 +14,8 @@ from fastapi import APIRouter, Body, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from earmark.api.archive import Archive
-from earmark.archive.records import Correction, Passage
+from earmark.archive.records import Correction, Edit
 from earmark.archive.review import views
-from earmark.archive.review.offers import warm_up
 from earmark.archive.storage.recordings import Order
 from earmark.audio.seekable import SeekableAudio, SeekableWav
 from earmark.errors import EarmarkError
@@ -33,14 +32,8 @@ Number = Annotated[int, Query(ge=0, lt=1 << 40)]
 TimeSpent = Annotated[float, Body(ge=0, le=3600)]
 
 
-@dataclass(frozen=True, slots=True)
-class EditedPassage(Passage):
-    replacement: str
-
-
 def review_site(address: Address, archive: Archive) -> Site:
-    archive.refresh()
-    warm_up(archive.store)
+    archive.warm_up()
     handlers, routes = _ReviewRoutes(archive), APIRouter()
     for name in "overview search queue recording segments history offers progress audio".split():
         routes.get(f"/{name}")(getattr(handlers, name))
@@ -65,8 +58,9 @@ class _ReviewRoutes:
         limit: Annotated[int, Query(le=500)] = 20,
         recording: str | None = None,
         speaker: str | None = None,
+        exact: bool = False,
     ) -> Response:
-        hits = self._archive.search(query, limit, recording=recording, speaker=speaker)
+        hits = self._archive.search(query, limit, recording=recording, speaker=speaker, exact=exact)
         found = sorted({hit.recording for hit in hits})
         choices = views.search_choices(self._store, found, recording, speaker)
         return _json(hits=hits, audible=views.audible(self._store, found), choices=choices)
@@ -99,8 +93,8 @@ class _ReviewRoutes:
     def progress(self) -> Response:
         return _json(progress=self._archive.progress())
 
-    def correct(self, edits: Annotated[list[EditedPassage], Body()], seconds: TimeSpent) -> Response:
-        return self._changed(self._archive.correct_all([(e, e.replacement) for e in edits], seconds=seconds))
+    def correct(self, edits: Annotated[list[Edit], Body()], seconds: TimeSpent) -> Response:
+        return self._changed(self._archive.accept(edits, seconds=seconds))
 
     def undo(self, correction: Annotated[int, Body(embed=True)]) -> Response:
         return self._changed(self._archive.undo(correction))

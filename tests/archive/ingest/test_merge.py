@@ -161,7 +161,7 @@ def test_without_confidences_many_new_words_with_new_times_show_a_new_recognitio
     archive.confirm(archive.segment(1))
     archive.add(version([word.replace("miller", "killer") for word in words], 9 if by_hand else 12))
     assert archive.transcript("a").text.startswith("The killer" if by_hand else "The miller")
-    assert len(archive.search("killer")) == (12 if by_hand else 11)
+    assert len(archive.search("killer", exact=True)) == (12 if by_hand else 11)
 
 
 def test_words_typed_into_a_gap_follow_a_shift(archive, save):
@@ -368,7 +368,7 @@ class Archivist:
             assert {c.number for c in archive.history() if not c.undone} == {number for number, _ in self.made}
             vouched = checked_words(archive.transcript("talk"))
             for word in (slot.text.split()[-1] for _, slot in self.made):
-                assert len(archive.search(word)) == 1 and word in vouched
+                assert len(archive.search(word, exact=True)) == 1 and word in vouched
 
 
 def checked_words(transcript):

@@ -78,12 +78,12 @@ def test_a_correction_is_searchable_exported_and_can_be_undone(archive, run, tmp
     before = archive.transcript("first")
     correction = fix(archive)
     assert "*Achterberg*" in run("archive", "search", "a", "achterberg").stdout  # by another program, at once
-    assert [hit.recording for hit in archive.search("ackerberg")] == ["second"]
+    assert [hit.recording for hit in archive.search("ackerberg", exact=True)] == ["second"]
     for kind in ("text", "json", "vtt", "srt", "ctm", "html"):
         assert "Achterberg" in earmark.render(archive.transcript("first"), kind)
     assert [(w.start, w.end) for w in archive.transcript("first").words] == [(w.start, w.end) for w in before.words]
     assert archive.undo(correction).undone and archive.transcript("first") == before
-    assert not archive.search("achterberg") and archive.history()[0].undone
+    assert not archive.search("achterberg", exact=True) and archive.history()[0].undone
 
 
 def test_a_correction_survives_the_file_being_added_again(archive, save):

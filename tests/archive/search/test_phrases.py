@@ -102,4 +102,4 @@ def test_the_word_itself_comes_before_its_relatives_however_rare_they_are(archiv
         "fr",
     )
     assert [hit.segment for hit in archive.search("ferme")] == [2, 3, 4, 5, 6, 1]
-    assert not archive.search("berge") and [hit.segment for hit in archive.search("maïs")] == [9]
+    assert not archive.search("berge", exact=True) and [hit.segment for hit in archive.search("maïs")] == [9]

@@ -71,7 +71,7 @@ def test_it_agrees_with_really_reindexing_one_segment_at_a_time(save, tmp_path):
         archive.add(save("said.ctm", ctm("said", " | ".join(map(" ".join, said)))), "en")
 
         def tops():
-            return [[hit.segment - 1 for hit in archive.search(text)] for text in texts]
+            return [[hit.segment - 1 for hit in archive.search(text, exact=True)] for text in texts]
 
         correct, (queries, found) = tops(), retrieval.found()
         for text, top in zip(texts, correct, strict=True):

@@ -10,17 +10,14 @@ from numpy.typing import NDArray
 from earmark.archive.documents import tokens_in
 from earmark.archive.prediction.passages import cut_passages, effort
 from earmark.archive.records import Entry
-from earmark.archive.storage.forecasts import Forecast, PassageRow
+from earmark.archive.search.entries import guess_entries
+from earmark.archive.storage.forecasts import PassageRow
+from earmark.archive.storage.positions import error_probabilities, positions_of
 from earmark.archive.storage.store import Store
 from earmark.audio.pieces import runs
 from earmark.text.terms import terms_of
 from earmark.transcript import Seconds, Word
 from earmark.units import Booleans
-
-POSITION = np.dtype([("start", "<u4"), ("end", "<u4"), ("wrong", "<f2"), ("damage", "<f2"), ("spoken", "?")])
-"""The stored layout of a segment's positions (its words and pauses), with times in milliseconds."""
-
-_DOUBTFUL_ERROR_PROBABILITY = 0.2
 
 Stretches = Sequence[Sequence[Seconds]]
 
@@ -28,10 +25,6 @@ _PRIOR_ERRORS = np.array([15.0, 5.0])
 """The prediction for a recording's words, and for its pauses, counts for as much as this many errors found there."""
 _PROFILE_STEPS = 60
 _TERMS_PER_SECOND = 0.7  # This is the rate assumed in a pause that hides speech.
-
-
-def positions_of(forecast: Forecast | None) -> NDArray[Any]:
-    return np.frombuffer(forecast.positions if forecast else b"", POSITION)
 
 
 def within(positions: NDArray[Any], stretches: Stretches) -> Booleans:
@@ -42,18 +35,11 @@ def within(positions: NDArray[Any], stretches: Stretches) -> Booleans:
     return inside
 
 
-def doubtful_words(words: Sequence[Word], positions: NDArray[Any]) -> list[int]:
-    """Return the indices of the words that the recogniser or the predictor doubts."""
-    likely_wrong = positions["spoken"] & (positions["wrong"] >= _DOUBTFUL_ERROR_PROBABILITY)
-    starts = set(positions["start"][likely_wrong].tolist())
-    return [place for place, word in enumerate(words) if word.doubtful or round(1000 * word.start) in starts]
-
-
 def passages(positions: NDArray[Any], checked: Stretches) -> list[PassageRow]:
     found = []
     for first, last in runs(~within(positions, checked)):
         run = positions[first:last]
-        start, end, damage = run["start"] / 1000, run["end"] / 1000, run["damage"].astype(float)
+        start, end, damage = run["start"] / 1000, run["end"] / 1000, run["lasting"].astype(float)
         in_pauses = np.append(0, (damage * ~run["spoken"]).cumsum())
         for low, high, gain in cut_passages(start, end, damage):
             wordless = in_pauses[end.searchsorted(high, "right")] - in_pauses[start.searchsorted(low)] > gain / 2
@@ -62,11 +48,11 @@ def passages(positions: NDArray[Any], checked: Stretches) -> list[PassageRow]:
 
 
 def gain(store: Store, entry: Entry, start: Seconds, end: Seconds) -> float:
-    """Return the search damage expected in a stretch of a segment, outside what is already checked."""
+    """Return the lasting search damage expected in a stretch of a segment, outside what is already checked."""
     positions = positions_of(store.forecasts.find(entry.segment))
     fresh = positions[within(positions, [(start, end)]) & ~within(positions, entry.checked)]
     factors = store.forecasts.factors(entry.segment).items()
-    return sum(f * float(fresh["damage"][fresh["spoken"] != wordless].sum(dtype=float)) for wordless, f in factors)
+    return sum(f * float(fresh["lasting"][fresh["spoken"] != wordless].sum(dtype=float)) for wordless, f in factors)
 
 
 def revise_segment(store: Store, recording: int, segment: int) -> None:
@@ -78,7 +64,8 @@ def revise_segment(store: Store, recording: int, segment: int) -> None:
     done, damage = within(positions, entry.checked), positions["damage"].astype(float) + 1e-9
     findings = _findings(positions[done], original, entry.words, entry.language) if entry.checked else None
     indexability = round(1 - (1 - forecast.original_indexability) * float(damage[~done].sum() / damage.sum()), 4)
-    store.forecasts.revise(segment, indexability, findings)
+    entries = guess_entries(entry.words, error_probabilities(entry.words, positions, entry.checked), entry.language)
+    store.forecasts.revise(segment, indexability, findings, entries)
     store.forecasts.set_passages(recording, {segment: passages(positions, entry.checked)})
 
 

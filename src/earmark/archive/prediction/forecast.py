@@ -9,12 +9,12 @@ import numpy as np
 
 from earmark.archive.prediction import feedback
 from earmark.archive.prediction.features import Collection
-from earmark.archive.prediction.feedback import POSITION
 from earmark.archive.prediction.positions import Positions
 from earmark.archive.prediction.settings import PredictionSettings
-from earmark.archive.search.sounds import sound_keys
+from earmark.archive.search.entries import guess_entries
 from earmark.archive.storage.forecasts import Forecast, PassageRow
 from earmark.archive.storage.originals import Original
+from earmark.archive.storage.positions import POSITION, error_probabilities
 from earmark.archive.storage.recordings import RecordingSize
 from earmark.archive.storage.store import Store
 from earmark.system.console import tracked
@@ -71,14 +71,13 @@ def _forecast(original: Original, collection: Collection, settings: PredictionSe
     prediction = settings.predictor.predict(positions, transcript.gaps, collection)
     table = np.empty(len(positions.words), POSITION)
     table["start"], table["end"] = np.rint(1000 * positions.start), np.rint(1000 * positions.end)
-    table["wrong"], table["damage"] = prediction.wrong, prediction.damage
+    table["wrong"], table["damage"], table["lasting"] = prediction.wrong, prediction.damage, prediction.lasting
     table["spoken"] = [bool(word.text) for word in positions.words]
     predicted = prediction.indexability[settings.method].round(4).tolist()
     for number, (stored, segment) in enumerate(zip(original.segments, transcript.segments, strict=True)):
         own = table[positions.bounds[number] : positions.bounds[number + 1]]
-        doubtful = feedback.doubtful_words(segment.words, own)
-        keys = sound_keys([word.text for word in segment.words], doubtful, positions.languages[number])
-        forecast = Forecast(stored, segment.start, segment.end, predicted[number], keys, own.tobytes())
+        entries = guess_entries(segment.words, error_probabilities(segment.words, own), positions.languages[number])
+        forecast = Forecast(stored, segment.start, segment.end, predicted[number], entries, own.tobytes())
         yield forecast, feedback.passages(own, ())
 
 

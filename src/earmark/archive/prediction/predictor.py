@@ -8,6 +8,7 @@ import numpy as np
 
 from earmark.archive.prediction.features import Collection, describe, summarise
 from earmark.archive.prediction.positions import Positions
+from earmark.archive.prediction.recovery import lasting_damage
 from earmark.boosting.trees import Trees, probability
 from earmark.options import Method
 from earmark.system.model_files import SHIPPED, Arrays, flattened, load_arrays, part_of, save_arrays
@@ -40,6 +41,8 @@ class Prediction:
     """For each position, the probability that a search term is wrong or missing there."""
     damage: Floats
     """For each position, the search damage expected with one query for each segment of the archive."""
+    lasting: Floats
+    """The part of that damage which the search's guesses are not expected to make up for."""
     segments: Columns
     indexability: dict[Method, Floats]
 
@@ -57,7 +60,7 @@ class Predictor:
         segments |= summarise(positions, columns, wrong, damage, share)
         predicted = {name: perceptron(inputs(segments, name)) for name, perceptron in self.perceptrons.items()}
         predicted["ours"] = probability(self.segments(segments, compiled=True)[0] + first_guess(segments))
-        return Prediction(wrong, damage, segments, predicted)
+        return Prediction(wrong, damage, lasting_damage(damage, columns), segments, predicted)
 
     def save(self, path: Path) -> None:
         save_arrays(path, FORMAT, flattened({"slots": self.positions, "segments": self.segments, **self.perceptrons}))

@@ -1,60 +1,35 @@
 """Offers: the other places where a corrected name may be wrong too. Nothing changes until an offer is accepted."""
 
-import re
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 
-from rapidfuzz.distance import Indel
-
-from earmark.archive.documents import tokens_in
-from earmark.archive.prediction import feedback
-from earmark.archive.prediction.compacity import Background
+from earmark.archive.documents import tokens_in, words_within
 from earmark.archive.prediction.passages import SHORTEST_LISTEN, effort
 from earmark.archive.prediction.settings import PredictionSettings
-from earmark.archive.records import Correction, Entry, Offer
-from earmark.archive.review.retime import differences
+from earmark.archive.records import Correction, Edit, Entry, Offer
+from earmark.archive.review.fixes import Fix, fixes_in, is_rare
 from earmark.archive.search import lookup
+from earmark.archive.search.guesses import by_sound
 from earmark.archive.search.hits import occurrences
 from earmark.archive.search.index import Index
-from earmark.archive.search.sounds import MOST_KEY_WORDS, keys_near, pronunciation, runs_around, sound_key
+from earmark.archive.search.lookup import Scope
+from earmark.archive.search.names import Name
+from earmark.archive.search.rewriting import rewritten
+from earmark.archive.storage.positions import doubtful_words, positions_of
 from earmark.archive.storage.store import Store
-from earmark.text.elision import ELIDED
 from earmark.text.terms import analyse, terms_of
-from earmark.text.words import split_punctuation
 
 MOST_OFFERS = 30
 
 _MOST_FIXES, _MOST_CANDIDATES, _CONTEXT_WORDS = 3, 25, 6
-_SIMILAR_SOUND, _VERY_SIMILAR_SOUND = 0.65, 0.8
-_RARE_IDF = 9.5  # A term with a higher IDF in the background corpus is taken for a name or a term of art.
+_LIKELY, _LIKELY_HERE = 0.4, 0.15  # A name recurs mostly in its own recording, so the others need more evidence.
 _FEW_OCCURRENCES = 10
-_PUNCTUATION = ",.?!…"
-_CLITICS = re.compile(rf"^({ELIDED}['’]|)(.+?)(['’]s|)$", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class _Fix:
-    """Words that a correction replaced with a name or a rare term."""
-
-    old: tuple[str, ...]
-    new: tuple[str, ...]
-    language: str
-    recording: str
-    background: Background | None = field(compare=False)
-
-    @cached_property
-    def new_terms(self) -> set[str]:
-        return set(terms_of(analyse(self.new, self.language)))
-
-    @cached_property
-    def old_is_rare(self) -> bool:
-        return _is_rare(self.old, self.language, self.background)
 
 
 def offers(store: Store, index: Index, correction: Correction) -> list[Offer]:
     """Return the offers, the likeliest first. No two overlap, and none is in a passage that someone has checked."""
-    fixes = list(dict.fromkeys(_fixes(store, correction)))[:_MOST_FIXES]
+    changes = () if correction.undone else correction.changes
+    fixes = list(dict.fromkeys(fixes_in(store, changes)))[:_MOST_FIXES]
     found = [pair for fix in fixes for pair in _places(store, index, fix)]
     kept: list[Offer] = []
     for _, offer in sorted(found, key=lambda pair: (-pair[0], pair[1].segment, pair[1].start, pair[1].end)):
@@ -63,97 +38,53 @@ def offers(store: Store, index: Index, correction: Correction) -> list[Offer]:
     return kept[:MOST_OFFERS]
 
 
-def warm_up(store: Store) -> None:
-    """Load the lemmas and the pronunciations, so that the first correction is as quick as the others."""
+def warm_up(store: Store, index: Index) -> None:
+    """Load the lemmas, the pronunciations and the models, so that the first request is as quick as the others."""
     settings = PredictionSettings.of(store)
     for language in store.segments.languages():
-        _is_rare(["twenty", "vingt", sound_key(["word"], language)], language, settings.background(language))
+        is_rare(["twenty", "vingt"], language, settings.background(language))
+        list(by_sound(store, index, Name(("word",), language), Scope(), 1, {}))
 
 
-def _fixes(store: Store, correction: Correction) -> Iterator[_Fix]:
-    settings = PredictionSettings.of(store)
-    for change in () if correction.undone else correction.changes:
-        language, old, new = store.segments.get(change.segment).language, change.before.split(), change.after.split()
-        for gone, come, _ in differences(old, new):
-            fix = _Fix(_bare(old[gone]), _bare(new[come]), language, change.recording, settings.background(language))
-            typed, size_fits = new[come], 0 < len(fix.old) <= MOST_KEY_WORDS + 1 and len(fix.new) <= MOST_KEY_WORDS
-            unbroken = not any(word[-1] in _PUNCTUATION for word in typed[:-1]) and not "".join(typed).endswith("-")
-            opens_sentence = not come.start or new[come.start - 1][-1] in _PUNCTUATION.replace(",", "")
-            if unbroken and size_fits and _is_name(fix, opens_sentence):
-                yield fix
+def _places(store: Store, index: Index, fix: Fix) -> Iterator[tuple[float, Offer]]:
+    """Yield scored offers, from the correction's own recording and then from the whole archive."""
+    scopes = [Scope(own, with_corrections=False) for own in ((store.recordings.id_of(fix.recording),), ())]
+    found = list(_same_words(store, index, fix, scopes))
+    for scope in scopes:
+        for guess in by_sound(store, index, Name(fix.new, fix.language), scope, _MOST_CANDIDATES, {fix.recording: 1}):
+            if guess.probability >= (_LIKELY_HERE if guess.entry.recording == fix.recording else _LIKELY):
+                found.append((guess.probability, guess.entry, guess.first, guess.stop, guess.edit))
+    for score, entry, first, stop, edit in found:
+        if _needs_fix(entry, first, stop, fix):
+            yield 2 * (entry.recording == fix.recording) + score, _offer(entry, edit)
 
 
-def _is_name(fix: _Fix, opens_sentence: bool) -> bool:
-    """Whether the new words are a name or a rare term. Common words and numbers are seldom misheard twice alike."""
-    gained = fix.new_terms - set(terms_of(analyse(fix.old, fix.language)))
-    if not gained or not any(letter.isalpha() for letter in "".join(fix.new)):
-        return False
-    capitals = all(word[0].isupper() for word in fix.new)
-    capitals_mean_name = capitals and (not opens_sentence or len(fix.new) > 1 or fix.old_is_rare)
-    return capitals_mean_name or _is_rare(fix.new, fix.language, fix.background)
-
-
-def _bare(words: Sequence[str]) -> tuple[str, ...]:
-    return tuple(_split(" ".join(words))[1].split())
-
-
-def _split(text: str) -> tuple[str, str, str]:
-    """Split a text into prefix, name and suffix. The article of "d'Orange" and the "'s" of "Orange's" are affixes."""
-    opening, body, closing = split_punctuation(text)
-    elided, name, possessive = _CLITICS.split(body)[1:4] if body else ("", "", "")
-    return opening + elided, name, possessive + closing
-
-
-def _is_rare(words: Sequence[str], language: str, background: Background | None) -> bool:
-    terms = terms_of(analyse(words, language))
-    return not background or bool(background.idf[background.numbers(terms)].max(initial=0) > _RARE_IDF)
-
-
-def _places(store: Store, index: Index, fix: _Fix) -> Iterator[tuple[float, Offer]]:
+def _same_words(
+    store: Store, index: Index, fix: Fix, scopes: Sequence[Scope]
+) -> Iterator[tuple[float, Entry, int, int, Edit]]:
+    """Yield the places that have the very words that were corrected, where those are rare or doubtful."""
     tokens = analyse(fix.old, fix.language)
-    phrase = [token.text for token in tokens] if len(tokens) > 1 or terms_of(tokens) else []  # Skip a lone stop word.
-    keys = [key for words in (fix.old, fix.new) if (key := sound_key(words, fix.language))]
-    weights = {other: 1.0 for key in keys if len(key) > 3 for other in keys_near(key)} | dict.fromkeys(keys, 4.0)
-    recording = store.recordings.id_of(fix.recording)
-    same = lookup.containing(index, phrase, recording, _MOST_CANDIDATES) if phrase else []
-    for segment in dict.fromkeys([*same, *lookup.sounding(index, weights, recording, _MOST_CANDIDATES)]):
+    if len(tokens) < 2 and not terms_of(tokens):  # a lone stop word
+        return
+    phrase = [token.text for token in tokens]
+    segments = dict.fromkeys(
+        n for scope in scopes for n in lookup.containing(index, "tokens", phrase, scope, _MOST_CANDIDATES)
+    )
+    for segment in segments:
         with store.reading():
             entry, forecast = store.segments.find(segment), store.forecasts.find(segment)
-        if entry and forecast and entry.language == fix.language:
-            spelled = occurrences(tokens_in(entry.words, fix.language), phrase) if segment in same else []
-            doubtful = feedback.doubtful_words(entry.words, feedback.positions_of(forecast))
-            yield from _places_in(entry, fix, {(a, b + 1) for a, b in spelled}, doubtful, weights, len(same))
+        if entry and entry.language == fix.language:
+            doubtful, here = doubtful_words(entry.words, positions_of(forecast)), entry.recording == fix.recording
+            for first, last in occurrences(tokens_in(entry.words, fix.language), phrase):
+                if any(first <= place <= last for place in doubtful):
+                    likely = here or fix.old_is_rare
+                else:
+                    likely = fix.old_is_rare and (here or len(segments) <= _FEW_OCCURRENCES)
+                if likely:
+                    yield 1.0, entry, first, last + 1, rewritten(entry, first, last + 1, fix.new)
 
 
-def _places_in(
-    entry: Entry, fix: _Fix, exact: set[tuple[int, int]], doubtful: list[int], keys: Container[str], places: int
-) -> Iterator[tuple[float, Offer]]:
-    """Yield scored offers for the runs of words that are `exact`, or are doubtful and have one of the sound `keys`."""
-    texts = [word.text for word in entry.words]
-    alike = {(a, b) for a, b in runs_around(doubtful, len(texts)) if sound_key(texts[a:b], fix.language) in keys}
-    for first, last in exact | alike:
-        same, in_doubt = (first, last) in exact, any(first <= place < last for place in doubtful)
-        forms = [fix.new, fix.old] if fix.old_is_rare and not same else [fix.new]
-        likeness = max(_sound_similarity(texts[first:last], form, fix.language) for form in forms)
-        if _is_likely(fix, entry, likeness, in_doubt, places if same else None) and _needs_fix(entry, first, last, fix):
-            yield 2 * (entry.recording == fix.recording) + same + likeness, _offer(entry, first, last, fix)
-
-
-def _is_likely(fix: _Fix, entry: Entry, likeness: float, in_doubt: bool, places: int | None) -> bool:
-    """Whether to offer a place. A name recurs mostly in its own recording, so the others need more evidence.
-
-    `places` counts the segments with the very words that were corrected. It is None if this one only sounds alike.
-    """
-    here = entry.recording == fix.recording
-    if places is None:
-        return likeness > _VERY_SIMILAR_SOUND or (here and likeness > _SIMILAR_SOUND)
-    few = places <= _FEW_OCCURRENCES
-    if in_doubt:
-        return here or fix.old_is_rare or (few and likeness > _SIMILAR_SOUND)
-    return fix.old_is_rare and (here or few)
-
-
-def _needs_fix(entry: Entry, first: int, last: int, fix: _Fix) -> bool:
+def _needs_fix(entry: Entry, first: int, last: int, fix: Fix) -> bool:
     """Whether the words are unchecked and not already right, and neither start nor end with a tag such as `<unk>`."""
     words = entry.words[first:last]
     return not (
@@ -163,22 +94,12 @@ def _needs_fix(entry: Entry, first: int, last: int, fix: _Fix) -> bool:
     )
 
 
-def _sound_similarity(first: Sequence[str], second: Sequence[str], language: str) -> float:
-    sounds = ("".join(pronunciation(word, language) for word in words) for words in (first, second))
-    return Indel.normalized_similarity(*sounds)
-
-
-def _offer(entry: Entry, first: int, last: int, fix: _Fix) -> Offer:
-    words, ahead = entry.words[first:last], entry.words[last : last + _CONTEXT_WORDS]
-    behind = entry.words[max(first - _CONTEXT_WORDS, 0) : first]
-    before, text, after = (" ".join(word.text for word in part) for part in (behind, words, ahead))
-    start, end = words[0].start, words[-1].end
-    opening, _, closing = _split(text)
+def _offer(entry: Entry, edit: Edit) -> Offer:
+    part, start, end = words_within(entry.words, edit.start, edit.end), edit.start, edit.end
+    behind, ahead = entry.words[: part.start][-_CONTEXT_WORDS:], entry.words[part.stop :][:_CONTEXT_WORDS]
     return Offer(
-        *(entry.recording, entry.segment, entry.version, start, end, text),
-        replacement=opening + " ".join(fix.new) + closing,
-        before=before,
-        after=after,
+        *astuple(edit),
+        *(" ".join(word.text for word in words) for words in (behind, ahead)),
         listen_from=round(max(min(start, (start + end - SHORTEST_LISTEN) / 2), 0), 3),
         listen_to=round(max(end, (start + end + SHORTEST_LISTEN) / 2), 3),
         effort=round(float(effort(end - start)), 3),

@@ -1,4 +1,4 @@
-"""The correction queue: what to listen to, by the search damage that it should repair for each second of effort."""
+"""The queue: what to listen to, by the lasting search damage that it should repair for each second of effort."""
 
 import heapq
 import math
@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from earmark.archive.documents import tokens_in, words_within
-from earmark.archive.prediction.feedback import doubtful_words, positions_of, within
+from earmark.archive.prediction.feedback import within
 from earmark.archive.prediction.passages import effort
 from earmark.archive.records import Entry, Item, Reason
 from earmark.archive.storage.forecasts import QueuedPassage
+from earmark.archive.storage.positions import doubtful_words, positions_of
 from earmark.archive.storage.store import Store
 from earmark.errors import EarmarkError
 from earmark.text.words import split_punctuation
@@ -52,7 +53,7 @@ def _item(store: Store, due: QueuedPassage, total: float) -> Item:
     positions = positions[within(positions, [(start, end)])]
     words = entry.words[words_within(entry.words, start, end)]
     doubtful = doubtful_words(words, positions)
-    damage = dict(zip(positions["start"].tolist(), positions["damage"].tolist(), strict=True))
+    damage = dict(zip(positions["start"].tolist(), positions["lasting"].tolist(), strict=True))
     tokens = [token for token in tokens_in(words, entry.language) if token.term and token.first in doubtful]
     tokens.sort(key=lambda token: -damage.get(round(1000 * words[token.first].start), 0))
     doubts = [split_punctuation(" ".join(word.text for word in words[t.first : t.last + 1]))[1] for t in tokens]

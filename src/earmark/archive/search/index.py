@@ -3,7 +3,7 @@
 Its stamp is the position in the database's change log up to which it is current.
 
 The text of a segment that has speakers is indexed a second time, in fields whose names start with `said_`. There each
-token or term is tagged with its speaker.
+token or term is tagged with its speaker. The field `guesses` has the entries for sounds and for alternatives.
 """
 
 import threading
@@ -37,8 +37,8 @@ def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_integer_field("segment", indexed=True, fast=True)
     builder.add_integer_field("recording", indexed=True)
-    for name in ("terms", "said_terms", "sounds", *_PHRASE_FIELDS):
-        kept = "position" if name in _PHRASE_FIELDS else "freq"
+    for name in ("terms", "said_terms", "guesses", "speakers", *_PHRASE_FIELDS):
+        kept = "position" if name in _PHRASE_FIELDS else "freq" if name.endswith("terms") else "basic"
         builder.add_text_field(name, tokenizer_name="whitespace", index_option=kept)
     return builder.build()
 
@@ -53,8 +53,10 @@ def speaker_tag(name: str | None) -> str:
 
 
 def _texts(row: IndexRow) -> dict[str, str]:
-    texts = {"tokens": row.tokens, "terms": row.terms, "written": row.written, "sounds": row.sound_keys}
-    for field, runs in zip(("said_tokens", "said_terms", "said_written"), row.by_speaker(), strict=True):
+    texts = {"tokens": row.tokens, "terms": row.terms, "written": row.written, "guesses": row.guess_entries}
+    said = row.by_speaker()
+    texts["speakers"] = " ".join({speaker_tag(speaker) for speaker, _ in said[0]})
+    for field, runs in zip(("said_tokens", "said_terms", "said_written"), said, strict=True):
         tagged = ((f" {speaker_tag(speaker)}", items) for speaker, items in runs if items)
         texts[field] = "".join(tag + tag.join(items) for tag, items in tagged)
     return texts

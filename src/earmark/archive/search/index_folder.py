@@ -15,7 +15,7 @@ from earmark.system.checksums import Checksums, checksums, verified
 from earmark.system.os_errors import os_errors_reported
 from earmark.system.writing import write_whole
 
-_LAYOUT_VERSION = 3  # An index in any other layout is rebuilt.
+_LAYOUT_VERSION = 4  # An index in any other layout is rebuilt.
 _ALWAYS_VERIFIED_BYTES = 4 << 20
 
 

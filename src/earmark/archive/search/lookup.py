@@ -1,11 +1,13 @@
 """Lookups in the search index: a query's best segments, and the segments that hold some words or sound like them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 from tantivy import Occur, Searcher
 from tantivy import Query as Search
 
+from earmark.archive.search.alternatives import alternative_entry
 from earmark.archive.search.index import PHRASE_REACH, SCHEMA, Index, speaker_tag
 from earmark.archive.search.ranking import Phrase, Query, idf
 
@@ -14,18 +16,26 @@ _MOST_TIES = 4096
 _RELATED_WEIGHT = 0.5
 
 
-def ranked(
-    index: Index, queries: Sequence[Query], limit: int, recording: int | None = None, speaker: str | None = None
-) -> list[tuple[int, float]]:
+class Scope(NamedTuple):
+    """Where to look."""
+
+    recordings: tuple[int, ...] = ()
+    """If this is empty, all of them."""
+    speaker: str | None = None
+    with_corrections: bool = True
+    """Without this, the lookup does not wait for the index to take in the latest corrections."""
+
+
+def ranked(index: Index, queries: Sequence[Query], limit: int, scope: Scope) -> list[tuple[int, float]]:
     """Return the best segments for any of the queries, with their scores. A tie goes to the earlier segment.
 
-    For a phrase these are only candidates: its first tokens are in the segment, or just after it. With a `speaker`,
+    For a phrase these are only candidates: its first tokens are in the segment, or just after it. With a speaker,
     only the terms and phrases that this speaker said count, and each scores as it would without one.
     """
 
     def ask(searcher: Searcher) -> list[tuple[int, float]]:
-        search, wanted = _any([clause for query in queries for clause in _clauses(searcher, query, speaker)]), limit + 8
-        search = search if recording is None else _only(search, _in_recording(recording))
+        search = _any([clause for query in queries for clause in _clauses(searcher, query, scope.speaker)])
+        search, wanted = _within(search, scope), limit + 8
         while True:
             found = _found(searcher, search, wanted)
             if len(found) < wanted or found[-1][1] < found[limit - 1][1] or wanted > _MOST_TIES:
@@ -35,28 +45,67 @@ def ranked(
     return index.consult(ask)
 
 
-def containing(index: Index, tokens: Sequence[str], recording: int, limit: int) -> list[int]:
-    return _own_recording_first(index, _in_a_row("tokens", tokens), recording, limit)
+def containing(
+    index: Index, field: Literal["tokens", "written"], tokens: Sequence[str], scope: Scope, limit: int
+) -> list[int]:
+    return _best(index, _in_a_row(field, tokens), scope, limit)
 
 
-def sounding(index: Index, weighted: dict[str, float], recording: int, limit: int) -> list[int]:
-    """Return the segments whose doubtful words have any of these weighted sound keys."""
-    clauses = [Search.boost_query(_term("sounds", key), weight) for key, weight in weighted.items()]
-    return _own_recording_first(index, _any(clauses), recording, limit)
+def with_alternatives(index: Index, terms: Sequence[str], scope: Scope, limit: int) -> list[int]:
+    """Return segments that have each of the terms as a word or as an alternative, and some as an alternative."""
+    others = [_entry(alternative_entry(term)) for term in terms]
+    each = [_any([other, _term("terms", term)]) for term, other in zip(terms, others, strict=True)]
+    return _best(index, Search.boolean_query([(Occur.Must, part) for part in (_any(others), *each)]), scope, limit)
 
 
-def _own_recording_first(index: Index, search: Search, recording: int, limit: int) -> list[int]:
-    """Return up to `limit` matching segments of that recording, then up to as many from the whole archive."""
-    searches = _only(search, _in_recording(recording)), search
-    found = index.consult(
-        lambda searcher: [segment for own in searches for segment, _ in _found(searcher, own, limit)],
-        with_corrections=False,  # Offers skip corrected passages anyway.
-    )
-    return list(dict.fromkeys(found))
+def entries(index: Index, prefixes: Iterable[str], limit: int, scope: Scope) -> list[tuple[str, str, int]]:
+    """Return the first `limit` entries that have these prefixes, each as its prefix, its rest and its frequency."""
+    wanted = list(prefixes)
+
+    def ask(searcher: Searcher) -> list[tuple[str, str, int]]:
+        found: list[tuple[str, str, int]] = []
+        for prefix in wanted:
+            listed = searcher.terms_with_prefix("guesses", prefix, limit=limit - len(found))
+            found += [(prefix, entry[len(prefix) :], count) for entry, count in listed]
+            if len(found) >= limit:
+                break
+        return found
+
+    return index.consult(ask, with_corrections=scope.with_corrections)
 
 
-def _in_recording(recording: int) -> Search:
-    return Search.term_query(SCHEMA, "recording", recording, "basic")
+def written_words(index: Index, prefix: str, others: Sequence[str], scope: Scope) -> list[str]:
+    """Return the archive's written tokens that have the prefix, and then those that are among the `others`."""
+
+    def ask(searcher: Searcher) -> list[str]:
+        held = [word for word in others if not word.startswith(prefix) and searcher.doc_freq("written", word)]
+        return [word for word, _ in searcher.terms_with_prefix("written", prefix)] + held
+
+    return index.consult(ask, with_corrections=scope.with_corrections)
+
+
+def sounding(index: Index, weighted: Mapping[str, float], scope: Scope, limit: int) -> list[int]:
+    """Return the segments that have the weightiest of these entries."""
+    clauses = [Search.const_score_query(_entry(entry), weight) for entry, weight in weighted.items()]
+    return _best(index, Search.disjunction_max_query(clauses), scope, limit) if clauses else []
+
+
+def _best(index: Index, search: Search, scope: Scope, limit: int) -> list[int]:
+    search = _within(search, scope)
+    found = index.consult(lambda searcher: _found(searcher, search, limit), with_corrections=scope.with_corrections)
+    return [segment for segment, _ in found]
+
+
+def _within(search: Search, scope: Scope) -> Search:
+    if scope.recordings:
+        search = _only(search, _any([Search.term_query(SCHEMA, "recording", n, "basic") for n in scope.recordings]))
+    if scope.speaker is not None:
+        search = _only(search, Search.term_query(SCHEMA, "speakers", speaker_tag(scope.speaker), "basic"))
+    return search
+
+
+def _entry(entry: str) -> Search:
+    return Search.term_query(SCHEMA, "guesses", entry, "basic")
 
 
 def _only(search: Search, condition: Search) -> Search:

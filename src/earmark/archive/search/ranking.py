@@ -18,6 +18,8 @@ LONGEST_QUERY = 1000
 
 _K1, _B = 1.2, 0.75
 _EXACT_LENGTHS = 24
+_MOST_NAME_WORDS = 6
+_NOT_IN_NAMES = re.compile(r"""["«»“”„]|^[^\w$€£]+|(?:[,;:?!…*)\]]|(?<=\w\w)\.)+$""")
 _QUOTED = re.compile(r'(«[^«»]*»|“[^“”]*”|"[^"]*"|["«“„][^"«»“”„]*["»”“])')
 _ALL_QUOTED = re.compile(r'\s*["«“„](.*["«»“”„].*)["»”“]\s*', re.DOTALL)
 
@@ -53,6 +55,21 @@ def parse_queries(text: str, languages: Sequence[str]) -> list[Query]:
     if whole := _ALL_QUOTED.fullmatch(text):
         queries += [_query([], [whole[1]], language) for language in languages]
     return list(dict.fromkeys(queries))
+
+
+def names_in(text: str, language: str) -> list[tuple[str, ...]]:
+    """Return the runs of a query's words that may each be a misheard name.
+
+    That is its one quoted phrase if it has one, and otherwise the whole of a short query and each word in it.
+    """
+    parts = _QUOTED.split(text)
+    quoted = [part[1:-1] for part in parts[1::2] if written_text([part])]
+    words = tuple(word for word in (quoted[0] if quoted else text).split() if written_text([word]))
+    if quoted[1:] or not 0 < len(words) <= _MOST_NAME_WORDS:
+        return []
+    names = [words] if quoted else [words, *((word,) for word in words)]
+    bare = (tuple(_NOT_IN_NAMES.sub("", " ".join(name)).split()) for name in names)
+    return [name for name in dict.fromkeys(bare) if terms_of(analyse(name, language))]
 
 
 def _query(unquoted: Sequence[str], quoted: Sequence[str], language: str) -> Query:

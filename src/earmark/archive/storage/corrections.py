@@ -61,6 +61,13 @@ class Corrections(Table):
             EditRow._make((*columns, bool(undone), words and unpack_words(words))) for *columns, undone, words in rows
         ]
 
+    def standing_changes(self) -> list[tuple[int, str, str]]:
+        """Return the segment, the old text and the new text of each edit that is not undone, the latest first."""
+        return self._db.rows(
+            """SELECT segment, before, after FROM edits e JOIN corrections c ON c.id = e.correction
+            WHERE NOT c.undone AND before != after ORDER BY c.id DESC, e.rowid"""
+        )
+
     def edited_since(self, segment: int, version: int, start: Seconds, end: Seconds) -> bool:
         query = "SELECT 1 FROM edits WHERE segment = ? AND version > ? AND start < ? AND end > ?"
         return bool(self._db.value(query, segment, version, end, start))

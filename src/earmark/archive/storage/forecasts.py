@@ -2,7 +2,7 @@
 
 A recording has two queues: one for passages whose damage is mostly in words, and a wordless one for those where it is
 mostly in pauses. Each queue has a factor that scales its predicted damage by what corrections have found there. A
-passage's priority is its scaled damage for each second of effort.
+passage's priority is its scaled damage for each second of effort. All damage here is the lasting damage.
 """
 
 import json
@@ -19,9 +19,10 @@ class Forecast(NamedTuple):
     start: Seconds
     end: Seconds
     original_indexability: float
-    sound_keys: str
+    guess_entries: str
+    """The search index's entries for the sounds and the alternatives of the segment's current words."""
     positions: bytes
-    """The prediction for each word and pause, as `prediction.feedback.POSITION` lays it out."""
+    """The prediction for each word and pause, as `positions.POSITION` lays it out."""
 
 
 class ForecastState(NamedTuple):
@@ -87,9 +88,9 @@ class Forecasts(Table):
         statement = "INSERT OR REPLACE INTO forecasts VALUES (?1, ?7, ?2, ?3, ?4, ?4, NULL, ?5, ?6)"
         self._db.change_many(statement, [(*forecast, recording) for forecast in forecasts])
 
-    def revise(self, segment: int, indexability: float, findings: Sequence[float] | None) -> None:
-        statement = "UPDATE forecasts SET indexability = ?, lesson = ? WHERE segment = ?"
-        self._db.change(statement, indexability, findings and pack(findings), segment)
+    def revise(self, segment: int, indexability: float, findings: Sequence[float] | None, guess_entries: str) -> None:
+        statement = "UPDATE forecasts SET indexability = ?, lesson = ?, sounds = ? WHERE segment = ?"
+        self._db.change(statement, indexability, findings and pack(findings), guess_entries, segment)
 
     def set_passages(self, recording: int, passages: Mapping[int, Sequence[PassageRow]]) -> None:
         """Replace the passages of each of these segments."""

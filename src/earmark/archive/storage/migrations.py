@@ -78,4 +78,18 @@ def _to_version_3(database: sqlite3.Connection) -> None:
         database.execute(statement)
 
 
-MIGRATIONS: Sequence[Migration] = (_to_version_2, _to_version_3)
+def _to_version_4(database: sqlite3.Connection) -> None:
+    """Sounds are indexed in another way, and positions gain their lasting damage, so all is due to be predicted again.
+
+    Until then, as in a read-only archive, all of a position's damage counts as lasting.
+    """
+
+    def with_lasting(slots: bytes) -> bytes:
+        return b"".join([slots[at : at + 13] + slots[at + 10 : at + 12] for at in range(0, len(slots), 13)])
+
+    database.create_function("with_lasting", 1, with_lasting)
+    database.execute("UPDATE forecasts SET sounds = '', slots = with_lasting(slots)")
+    database.execute("UPDATE recordings SET forecast_among = NULL")
+
+
+MIGRATIONS: Sequence[Migration] = (_to_version_2, _to_version_3, _to_version_4)

@@ -102,6 +102,12 @@ class Recordings(Table):
         rows = self._db.rows("SELECT id, name, segments FROM recordings WHERE segments > 0 ORDER BY name")
         return list(map(RecordingSize._make, rows))
 
+    def ids(self, names: Sequence[str], segments: Sequence[int]) -> tuple[int, ...]:
+        """Return the recordings that have one of these names, or one of these segments."""
+        query = """SELECT id FROM recordings WHERE name IN (SELECT value FROM json_each(?))
+            UNION SELECT recording FROM segments WHERE id IN (SELECT value FROM json_each(?))"""
+        return tuple(number for (number,) in self._db.rows(query, pack(names), pack(segments)))
+
     def due_for_prediction(self, drift: float | None = None) -> list[RecordingSize]:
         """Return the recordings not yet predicted, or predicted before the archive's size changed by over `drift`."""
         query = "SELECT id, name, segments FROM recordings WHERE forecast_among IS NULL"

@@ -61,7 +61,7 @@ CREATE TABLE forecasts (
   segment INTEGER PRIMARY KEY REFERENCES segments ON DELETE CASCADE, recording INTEGER NOT NULL,
   start REAL NOT NULL, end REAL NOT NULL, predicted REAL NOT NULL, indexability REAL NOT NULL,
   lesson TEXT,  -- once it is checked: the errors expected and found, among its words and in its pauses
-  sounds TEXT NOT NULL, slots BLOB NOT NULL  -- the sound keys, and the prediction for each word and pause
+  sounds TEXT NOT NULL, slots BLOB NOT NULL  -- the index's entries for guesses; each word's and pause's prediction
 );
 CREATE INDEX forecasts_by_recording ON forecasts (recording, start, end, indexability, lesson);
 CREATE INDEX forecasts_by_indexability ON forecasts (indexability);

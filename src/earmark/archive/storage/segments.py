@@ -66,7 +66,7 @@ class IndexRow(NamedTuple):
     tokens: str
     terms: str
     written: str
-    sound_keys: str
+    guess_entries: str
     utterances: str | None
     sizes: str | None
 

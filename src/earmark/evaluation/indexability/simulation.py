@@ -56,7 +56,7 @@ def simulate_queues(truth: Truth, predictions: Sequence[Prediction], settings: P
         "Random order": archivist.by_segment(np.random.default_rng(0).random(len(damage))),
         "Lowest confidence first": archivist.by_segment(-confidence) if np.isfinite(confidence).any() else None,
         "Expected errors per second": archivist.by_segment(errors / archivist.efforts),
-        "The queue as first printed": archivist.by_passage([prediction.damage for prediction in predictions]),
+        "The queue as first printed": archivist.by_passage([prediction.lasting for prediction in predictions]),
         "With learning": archivist.by_review(settings, fixing=False),
         "With learning and fix-everywhere": archivist.by_review(settings, fixing=True),
         "Oracle, by segment": archivist.by_segment(damage / archivist.efforts),

@@ -1,7 +1,7 @@
 """What was really said in each segment of an archive, and which of its words and pauses cause its search damage."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -114,11 +114,12 @@ class Truth:
     def outcome(self) -> Outcome:
         return self.retrieval.compare(self.heard)
 
-    def blame(self) -> tuple[Floats, Floats]:
+    def blame(self, found_anyway: Callable[[int, str], bool] = lambda *_: False) -> tuple[Floats, Floats]:
         """Return whether each position (a word or a pause) has a wrong or missing term, and the damage that it does.
 
         A query that is lost or gained is charged to the positions of its terms. If the segment has those terms right,
-        its length made the difference, and all its faults share the charge.
+        its length made the difference, and all its faults share the charge. A missing term is not charged if it is
+        `found_anyway` in the segment of that number, which leaves the lasting damage.
         """
         offsets = np.cumsum([0, *(len(recording.positions.words) for recording in self.recordings)]).tolist()
         faults = [recording.faults(n) for recording in self.recordings for n in range(len(recording.said))]
@@ -135,11 +136,12 @@ class Truth:
                 for term in terms:
                     charges[segment][term] += weights[query] / len(terms)
         wrong, damage = np.zeros(offsets[-1]), np.zeros(offsets[-1])
-        for own, offset, charged in zip(faults, segment_offsets, charges, strict=True):
-            for term, (_, positions) in own.items():
+        for segment, (own, offset, charged) in enumerate(zip(faults, segment_offsets, charges, strict=True)):
+            for term, (missing, positions) in own.items():
+                own_charge = 0 if missing and charged[term] and found_anyway(segment, term) else charged[term]
                 for position in positions:
                     wrong[offset + position] = 1
-                    damage[offset + position] += (charged[term] + charged[""] / len(own)) / len(positions)
+                    damage[offset + position] += (own_charge + charged[""] / len(own)) / len(positions)
         return wrong, damage
 
 

@@ -115,7 +115,7 @@ class Hit:
     time: Seconds
     """When the excerpt's first highlighted word is said."""
     score: float
-    """For an exact hit its BM25 score, and for any other the probability that the query was said there."""
+    """BM25 for an exact hit, and for any other the estimated probability that the query was said there."""
     excerpt: str
     highlights: tuple[tuple[int, int], ...]
     """The start and end of each matching part of the excerpt, in characters."""

@@ -80,6 +80,20 @@ def test_alternatives_come_between_exact_hits_and_sounds(archive, save):
     assert archive.transcript("b").text == "Anna Kerhuon is here"
 
 
+@pytest.mark.parametrize(
+    ("written", "other", "query", "expected"),
+    [("l'Orient,", "Lorient", "lorient", "Lorient,"), ("Renault.", "d'arnaud", "Arnaud", "d'Arnaud."),
+     ("marmelade", "Marie-Salomé", "Salomé", "Marie-Salomé")],
+)  # fmt: skip
+def test_an_alternative_is_written_in_whole(archive, save, written, other, query, expected):
+    heard = spoken(f"Voici {written}", "fr").map_words(
+        lambda word: replace(word, alternatives=(Alternative(other, 0.3),) * (word.text == written))
+    )
+    archive.add(save("a.json", earmark.render(heard, "json")))
+    archive.accept(archive.search(query)[0].edits)
+    assert archive.transcript("a").text == f"Voici {expected}"
+
+
 def test_a_name_that_many_recordings_miswrite_is_found_in_subtitles_too(archive, save):
     archive.add([save(f"{n}.srt", srt((1, 4, f"Day {n}: we drove to Monroe for tyres."))) for n in range(30)], "en")
     assert [hit.written for hit in archive.search("Monro", 30)] == ["Monroe"] * 30

@@ -70,6 +70,11 @@ def test_an_archive_is_upgraded_with_what_waited_in_its_log(old, run):
         assert "au moulin et" in archive.transcript("ferme").text
 
 
+def test_it_can_be_searched_by_sound_at_once(old):
+    with Archive(old) as archive:
+        assert [(hit.match, hit.written) for hit in archive.search("Moulinvieu")] == [("sound", "Moulin-Vieux")]
+
+
 def test_it_then_has_the_tables_and_the_counts_of_a_new_one(old):
     Archive(old).close()
     with Archive(new := old.with_name("new"), create=True) as archive:

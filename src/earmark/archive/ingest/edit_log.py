@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from rapidfuzz.distance import Postfix, Prefix
 
 from earmark.archive.documents import words_within
-from earmark.archive.ingest.rebase import Edit
+from earmark.archive.ingest.rebase import LoggedEdit
 from earmark.archive.review.retime import with_passage
 from earmark.archive.storage.corrections import EditRow
 from earmark.archive.storage.store import Store
@@ -13,7 +13,7 @@ from earmark.archive.storage.utterances import Document
 from earmark.transcript import Word
 
 
-def read_log(store: Store, recording: int) -> tuple[list[Document], list[Edit]]:
+def read_log(store: Store, recording: int) -> tuple[list[Document], list[LoggedEdit]]:
     """Return the segments as their file gave them, and every edit since, the oldest first."""
     segments = {number: row.unpacked() for number, row in store.segments.originals(recording).items()}
     places = {number: place for place, number in enumerate(segments)}
@@ -27,11 +27,13 @@ def read_log(store: Store, recording: int) -> tuple[list[Document], list[Edit]]:
             after = with_passage(before, words_within(before, row.start, row.end), texts, row.start, row.end)
         else:
             latest[row.segment] = before
-        edits.append(Edit(row.correction, places[row.segment], row.start, row.end, before, after, row.undone, row.gain))
+        edits.append(
+            LoggedEdit(row.correction, places[row.segment], row.start, row.end, before, after, row.undone, row.gain)
+        )
     return list(segments.values()), edits[::-1]
 
 
-def write_log(store: Store, segments: Mapping[int, int], edits: Sequence[Edit]) -> None:
+def write_log(store: Store, segments: Mapping[int, int], edits: Sequence[LoggedEdit]) -> None:
     """Record the edits, and apply those that are not undone. `segments` maps an edit's index to a segment's id."""
     for edit in edits:
         row = EditRow(edit.correction, segments[edit.segment], edit.start, edit.end, *_passage_texts(edit), edit.gain)
@@ -40,7 +42,7 @@ def write_log(store: Store, segments: Mapping[int, int], edits: Sequence[Edit]) 
         store.corrections.add_edit(row, edit.after)
 
 
-def _passage_texts(edit: Edit) -> tuple[str, str]:
+def _passage_texts(edit: LoggedEdit) -> tuple[str, str]:
     """Return the passage's text before the edit and after it, widened to cover every word that changed."""
     before, after = ([word.text for word in words] for words in (edit.before, edit.after))
     part = words_within(edit.before, edit.start, edit.end)

@@ -22,7 +22,7 @@ _FEWEST_REWORDED, _REWORDED_SHARE = 10, 0.01
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class LoggedEdit:
     """One passage of a correction, with all of its segment's words before and after it."""
 
     correction: int
@@ -40,12 +40,12 @@ class Edit:
 class Rebased:
     segments: list[Document]
     """The new segments, followed by an empty one for each corrected passage that has no place among them."""
-    edits: list[Edit]
+    edits: list[LoggedEdit]
     clashes: list[tuple[Seconds, str, str]]
     """Each clash's time, the words that are kept, and the words that the file has."""
 
 
-def rebase(old: Sequence[Document], edits: Sequence[Edit], new: Sequence[Document]) -> Rebased:
+def rebase(old: Sequence[Document], edits: Sequence[LoggedEdit], new: Sequence[Document]) -> Rebased:
     """`old` has the words before any correction, and `edits` are in the order in which they were made."""
     return _Rebase(old, edits, new).run()
 
@@ -72,7 +72,7 @@ class _Target:
 class _Rebase:
     """Each new word has a cell, which holds the words that the corrections so far have turned it into."""
 
-    def __init__(self, old: Sequence[Document], edits: Sequence[Edit], new: Sequence[Document]) -> None:
+    def __init__(self, old: Sequence[Document], edits: Sequence[LoggedEdit], new: Sequence[Document]) -> None:
         self._old_segments, self._edits, self._segments = old, edits, list(new)
         self._old, self._new = ([word for segment in side for word in segment.words] for side in (old, new))
         self._order, self._links = match(self._old, self._new)
@@ -119,7 +119,7 @@ class _Rebase:
         ]
         return Rebased(self._segments, edits, sorted(clashes))
 
-    def _target(self, number: int, first: int, edits: Sequence[Edit], claimed: int) -> tuple[_Target, int]:
+    def _target(self, number: int, first: int, edits: Sequence[LoggedEdit], claimed: int) -> tuple[_Target, int]:
         """Return an old segment's target and its end: its linked words, all between, and new words at its edges."""
         segment, last = self._old_segments[number], first + len(self._old_segments[number].words)
         at, until = bisect_left(self._pairs, (first, 0)), bisect_left(self._pairs, (last, 0))
@@ -150,7 +150,7 @@ class _Rebase:
         target.links = [None if link is None else link - low for link in self._links[first:last]]
         return target, high
 
-    def _replayed(self, edit: Edit, target: _Target) -> Iterator[Edit]:
+    def _replayed(self, edit: LoggedEdit, target: _Target) -> Iterator[LoggedEdit]:
         """Yield the edit again for each new segment that it touches. An undone edit is recorded but not applied."""
         part = words_within(target.base, edit.start, edit.end)
         before = self._merged(target, edit.before, target.checked)
@@ -180,7 +180,7 @@ class _Rebase:
         theirs = [self._new[cell].text for cell in target.cells if self._new[cell].text]
         return merge(_texts(target.base), _texts(ours), theirs, target.links, checked if self._recognised_again else ())
 
-    def _add_cell(self, edit: Edit, target: _Target) -> None:
+    def _add_cell(self, edit: LoggedEdit, target: _Target) -> None:
         """Give a cell to a passage that has no new words, in a gap's empty segment or else in a new segment."""
         old = self._old_segments[edit.segment]
         start, end = target.new_time(old.start), target.new_time(old.end)
@@ -196,8 +196,8 @@ class _Rebase:
         self._segment_of.append(number)
 
     def _in_segment(
-        self, edit: Edit, target: _Target, number: int, states: Sequence[dict[int, list[str]]], checked: set[int]
-    ) -> Edit:
+        self, edit: LoggedEdit, target: _Target, number: int, states: Sequence[dict[int, list[str]]], checked: set[int]
+    ) -> LoggedEdit:
         segment, own_cells = self._segments[number], self._cells_of[number]
         before, after = ([state.get(cell, self._cells[cell]) for cell in own_cells] for state in states)
         old, new = ([text for cell in cells for text in cell] for cells in (before, after))

@@ -1,7 +1,7 @@
 """Offers: the other places where a corrected name may be wrong too. Nothing changes until an offer is accepted."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import asdict
 
 from earmark.archive.documents import tokens_in, words_within
 from earmark.archive.prediction.passages import SHORTEST_LISTEN, effort
@@ -98,8 +98,9 @@ def _offer(entry: Entry, edit: Edit) -> Offer:
     part, start, end = words_within(entry.words, edit.start, edit.end), edit.start, edit.end
     behind, ahead = entry.words[: part.start][-_CONTEXT_WORDS:], entry.words[part.stop :][:_CONTEXT_WORDS]
     return Offer(
-        *astuple(edit),
-        *(" ".join(word.text for word in words) for words in (behind, ahead)),
+        **asdict(edit),
+        before=" ".join(word.text for word in behind),
+        after=" ".join(word.text for word in ahead),
         listen_from=round(max(min(start, (start + end - SHORTEST_LISTEN) / 2), 0), 3),
         listen_to=round(max(end, (start + end + SHORTEST_LISTEN) / 2), 3),
         effort=round(float(effort(end - start)), 3),

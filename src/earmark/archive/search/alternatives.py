@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from earmark.archive.documents import tokens_in
+from earmark.archive.search.rewriting import split_name
 from earmark.text.terms import analyse, terms_of
+from earmark.text.words import fold, split_punctuation
 from earmark.transcript import Alternative, Word
 
 _LEAST_PROBABILITY = 0.01
@@ -16,9 +18,8 @@ class Substitution(NamedTuple):
     first: int
     stop: int
     probability: float
-    before: tuple[str, ...]
-    after: tuple[str, ...]
-    """`before` and `after` are the alternative's other words."""
+    texts: list[str]
+    """What those words then are, with the name spelled as it was asked for."""
 
 
 def alternative_entry(term: str) -> str:
@@ -53,5 +54,13 @@ def substitutions(words: Sequence[Word], name: Sequence[str], language: str) -> 
             for run in (tokens[at : at + len(wanted)] for at in range(len(tokens))):
                 low, high = run[0].first, run[-1].last + 1
                 if low < stop and high > place and [token.term or token.text for token in run] == wanted:
-                    span = min(low, place), max(high, stop) - len(put) + 1
-                    yield Substitution(*span, other.probability, tuple(texts[place:low]), tuple(texts[high:stop]))
+                    first, last = min(low, place), max(high, stop)
+                    respelled = _respelled(texts[first:last], name)
+                    yield Substitution(first, last - len(put) + 1, other.probability, respelled)
+
+
+def _respelled(texts: Sequence[str], name: Sequence[str]) -> list[str]:
+    """A name that was typed all in small letters says nothing of its capitals, so the recogniser's are kept."""
+    asked = {fold(word): word for word in name if not word.islower()}
+    parts = map(split_name, split_punctuation(" ".join(texts))[1].split())
+    return [prefix + asked.get(fold(bare), bare) + suffix for prefix, bare, suffix in parts]

@@ -13,7 +13,7 @@ from earmark.archive.search.leads import leads
 from earmark.archive.search.likeness import likeness, shipped_model
 from earmark.archive.search.lookup import Scope
 from earmark.archive.search.names import Name
-from earmark.archive.search.sounds import MOST_RUN_WORDS, Run, runs_of, runs_with, spoken
+from earmark.archive.search.sounds import MOST_RUN_WORDS, WordRun, runs_of, runs_with, spoken
 from earmark.archive.storage.positions import error_probabilities, positions_of
 from earmark.archive.storage.store import Store
 
@@ -30,7 +30,7 @@ class Heard(NamedTuple):
 
 class Candidate(NamedTuple):
     heard: Heard
-    run: Run
+    run: WordRun
     likeness: float
     frequency: int
     """How many segments have the sounds by which the run was found."""
@@ -80,7 +80,7 @@ def _read(store: Store, segments: Iterable[int], name: Name) -> Iterator[Heard]:
             yield Heard(entry, error_probabilities(entry.words, positions_of(forecast), entry.checked))
 
 
-def _around(heard: Heard, name: Name, frequencies: Mapping[str, int]) -> Iterator[tuple[Heard, Run, int]]:
+def _around(heard: Heard, name: Name, frequencies: Mapping[str, int]) -> Iterator[tuple[Heard, WordRun, int]]:
     """Yield each run that overlaps one whose phones have a frequency, with the greatest such frequency."""
     words = [spoken(word.text, name.language) for word in heard.entry.words]
     counts, longest = [0] * len(words), len(name.words) + MOST_RUN_WORDS - 1
@@ -91,7 +91,7 @@ def _around(heard: Heard, name: Name, frequencies: Mapping[str, int]) -> Iterato
     return ((heard, run, count) for run in runs if (count := max(counts[run.first : run.stop])))
 
 
-def _likeliest(name: Name, runs: list[tuple[Heard, Run, int]]) -> list[Candidate]:
+def _likeliest(name: Name, runs: list[tuple[Heard, WordRun, int]]) -> list[Candidate]:
     written, confusions = [run.phones for _, run, _ in runs], shipped_model().confusions(name.language)
     scores = np.max([likeness(reading, written, confusions) for reading in name.readings], axis=0)
     kept, taken = [], set[tuple[int, int]]()

@@ -40,8 +40,8 @@ def by_alternative(store: Store, index: Index, name: Name, scope: Scope, limit: 
     terms = terms_of(analyse(name.words, name.language))
     for segment in lookup.with_alternatives(index, terms, scope, limit) if terms else []:
         if (entry := store.segments.find(segment)) and entry.language == name.language:
-            for first, stop, chance, before, after in substitutions(entry.words, name.words, name.language):
-                edit = rewritten(entry, first, stop, [*before, *name.words, *after])
+            for first, stop, chance, texts in substitutions(entry.words, name.words, name.language):
+                edit = rewritten(entry, first, stop, texts, elided=False)
                 yield Guess(entry, first, stop, "alternative", chance, edit)
 
 

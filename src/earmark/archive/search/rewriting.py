@@ -31,7 +31,7 @@ def rewritten(entry: Entry, first: int, stop: int, name: Sequence[str], *, elide
         prefix, _, _ = split_punctuation(text)
     if suffix[:1] in "'’" and suffix[1:2] in ("s", "S") and fold(new).endswith(("s", "x", "z")):
         suffix = suffix[2:]  # The recogniser took the name's own last sound for a possessive.
-    if new.islower() and old[:1].isupper():
+    if new.islower() and old[:1].isupper() and not _ELISION.match(new):
         new = new[0].upper() + new[1:]
     if entry.language == "fr":
         previous = entry.words[first - 1].text if first and not prefix else ""

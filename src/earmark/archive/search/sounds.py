@@ -41,22 +41,22 @@ _LONGEST_WORD = 60
 _SHORTEST_KEY_WITH_TWO_EDITS = 4
 
 
-class Spoken(NamedTuple):
+class WordSound(NamedTuple):
     phones: str
     key: str
     has_term: bool
-    after_elision: "Spoken | None"
+    after_elision: "WordSound | None"
     """For a French word such as "l'Oréal", the part after the apostrophe."""
 
 
 @lru_cache(maxsize=1 << 17)
-def spoken(word: str, language: str) -> Spoken:
+def spoken(word: str, language: str) -> WordSound:
     """A tag such as `<unk>` and a hesitation have no phones."""
     body, tokens = split_punctuation(word)[1].lower()[:_LONGEST_WORD], analyse([word], language)
     phones = pronunciation(body, language) if tokens else ""
     elision = _ELISION.match(body) if language == "fr" else None
     rest = spoken(body[elision.end() :], language) if elision else None
-    return Spoken(phones, sound_key(phones), any(token.term for token in tokens), rest)
+    return WordSound(phones, sound_key(phones), any(token.term for token in tokens), rest)
 
 
 def pronunciation(text: str, language: str) -> str:
@@ -73,7 +73,7 @@ def sound_key(phones: str) -> str:
     return _DOUBLED.sub(r"\1", phones.translate(_CLASS_OF))
 
 
-class Run(NamedTuple):
+class WordRun(NamedTuple):
     first: int
     stop: int
     elided: bool
@@ -83,8 +83,8 @@ class Run(NamedTuple):
 
 
 def runs_of(
-    words: Sequence[Spoken], longest: int = MOST_RUN_WORDS, firsts: Iterable[int] | None = None
-) -> Iterator[Run]:
+    words: Sequence[WordSound], longest: int = MOST_RUN_WORDS, firsts: Iterable[int] | None = None
+) -> Iterator[WordRun]:
     """Yield every run of up to `longest` words that all have phones, or only those that start at the `firsts`."""
     for first in range(len(words)) if firsts is None else firsts:
         whole = words[first]
@@ -95,10 +95,10 @@ def runs_of(
                 if not word.phones or len(phones) > MOST_PHONES:
                     break
                 key += word.key[1:] if key[-1:] == word.key[:1] else word.key
-                yield Run(first, stop, opening is not whole, phones, key)
+                yield WordRun(first, stop, opening is not whole, phones, key)
 
 
-def runs_with(words: Sequence[Spoken], wanted: Collection[str]) -> Iterator[Run]:
+def runs_with(words: Sequence[WordSound], wanted: Collection[str]) -> Iterator[WordRun]:
     """Yield the runs whose phones are among those wanted. Few words can start one, which spares trying the others."""
     text = "".join([word.phones for word in words])
     present = " ".join(["", *(phones for phones in wanted if phones in text)])

@@ -22,11 +22,12 @@ from earmark.archive.search.likeness import likeness, numbered
 from earmark.archive.search.lookup import Scope
 from earmark.archive.search.names import Name
 from earmark.archive.search.ranking import TOP, names_in
-from earmark.archive.search.sounds import PHONES, runs_of, sound_key, spoken
+from earmark.archive.search.sounds import runs_of, sound_key, spoken
 from earmark.boosting.export import REPRODUCIBLE, export_trees
 from earmark.boosting.trees import DEPTH, Trees
 from earmark.evaluation.indexability.experiment import joined
 from earmark.system.model_files import flattened, save_arrays
+from earmark.text.phones import PHONES
 from earmark.text.terms import analyse
 
 SETS = "train-strong", "train-unscored", "train-en", "train-fr"

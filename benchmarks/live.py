@@ -39,16 +39,16 @@ HOUR, PAUSE = 3600, 4
 STREAM_HEADER = b".snd" + struct.pack(">5I", 24, 0xFFFFFFFF, 3, RATE, 1)  # Sun audio of unknown length
 
 
-def recordings(name):
+def recordings(name, language=None):
     """A manifest's clips or, for `conversation/LANGUAGE`, the recordings with words, each as one clip."""
     if "/" not in name:
         return clips(name)
-    found = []
+    found, language = [], language or name[-2:]
     for stm in sorted((DATA / name).rglob("*.stm")):
-        (reference,) = read_references(stm, name[-2:]).values()
+        (reference,) = read_references(stm, language).values()
         text = " ".join(word for turn in reference.segments if not turn.ignored for word in first_choice(turn.text))
         audio = next(path for path in stm.parent.glob(f"{stm.stem}.*") if path != stm)
-        found.append(Clip(audio, text, name[-2:], "", ""))
+        found.append(Clip(audio, text, language, "", ""))
     return found
 
 

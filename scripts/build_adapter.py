@@ -27,13 +27,14 @@ from earmark.evaluation.scoring.manifest import Clip
 from earmark.options import Confidence
 from earmark.pipeline.engine import Engine, Job
 from earmark.recognizer.adapter import Adapter, adapter_path
-from earmark.recognizer.incremental import IncrementalEncoder
+from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.model import Model
 from earmark.recognizer.network import DECODER_WIDTH
 from earmark.recognizer.recognition import FIRST_STEERING, encode_lower
 from earmark.recognizer.search import FRAME_SECONDS, search
 from earmark.recognizer.words import best_words
-from earmark.streaming.passes import STEERING
+from earmark.streaming.passes import StreamDecoder
+from earmark.streaming.recognizer import in_hops
 from earmark.system.console import tracked
 from earmark.training.conversation import Conversation, spread
 from earmark.training.corpus import conversation_of, read_corpus
@@ -43,7 +44,7 @@ from earmark.units import SAMPLE_RATE, Floats, Integers
 _TOKENS, _HIDDEN_UNITS = 60, 128
 _SIMULATED_ROUNDS, _CLIPS_A_CONVERSATION = 2, 10
 _REACH_SECONDS = 2.0
-_HOP_FRAMES, _AGE_FRAMES = 8, 6
+_AGE_FRAMES = 6
 _BAND_FRAMES, _PUNCTUATION_FRAMES = 4, 10
 _EPOCHS, _LEARNING_RATE, _WARM_UP_STEPS, _WEIGHT_DECAY, _DROPOUT = 6, 3e-3, 30, 0.05, 0.25
 
@@ -106,13 +107,11 @@ def targets(engine: Engine, language: str, conversation: Conversation) -> Iterat
 
 def streamed(engine: Engine, language: str, samples: Floats) -> Floats:
     """Return each frame as a live stream has it when its word is about to become final."""
-    encoder, lock, hop = IncrementalEncoder(engine.model), engine.lock, round(_HOP_FRAMES * FRAME_SECONDS * SAMPLE_RATE)
+    decoder = StreamDecoder(engine.model, engine.lock, LanguageChoice(engine.lock.languages, language))
     taken, count = [], 0
-    for block, speech in detect_speech(samples[first : first + hop] for first in range(0, len(samples), hop)):
-        encoder.add(block, speech)
-        lower = encoder.lower()
-        push = STEERING * lock.first_push(lock.votes(lower.hidden, lower.speech), language)
-        fresh = encoder.upper(push)[count - encoder.first :]
+    for hop in in_hops(samples):
+        decoder.add(hop)
+        fresh = decoder.encode()[1][count - decoder.first :]
         taken.append(fresh[:-_AGE_FRAMES])
         count += len(taken[-1])
     return np.concatenate([*taken, fresh[-_AGE_FRAMES:]])

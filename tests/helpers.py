@@ -11,6 +11,7 @@ import numpy as np
 from earmark import Segment, Transcript, Word
 from earmark.evaluation.scoring.compare import compare
 from earmark.lattice.graph import WordGraph, connect
+from earmark.recognizer.tokens import TokenTable
 
 REFERENCE = Path(__file__).parent / "reference"
 
@@ -41,6 +42,29 @@ def marked(hit):
 def error_rate(reference, transcript):
     comparison = compare(reference.split(), [word.text for word in transcript.words], transcript.language or "")
     return comparison.errors / comparison.expected
+
+
+class Scripted:
+    """A transducer whose frames are its own probabilities: those of the tokens and the blank, then five durations."""
+
+    initial_state = np.zeros(1)
+
+    def __init__(self, tokens):
+        self.tokens, self.token_table = tokens, TokenTable(tokens)
+
+    def predict(self, tokens, states):
+        return states
+
+    def join(self, frames, states):
+        return frames[:, :-5], frames[:, -5:]
+
+    @classmethod
+    def of(cls, *script):
+        """A transducer and its frames. Each step is a token, or the probabilities of several; None is the blank."""
+        steps = [step if isinstance(step, dict) else {step: 1} for step in script]
+        tokens = sorted({token for step in steps for token in step if token})
+        rows = [[step.get(token, 0) for token in (*tokens, None)] + [0, 1, 0, 0, 0] for step in steps]
+        return cls(tokens), np.array(rows, float)
 
 
 def graph_of(times, arcs):

@@ -3,37 +3,17 @@ from math import exp
 
 import numpy as np
 import pytest
-from helpers import all_paths
+from helpers import Scripted, all_paths
 
 from earmark.confidence.measures import sentence_confidence
 from earmark.recognizer import search as searching
 from earmark.recognizer.search import search
-from earmark.recognizer.tokens import TokenTable
 from earmark.recognizer.words import best_words
 from earmark.text.words import word_key
 
 
-class Scripted:
-    """A transducer whose frames are its own probabilities: those of the tokens and the blank, then five durations."""
-
-    initial_state = np.zeros(1)
-
-    def __init__(self, tokens):
-        self.tokens, self.token_table = tokens, TokenTable(tokens)
-
-    def predict(self, tokens, states):
-        return states
-
-    def join(self, frames, states):
-        return frames[:, :-5], frames[:, -5:]
-
-
 def recognised(*script, language="en"):
-    """Each step of the script is a token, or the probabilities of several; None is the blank."""
-    steps = [step if isinstance(step, dict) else {step: 1} for step in script]
-    tokens = sorted({token for step in steps for token in step if token})
-    frames = np.array([[step.get(token, 0) for token in (*tokens, None)] + [0, 1, 0, 0, 0] for step in steps], float)
-    graph, spellings = search(Scripted(tokens), frames)
+    graph, spellings = search(*Scripted.of(*script))
     return graph, best_words(graph, spellings, language)
 
 

@@ -28,7 +28,8 @@ def recognizer_of(model, language, voices=None):
 @pytest.mark.parametrize(("name", "language"), [("talk", "en"), ("cours", "fr")])
 def test_words_are_final_within_the_delay_and_one_voice_gets_no_mark(model, examples, name, language):
     recognizer = recognizer_of(model, language, VoiceTracker(SpeakerHead.load(), None))
-    timed = [(event, recognizer._now) for event in recognizer.replay(read_audio(examples / f"{name}.mp3"))]
+    samples = np.pad(read_audio(examples / f"{name}.mp3"), (0, 8000))  # the files stop with their last sound
+    timed = [(event, recognizer._now) for event in recognizer.replay(samples)]
     events, delays = [event for event, _ in timed], [now - e.end for e, now in timed if isinstance(e, Word)]
     assert (
         error_rate((examples / f"{name}.txt").read_text(encoding="utf-8"), transcript := transcript_of(events)) < 0.25

@@ -4,15 +4,19 @@ import numpy as np
 import pytest
 from helpers import spoken
 
-from earmark import Word
+from earmark import Term, Vocabulary, Word
+from earmark.confidence.listed import TermMatch
 from earmark.streaming.settling import (
     Provisional,
     count_before_cut,
+    count_before_phrase,
     count_repeated,
     count_settled,
+    count_whole_terms,
     followed,
     rest_of_compound,
 )
+from earmark.text.lexicon import Lexicon
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -40,23 +44,40 @@ def a_pass(text):
 def test_a_word_is_final_when_old_enough_and_heard_twice_or_when_overdue():
     words = a_pass("one two three four")
     third, last, twice = words[2].word.end, words[3].word.end, followed(words, words)
-    assert [count_settled(twice, now, "en") for now in (third + 0.2, third + 0.4, last + 0.5, last + 0.8)] == [
-        2,
-        3,
-        3,
-        4,
-    ]
+    assert [count_settled(twice, now) for now in (third + 0.2, third + 0.4, last + 0.5, last + 0.8)] == [2, 3, 3, 4]
     changed = followed(a_pass("one two tree"), words)
-    assert [count_settled(changed, third + age, "en") for age in (0.8, 0.9)] == [2, 3]
+    assert [count_settled(changed, third + age) for age in (0.8, 0.9)] == [2, 3]
 
 
 @pytest.mark.parametrize(
-    ("language", "passes", "posterior", "final"),
-    [("en", 2, 0.4, 0), ("en", 1, 1, 0), ("fr", 1, 0.9, 1), ("fr", 1, 0.4, 0)],
+    ("text", "passes", "posterior", "age", "final"),
+    [
+        ("je ne", 2, 0.6, 0.35, 1),
+        ("je ne", 2, 0.4, 0.5, 0),
+        ("river was", 1, 0.9, 0.5, 1),
+        ("river was", 1, 0.9, 0.35, 0),
+        ("river was", 1, 0.7, 0.5, 0),
+        ("je ne", 1, 1, 0.5, 0),
+        ("je ne sais", 1, 1, 0.5, 1),
+    ],
 )
-def test_a_young_word_is_final_only_if_it_is_sure(language, passes, posterior, final):
-    words = [Provisional(Word("a", start, start + 0.4), posterior, passes) for start in (0, 0.4)]
-    assert count_settled(words, 0.8, language) == final
+def test_a_word_that_one_pass_has_heard_must_be_older_surer_and_whole(text, passes, posterior, age, final):
+    words = [Provisional(word, posterior, passes) for word in spoken(text, pace=0.2).words]
+    assert count_settled(words, words[0].word.end + age) == final
+
+
+@pytest.mark.parametrize(
+    ("text", "age", "final"), [("the van der", 0.7, 1), ("the van der", 2, 3), ("the van was", 0.7, 3)]
+)
+def test_the_beginning_of_a_listed_phrase_waits_a_while_for_its_end(text, age, final):
+    words, lexicon = a_pass(text), Lexicon(Vocabulary((Term("van der Waals"),)), "en")
+    assert count_before_phrase(words, 3, words[-1].word.end + age, lexicon) == final
+
+
+@pytest.mark.parametrize(("count", "age", "final"), [(1, 0.5, 1), (2, 0.5, 1), (2, 2, 3), (3, 0.5, 3)])
+def test_a_term_becomes_final_as_a_whole(count, age, final):
+    words, term = a_pass("in New York now"), TermMatch(1, 3, "New York", True, {})
+    assert count_whole_terms(words, count, words[1].word.end + age, [term]) == final
 
 
 def test_a_word_that_is_heard_twice_as_it_freezes_does_not_repeat_the_final_words():

@@ -118,7 +118,7 @@ class Engine:
 
         choice, pieces = LanguageChoice(self.lock.languages, job.language), cut_pieces(detect_speech(counted()))
         while isinstance(piece := _next_or_error(pieces), Piece):
-            recognizer = PieceRecognizer(self._loaded(threads), self.lock, self.head, job.judge)
+            recognizer = PieceRecognizer(self._loaded(threads), self.lock, self.head, job.judge, job.vocabulary)
             future = pool.submit(_recognize, recognizer, piece, choice)
             yield partial(collect, piece, future)
             choice = choice.following()

@@ -10,12 +10,15 @@ import numpy as np
 from earmark.audio.pieces import SURELY_SPEECH, Piece, runs
 from earmark.audio.speech import STEP, STEP_SECONDS
 from earmark.confidence.features import Evidence
+from earmark.confidence.respelling import respelled, terms_in
 from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.recognition import Recognition, recognize
 from earmark.recognizer.search import FRAME_SECONDS
 from earmark.speakers.head import SpeakerHead
+from earmark.text.lexicon import lexicon_of
+from earmark.text.vocabulary import NO_VOCABULARY, Vocabulary
 from earmark.transcript import Gap, Seconds, Word, ordered
 from earmark.units import SAMPLE_RATE, Floats
 
@@ -49,12 +52,17 @@ class PieceRecognizer:
     lock: Lock
     head: SpeakerHead
     judge: Judge
+    vocabulary: Vocabulary = NO_VOCABULARY
 
     def __call__(self, piece: Piece, choice: LanguageChoice) -> RecognizedPiece:
-        recognition = recognize(self.model, self.lock, piece.samples, piece.speech, choice)
-        words, gaps = self._filled_in(piece, self.judge(self.model, recognition, piece.span[0]), choice, _RETRIES)
+        recognition = recognize(self.model, self.lock, piece.samples, piece.speech, choice, self.vocabulary)
+        words, gaps = self._filled_in(piece, self._words(recognition, piece.span[0]), choice, _RETRIES)
         voices = self.head.embed(recognition.voices, words, piece.span[0])
         return RecognizedPiece(recognition.language, list(within_speech(piece, words)), gaps, voices)
+
+    def _words(self, recognition: Recognition, offset: Seconds) -> list[Word]:
+        words, lexicon = self.judge(self.model, recognition, offset), lexicon_of(self.vocabulary, recognition.language)
+        return respelled(words, terms_in(lexicon, recognition, words, len(words)))
 
     def _filled_in(
         self, piece: Piece, words: list[Word], choice: LanguageChoice, retries: int
@@ -73,8 +81,8 @@ class PieceRecognizer:
 
     def _again(self, piece: Piece, choice: LanguageChoice, retries: int) -> list[Word]:
         padded = piece.padded(_PADDING_SECONDS * (_RETRIES + 1 - retries))
-        recognition = recognize(self.model, self.lock, padded.samples, padded.speech, choice)
-        return [] if recognition.invented else self.judge(self.model, recognition, padded.span[0])
+        recognition = recognize(self.model, self.lock, padded.samples, padded.speech, choice, self.vocabulary)
+        return [] if recognition.invented else self._words(recognition, padded.span[0])
 
 
 def within_speech(piece: Piece, words: Sequence[Word]) -> Iterator[Word]:

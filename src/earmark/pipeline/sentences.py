@@ -6,7 +6,7 @@ punctuation and the capital at each such join are decided again, from the pause 
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import log
@@ -15,7 +15,7 @@ from earmark.text.intrusions import is_english_sentence
 from earmark.text.ngrams import shipped_ngrams, tokenize
 from earmark.text.number_style import in_one_style
 from earmark.text.stopwords import STOP_WORDS
-from earmark.text.words import closes_sentence, ends_sentence, fold, is_hesitation, split_punctuation
+from earmark.text.words import capitalised, closes_sentence, ends_sentence, fold, is_hesitation, split_punctuation
 from earmark.transcript import Segment, Word
 
 _LONGEST_SECONDS, _MOST_WORDS, _FEWEST_WORDS = 30.0, 70, 5
@@ -102,8 +102,8 @@ class _Text:
             if self._opens(place) and (
                 self._has_stop(place) or self._spoken[place].opens_piece or self._is_stray(place)
             ):
-                texts[place - first] = _recased(texts[place - first], str.lower)
-        texts[0] = _recased(texts[0], str.upper)
+                texts[place - first] = _uncapitalised(texts[place - first])
+        texts[0] = capitalised(texts[0])
         bare = texts[-1].rstrip(".,;:\u00a0-")
         if len(texts) > 1 and bare in _NEVER_LAST.get(self._spoken[first].language, ()):
             texts[-1] = f"{bare}..."
@@ -165,7 +165,7 @@ def _body(text: str) -> str:
     return split_punctuation(text)[1]
 
 
-def _recased(text: str, case: Callable[[str], str]) -> str:
-    """Change the first letter, unless the word has other capitals, as `iPhone` does."""
+def _uncapitalised(text: str) -> str:
+    """Make the first letter small, unless the word has other capitals, as `NASA` does."""
     opening, body, closing = split_punctuation(text)
-    return opening + case(body[0]) + body[1:] + closing if body[1:2] == body[1:2].lower() else text
+    return opening + body[0].lower() + body[1:] + closing if body[1:2] == body[1:2].lower() else text

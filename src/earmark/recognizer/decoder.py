@@ -2,16 +2,14 @@
 
 from earmark.recognizer.adapter import Adapter
 from earmark.recognizer.model import Model
-from earmark.text.scripts import Script
 from earmark.units import Floats, Integers
 
 
 class Decoder:
-    def __init__(self, model: Model, adapter: Adapter | None, scripts: frozenset[Script] | None) -> None:
-        """Without `scripts`, any token may be written."""
+    def __init__(self, model: Model, adapter: Adapter | None, odds: Floats | None) -> None:
+        """`odds` multiply the probabilities of the tokens."""
         self.token_table, self.initial_state = model.token_table, model.initial_state
-        self._model, self._adapter = model, adapter
-        self._allowed = model.token_table.of_scripts(scripts) if scripts else None
+        self._model, self._adapter, self._odds = model, adapter, odds
 
     def predict(self, tokens: Integers, states: Floats) -> Floats:
         return self._model.predict(tokens, states)
@@ -21,10 +19,10 @@ class Decoder:
 
     def adapted(self, frames: Floats, states: Floats, tokens: Floats, durations: Floats) -> tuple[Floats, Floats]:
         """Turn the model's own probabilities of the tokens and durations into the decoder's, overwriting them."""
-        if not self._adapter and self._allowed is None:
+        if not self._adapter and self._odds is None:
             return tokens, durations
-        if self._allowed is not None:
-            tokens *= self._allowed
+        if self._odds is not None:
+            tokens *= self._odds
         if self._adapter:
             for_tokens, for_durations = self._adapter.factors(frames, states)
             tokens[:, self._adapter.tokens] *= for_tokens

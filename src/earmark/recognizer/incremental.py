@@ -93,11 +93,12 @@ class IncrementalEncoder:
 
     def _spectrogram(self, first: int) -> Floats:
         """Return the rows from `first` on, normalised by the latest 15 s."""
-        rows = mel.logarithm(self._powers * np.float32(RMS_LEVEL**2 / (self._energies.mean() + 1e-18)))
-        sample = rows[::_SAMPLED_ROWS]
-        return np.asarray(
-            (rows[first - self._rows :] - sample.mean(axis=0)) / np.maximum(sample.std(axis=0), _LEAST_SPREAD)
+        gain = np.float32(RMS_LEVEL**2 / (self._energies.mean() + 1e-18))
+        rows, sample = (
+            mel.logarithm(gain * powers)
+            for powers in (self._powers[first - self._rows :], self._powers[::_SAMPLED_ROWS])
         )
+        return np.asarray((rows - sample.mean(axis=0)) / np.maximum(sample.std(axis=0), _LEAST_SPREAD))
 
     def upper(self, push: Floats) -> Floats:
         """`push` is added to the lower layers' new frames, to steer their language."""

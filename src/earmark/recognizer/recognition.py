@@ -17,14 +17,18 @@ from earmark.audio.speech import STEP
 from earmark.lattice.graph import WordGraph
 from earmark.lattice.posterior import posteriors
 from earmark.recognizer.adapter import shipped_adapter
+from earmark.recognizer.biasing import term_tree
 from earmark.recognizer.decoder import Decoder
+from earmark.recognizer.english import english_odds
 from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.recognizer.search import FRAME_SECONDS, WIDE_BEAM, Beam, Spelling, Start, search
 from earmark.recognizer.words import BestWord, best_words
 from earmark.text.intrusions import is_english, without_fillers
+from earmark.text.lexicon import lexicon_of
 from earmark.text.scripts import Script, script_in, script_of
+from earmark.text.vocabulary import NO_VOCABULARY, Vocabulary
 from earmark.transcript import Seconds, Word
 from earmark.units import SAMPLE_RATE, Booleans, Floats, Integers
 
@@ -118,9 +122,16 @@ def encode_lower(model: Model, samples: Floats, speech: Floats) -> LowerFrames:
     return LowerFrames(hidden, np.interp(steps, np.arange(len(speech)) + 0.5, speech), voices)
 
 
-def recognize(model: Model, lock: Lock, samples: Floats, speech: Floats, choice: LanguageChoice) -> Recognition:
+def recognize(
+    model: Model,
+    lock: Lock,
+    samples: Floats,
+    speech: Floats,
+    choice: LanguageChoice,
+    vocabulary: Vocabulary = NO_VOCABULARY,
+) -> Recognition:
     """Recognise up to 30 s of audio."""
-    reader = Reader(model, lock, encode_lower(model, samples, speech), choice)
+    reader = Reader(model, lock, encode_lower(model, samples, speech), choice, vocabulary)
     found = reader.in_its_script(reader.read(reader.encode()))
     return reader.finished(reader.punctuated(reader.in_its_language(found)))
 
@@ -139,6 +150,7 @@ class Reader:
         lock: Lock,
         lower: LowerFrames,
         choice: LanguageChoice,
+        vocabulary: Vocabulary = NO_VOCABULARY,
         *,
         live: bool = False,
     ) -> None:
@@ -146,7 +158,7 @@ class Reader:
         self._votes = lock.votes(lower.hidden, lower.speech)
         self._language = choice.decide(self._votes)
         self._scripts = self._own_scripts() if choice.fixed else None
-        self._live = live
+        self._vocabulary, self._live = vocabulary, live
 
     def _own_scripts(self) -> frozenset[Script]:
         english = self._lock.english_share(self._votes) > _SOUNDS_ENGLISH
@@ -165,10 +177,18 @@ class Reader:
     def read(self, frames: Floats, start: Start | None = None) -> Recognition:
         """Without a `start`, the search begins at the first frame, with no text before it."""
         language, (hidden, speech, voices) = self._language, self._lower
-        decoder = Decoder(self._model, shipped_adapter(language, self._model.checkpoint, self._live), self._scripts)
+        decoder = Decoder(self._model, shipped_adapter(language, self._model.checkpoint, self._live), self._odds())
+        terms = term_tree(self._model.token_table, lexicon_of(self._vocabulary, language))
+        start = (start or Start.after_text(self._model)).favouring(terms)
         graph, spellings = search(decoder, frames, start, _LIVE_BEAM if self._live else WIDE_BEAM)
         words = best_words(graph, spellings, language)
         return Recognition(language, decoder, graph, spellings, words, hidden, frames, speech, voices)
+
+    def _odds(self) -> Floats | None:
+        model, share = self._model, self._lock.english_share(self._votes)
+        scripts = model.token_table.of_scripts(self._scripts) if self._scripts else None
+        english = english_odds(self._language, model.checkpoint, share) if self._live else None
+        return scripts if english is None else english if scripts is None else english * scripts
 
     def in_its_script(self, found: Recognition, start: Start | None = None) -> Recognition:
         """Where the language was only detected, another script stands if it is plainly right, and may overrule it."""

@@ -4,6 +4,8 @@ A hypothesis is one word in the making, tied to the node where it began. When it
 word, it becomes an arc into the node (this frame, this word). Whatever their case, punctuation or token split, all
 the hypotheses that end one word at one frame meet in that node, their probabilities add up, and only the likeliest
 goes on. That keeps the beam for real alternatives.
+
+Hypotheses that are writing a vocabulary's term have a few places of their own in the beam, so they push no other out.
 """
 
 from collections import defaultdict
@@ -15,6 +17,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from earmark.lattice.graph import WordGraph, connect
+from earmark.recognizer.biasing import TermProgress, TermTree, term_tree
 from earmark.recognizer.tokens import TokenTable
 from earmark.text.words import word_key
 from earmark.units import Floats, Integers
@@ -25,6 +28,7 @@ _BLANK_PENALTY = 0.7  # without this, a confident run of blanks (no token) outsc
 _MIN_TOKEN_PROBABILITY = 0.003
 _MIN_DURATION_RATIO = 0.25  # a duration is dropped if it is less likely than this, relative to the likeliest
 _MAX_TOKENS_A_FRAME = 10
+_PROMISED_HYPOTHESES, _PROMISED_ODDS = 3, 20
 
 
 class Beam(NamedTuple):
@@ -55,6 +59,7 @@ class Prefix:
     token: int
     previous_state: Floats
     spelling: str
+    progress: TermProgress
     state: Floats | None = None
     longer: dict[int, "Prefix"] = field(default_factory=dict)
 
@@ -116,9 +121,11 @@ class Start(NamedTuple):
 
     @classmethod
     def after_text(cls, transducer: Transducer, text: str = "") -> "Start":
-        prefix = Prefix(transducer.token_table.blank, transducer.initial_state, "")
+        progress = term_tree(transducer.token_table, None).start
+        prefix = Prefix(transducer.token_table.blank, transducer.initial_state, "", progress)
         for token in transducer.token_table.encode(text):
-            prefix = Prefix(token, transducer.predict(np.array([prefix.token]), prefix.previous_state[None])[0], "")
+            state = transducer.predict(np.array([prefix.token]), prefix.previous_state[None])[0]
+            prefix = Prefix(token, state, "", progress)
         return cls(0, prefix)
 
     @classmethod
@@ -126,7 +133,13 @@ class Start(NamedTuple):
         """Go on from an earlier search, whose frames began at `offset`, and reuse the states that it computed."""
         longer = {token: prefix for token, prefix in word.prefix.longer.items() if token_table.opens_word[token]}
         last = word.emissions[-1]
-        return cls(offset + last.frame + last.duration, replace(word.prefix, spelling="", longer=longer))
+        prefix = replace(word.prefix, spelling="", progress=word.prefix.progress.next_word, longer=longer)
+        return cls(offset + last.frame + last.duration, prefix)
+
+    def favouring(self, terms: TermTree) -> "Start":
+        if self.prefix.progress.tree is terms:
+            return self
+        return self._replace(prefix=replace(self.prefix, progress=terms.start, longer={}))
 
 
 def search(
@@ -160,13 +173,17 @@ class _Search:
         self._times = [start.frame]
         self._forward = [0.0]
         self._continued_nodes: set[int] = set()
-        self._nodes: dict[tuple[int, str, int], int] = {}
+        self._nodes: dict[tuple[int, str, int, TermProgress], int] = {}
         self._arcs: dict[tuple[int, int, str], Hypothesis] = {}
         self._waiting: defaultdict[int, dict[tuple[int, Prefix], Hypothesis]] = defaultdict(dict)
+        self._openings = start.prefix.progress.tree.openings
         self._schedule(start.frame, Hypothesis(0, start.prefix, (), 0.0))
 
     def _total(self, hypothesis: Hypothesis) -> float:
         return self._forward[hypothesis.origin] + hypothesis.score
+
+    def _hope(self, hypothesis: Hypothesis) -> float:
+        return self._total(hypothesis) + hypothesis.prefix.progress.promise
 
     def _schedule(self, time: int, hypothesis: Hypothesis) -> None:
         waiting = self._waiting[min(time, self._length)]
@@ -177,15 +194,16 @@ class _Search:
         """Advance each hypothesis at this frame by one token. Return False if none was left within the beam."""
         if time not in self._waiting:
             return False
-        floor = max(self._total(h) for waiting in self._waiting.values() for h in waiting.values()) - log(
-            self._beam.odds
-        )
+        best = max(self._total(h) for waiting in self._waiting.values() for h in waiting.values())
+        floor, promised_floor = best - log(self._beam.odds), best - log(_PROMISED_ODDS)
         ranked = sorted(self._waiting.pop(time).values(), key=self._total, reverse=True)
         active = [h for h in ranked[: self._beam.hypotheses] if self._total(h) >= floor]
+        promised = [h for h in ranked[len(active) :] if h.prefix.progress.promise and self._hope(h) >= promised_floor]
+        active += sorted(promised, key=self._hope, reverse=True)[:_PROMISED_HYPOTHESES]
         if not active:
             return False
         leaders: dict[int, tuple[float, _Step]] = {}
-        for step in self._steps(active, time, floor, may_stay=may_stay):
+        for step in self._steps(active, time, floor, promised_floor, may_stay=may_stay):
             if self._continue_word(time, step):
                 node = self._close(time, step.hypothesis, step.output.opening)
                 total = self._total(step.hypothesis) + step.output.opening
@@ -199,7 +217,9 @@ class _Search:
                     self._emit(time, step, next_word, token, score - step.output.opening)
         return True
 
-    def _steps(self, active: list[Hypothesis], time: int, floor: float, *, may_stay: bool) -> Iterator[_Step]:
+    def _steps(
+        self, active: list[Hypothesis], time: int, floor: float, promised_floor: float, *, may_stay: bool
+    ) -> Iterator[_Step]:
         """Yield each hypothesis's choices within the beam. The first hypothesis is the best, and always keeps one."""
         if any((time, hypothesis.prefix) not in self._outputs for hypothesis in active):
             later = ((t, h) for t, waiting in self._waiting.items() if t < self._length for h in waiting.values())
@@ -211,7 +231,10 @@ class _Search:
             cutoff = floor - self._total(hypothesis)
             if hypothesis is active[0]:
                 cutoff = min(cutoff, max(score for _, score in tokens))
-            kept = [(token, score) for token, score in tokens if score >= cutoff]
+            needed, after = promised_floor - self._total(hypothesis), hypothesis.prefix.progress.after
+            kept = [
+                (token, score) for token, score in tokens if score >= cutoff or score + after(token).promise >= needed
+            ]
             moves = durations if may_stay else [(max(duration, 1), score) for duration, score in durations]
             yield _Step(hypothesis, _Output(state, kept, moves, opening))
 
@@ -227,7 +250,12 @@ class _Search:
             )
         ]
         least = np.minimum(tokens.max(axis=1, keepdims=True), _MIN_TOKEN_PROBABILITY)
-        for place in np.flatnonzero(tokens >= least).tolist():
+        likely = tokens * self._openings >= least
+        for row, (_, prefix) in enumerate(wanted):
+            promised, odds = prefix.progress.wanted
+            if len(promised):
+                likely[row, promised] |= tokens[row, promised] * odds >= _MIN_TOKEN_PROBABILITY
+        for place in np.flatnonzero(likely).tolist():
             row, token = divmod(place, tokens.shape[1])
             penalty = _BLANK_PENALTY * (token == self._token_table.blank)
             outputs[row].tokens.append((token, log(tokens[row, token]) - penalty))
@@ -262,7 +290,9 @@ class _Search:
     def _extend(self, prefix: Prefix, token: int, state: Floats) -> Prefix:
         if token not in prefix.longer:
             stem = "" if self._token_table.opens_word[token] else prefix.spelling
-            prefix.longer[token] = Prefix(token, state, stem + self._token_table.texts[token])
+            prefix.longer[token] = Prefix(
+                token, state, stem + self._token_table.texts[token], prefix.progress.after(token)
+            )
         return prefix.longer[token]
 
     def _close(self, time: int, hypothesis: Hypothesis, closing: float) -> int:
@@ -270,7 +300,8 @@ class _Search:
         word = word_key(hypothesis.prefix.spelling)
         # A word without length, or without letters, says too little of what came before to share a node.
         apart = hypothesis.origin if self._times[hypothesis.origin] == time or not word else -1
-        node = self._nodes.setdefault((time, word, apart), len(self._times))
+        node = self._nodes.setdefault((time, word, apart, hypothesis.prefix.progress.next_word), len(self._times))
+        closing += hypothesis.prefix.progress.bonus
         total = self._total(hypothesis) + closing
         if node == len(self._times):
             self._times.append(time)
@@ -287,7 +318,7 @@ class _Search:
     def finish(self) -> tuple[WordGraph, list[Spelling]]:
         last = len(self._times)
         for hypothesis in self._waiting[self._length].values():
-            self._add_arc(last, word_key(hypothesis.prefix.spelling), hypothesis)
+            self._add_arc(last, word_key(hypothesis.prefix.spelling), hypothesis.plus(hypothesis.prefix.progress.bonus))
         times = np.array([*self._times, self._length])
         sources, targets, words = zip(*self._arcs, strict=True)
         arcs = list(self._arcs.values())

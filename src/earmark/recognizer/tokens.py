@@ -1,6 +1,7 @@
 """The transducer's tokens."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -22,6 +23,17 @@ class TokenTable:
         self._numbers = places = {token: number for number, token in enumerate(tokens)}
         self.other_case = np.array([places.get(_recased(token), number) for number, token in enumerate(tokens)])
         """For each token, the number of the same token in the other letter case, or its own if there is none."""
+
+    @cached_property
+    def by_letters(self) -> dict[tuple[bool, str], list[int]]:
+        """The tokens by whether they open a word and by their small letters. A token's beginnings are keys too."""
+        found: dict[tuple[bool, str], list[int]] = {}
+        for token, letters in enumerate(map(str.lower, self.texts)):
+            if letters.isalnum():
+                for length in range(1, len(letters) + 1):
+                    same = found.setdefault((bool(self.opens_word[token]), letters[:length]), [])
+                same.append(token)
+        return found
 
     def of_scripts(self, scripts: frozenset[Script]) -> Floats:
         """Return 1 for each token whose letters, if any, are in those scripts, and 0 for the others."""

@@ -19,7 +19,7 @@ from earmark.units import SAMPLE_RATE, Floats
 
 _MAX_HOP_SECONDS = 4.0
 _BEHIND_LAG, _CAUGHT_UP_LAG, _SKIP_LAG = 1.5, 0.8, 6.0  # in seconds
-_IDLE_SECONDS, _STALL_SECONDS = 0.6, 1.5
+_IDLE_SECONDS, _STALL_SECONDS = 1.25 * HOP_SECONDS, 1.5
 _BUFFER_SECONDS = 30.0
 _RESTART_SECONDS = 3.0  # a source may take this long to stop and start around a pause, with nothing lost
 

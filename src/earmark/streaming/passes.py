@@ -15,11 +15,12 @@ from earmark.recognizer.model import Model
 from earmark.recognizer.recognition import Reader, Recognition
 from earmark.recognizer.search import FRAME_SECONDS, Start
 from earmark.streaming.settling import COMPARED_LETTERS, count_repeated, rest_of_compound
+from earmark.text.vocabulary import NO_VOCABULARY, Vocabulary
 from earmark.text.words import closes_sentence
 from earmark.transcript import Seconds, Word
-from earmark.units import SAMPLE_RATE
+from earmark.units import SAMPLE_RATE, Floats
 
-STEERING = 0.7  # a file's gentler push lets English in at the cut edge, and frozen frames then keep it there
+_STEERING = 0.7  # a file's gentler push lets English in at the cut edge, and frozen frames then keep it there
 _EDGE_FRAMES = 1  # these hold little but the ending that the model invents
 
 
@@ -57,17 +58,25 @@ class StreamDecoder:
         self._origin = (audio.start - self._encoder.samples) / SAMPLE_RATE
         self._encoder.add(audio.samples, audio.speech)
 
-    def recognize(self, final: Sequence[Word]) -> Pass:
-        """Make a pass, given the last words that became final since the decoder was closed or restarted."""
+    @property
+    def first(self) -> int:
+        """The number of the first frame that `encode` returns."""
+        return self._encoder.first
+
+    def encode(self, vocabulary: Vocabulary = NO_VOCABULARY) -> tuple[Reader, Floats]:
         lower, choice, self.choice = self._encoder.lower(), self.choice, self.choice.following()
-        reader = Reader(self._model, self._lock, lower, choice, live=True)
-        frames = self._encoder.upper(reader.first_push(STEERING))
+        reader = Reader(self._model, self._lock, lower, choice, vocabulary, live=True)
+        return reader, self._encoder.upper(reader.first_push(_STEERING))
+
+    def recognize(self, final: Sequence[Word], vocabulary: Vocabulary) -> Pass:
+        """Make a pass, given the last words that became final since the decoder was closed or restarted."""
+        reader, frames = self.encode(vocabulary)
         for each in self._starts:
-            start = each._replace(frame=max(0, each.frame - self._encoder.first))
+            start = each._replace(frame=max(0, each.frame - self.first))
             if (found := reader.read(frames[: max(1, len(frames) - _EDGE_FRAMES)], start)).words:
                 break
         whole = reader.finished(reader.in_its_script(found, start))
-        offset = self._origin + self._encoder.first * FRAME_SECONDS
+        offset = self._origin + self.first * FRAME_SECONDS
         heard = whole.timed_words(offset)
         repeated = max(0, count_repeated(final, self._passed + heard) - len(self._passed))
         new = whole.words[repeated:]
@@ -80,20 +89,20 @@ class StreamDecoder:
         """Begin later searches after those of the final words that lie in frozen frames."""
         found = latest.whole
         following = found.frame_spans[0, 1 : len(found.words) - len(latest.new.words) + 1]
-        if passed := int(np.searchsorted(following, self._encoder.frozen - self._encoder.first)):
+        if passed := int(np.searchsorted(following, self._encoder.frozen - self.first)):
             self._starts = self._after(found, passed)
             self._passed = [*self._passed, *found.timed_words(latest.offset)[:passed]][-COMPARED_LETTERS:]
 
     def close(self, latest: Pass) -> None:
         """Begin later searches after all the audio so far."""
         starts = self._after(latest.whole, len(latest.whole.words)) if latest.whole.words else self._starts
-        end = self._encoder.first + len(latest.whole.frames) - 1
+        end = self.first + len(latest.whole.frames) - 1
         self._starts, self._passed = [starts[0]._replace(frame=end)], []
 
     def _after(self, found: Recognition, count: int) -> list[Start]:
         """A model that has read a full stop tends to skip what follows it, so a sentence is first tried afresh."""
         word = found.spellings[found.words[count - 1].arcs[-1]]
-        start = Start.after_word(self._model.token_table, word, self._encoder.first)
+        start = Start.after_word(self._model.token_table, word, self.first)
         following = found.words[count].text if count < len(found.words) else "A"
         if closes_sentence(word.text, following, found.language):
             return [Start.after_text(self._model)._replace(frame=start.frame), start]

@@ -13,15 +13,26 @@ from earmark.audio.pieces import MAYBE_SPEECH, SURELY_SPEECH, Piece
 from earmark.audio.speech import STEP, STEP_SECONDS, detect_speech
 from earmark.confidence.context import RECENT_WORDS
 from earmark.confidence.features import Evidence, gather, when_settled
+from earmark.confidence.listed import spelled_terms
+from earmark.confidence.respelling import respelled, terms_in
 from earmark.pipeline.pieces import Judge, wordless_speech
 from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.model import Model
 from earmark.speakers.tracking import VoiceTracker
 from earmark.streaming.passes import Pass, StreamDecoder
-from earmark.streaming.settling import COMPARED_LETTERS, Provisional, count_before_cut, count_settled, followed
+from earmark.streaming.settling import (
+    COMPARED_LETTERS,
+    Provisional,
+    count_before_cut,
+    count_before_phrase,
+    count_settled,
+    count_whole_terms,
+    followed,
+)
+from earmark.text.lexicon import Lexicon, lexicon_of
 from earmark.text.vocabulary import NO_VOCABULARY
-from earmark.text.words import closes_sentence, word_key
+from earmark.text.words import capitalised, closes_sentence, word_key
 from earmark.transcript import Event, Gap, Language, Partial, Seconds, SpeakerChange, Word, ordered, to_millisecond
 from earmark.units import SAMPLE_RATE, Floats
 
@@ -98,22 +109,27 @@ class LiveRecognizer:
 
     def replay(self, samples: Floats) -> Iterator[Event]:
         """Hear a whole recording hop by hop, as a machine that keeps up would, but without waiting for the clock."""
-        start, hop = 0, round(HOP_SECONDS * SAMPLE_RATE)
-        for block, speech in detect_speech(samples[first : first + hop] for first in range(0, len(samples), hop)):
-            yield from self.hear(Piece(start, block, speech))
-            start += len(block)
+        for hop in in_hops(samples):
+            yield from self.hear(hop)
         yield from self.finish()
 
     def _start_afresh(self) -> None:
         self._decoder, self._evidence = StreamDecoder(self._model, self._lock, self._decoder.choice), None
 
     def _pass(self) -> Iterator[Event]:
-        latest = self._unskipped(self._decoder.recognize(list(self._final)))
+        latest = self._unskipped(self._decoder.recognize(list(self._final), self.vocabulary))
         shown = [each.word.text for each in self._provisional]
         fresh = list(map(Provisional, latest.words, latest.new.posteriors.tolist()))
         self._provisional, last = followed(self._provisional, fresh), self._now - self._voiced >= _PAUSE
-        count = len(fresh) if last else count_settled(self._provisional, self._now, latest.new.language)
+        count = len(fresh)
+        if not last:
+            count = count_before_phrase(
+                fresh, count_settled(self._provisional, self._now), self._now, self._lexicon(latest)
+            )
         yield from self._settle(latest, count, last=last, changed=shown != [word.text for word in latest.words])
+
+    def _lexicon(self, latest: Pass) -> Lexicon:
+        return lexicon_of(self.vocabulary, latest.new.language)
 
     def _unskipped(self, latest: Pass) -> Pass:
         """After a pause the model may skip a phrase, which it does hear when nothing comes before it."""
@@ -122,7 +138,7 @@ class LiveRecognizer:
             return latest
         self._retried, onset = self._now, _times_of(self._since(self._accounted), SURELY_SPEECH)[0]
         decoder = self._decoder.restarted(max(onset - _LEAD_IN, self._accounted, self._now - _RETRY_REACH))
-        again = decoder.recognize([])
+        again = decoder.recognize([], self.vocabulary)
         if self._evidence and again.words and word_key(again.words[0].text) == word_key(self._evidence.words[-1].text):
             again = again.without(1)
         better = len(again.words) > len(latest.words) and self._wordless(again.words) < skipped
@@ -144,21 +160,9 @@ class LiveRecognizer:
 
     def _settle(self, latest: Pass, count: int, *, last: bool, changed: bool = False) -> Iterator[Event]:
         """Make the first `count` words final. The `last` pass before a pause leaves nothing provisional."""
-        if count and latest.new.language != self._language:
-            self._language = latest.new.language
-            yield Language(self._language)
-        words = ordered(self._judged(latest, count), self._accounted, max(self._now, self._accounted + 1))
-        voices = self._voices(latest.new.voices, latest.offset, latest.words, count) if self._voices else [1] * count
-        for word, voice in zip(words, voices, strict=True):
-            yield from self._account_until(word.start)
-            if voice != self._voice:
-                self._voice, self._opens_sentence = voice, True
-                yield SpeakerChange(voice)
-            if self._opens_sentence:
-                word = replace(word, text=word.text[0].upper() + word.text[1:])
-            self._final.append(word)
-            self._accounted, self._opens_sentence = word.end, closes_sentence(word.text, "A", self._language)
-            yield word
+        words, count = self._judged(latest, count) if count else ([], 0)
+        if count:
+            yield from self._made_final(latest, words, count)
         self._provisional = [] if last else self._provisional[count:]
         if last:
             self._latest = None
@@ -174,16 +178,39 @@ class LiveRecognizer:
             if self._now - self._accounted > _LONGEST_GAP:
                 yield from self._account_until(self._now - _RETRY_REACH)
         if count or changed:
-            yield Partial(" ".join(each.word.text for each in self._provisional).rstrip("."))
+            words = [each.word for each in self._provisional]
+            shown = respelled(words, spelled_terms(self._lexicon(latest), words))
+            yield Partial(" ".join(word.text for word in shown).rstrip("."))
 
-    def _judged(self, latest: Pass, count: int) -> list[Word]:
-        if not count:
-            return []
+    def _judged(self, latest: Pass, count: int) -> tuple[list[Word], int]:
+        """Return the first words as they are to be written, and how many they were."""
         evidence = gather(self._model, latest.new, latest.offset, self._evidence)
         settled = [(self._now - each.word.end, each.passes, each.earlier_posterior) for each in self._provisional]
         evidence = when_settled(evidence, np.array(settled))
+        words = self._judge(self._model, latest.new, latest.offset, evidence)
+        terms = terms_in(self._lexicon(latest), latest.new, words, count)
+        count = count_whole_terms(self._provisional, count, self._now, terms)
         self._evidence = (self._evidence + evidence[:count] if self._evidence else evidence[:count])[-RECENT_WORDS:]
-        return self._judge(self._model, latest.new, latest.offset, evidence)[:count]
+        return respelled(words[:count], (term for term in terms if term.stop <= count)), count
+
+    def _made_final(self, latest: Pass, words: Sequence[Word], count: int) -> Iterator[Event]:
+        """The `words` are what is written for the pass's first `count`."""
+        if latest.new.language != self._language:
+            self._language = latest.new.language
+            yield Language(self._language)
+        limits = self._accounted, max(self._now, self._accounted + 1)
+        self._final += ordered(latest.words[:count], *limits)
+        heard = [*words, *latest.words[count:]]
+        voices = self._voices(latest.new.voices, latest.offset, heard, len(words)) if self._voices else [1] * len(words)
+        for word, voice in zip(ordered(words, *limits), voices, strict=True):
+            yield from self._account_until(word.start)
+            if voice != self._voice:
+                self._voice, self._opens_sentence = voice, True
+                yield SpeakerChange(voice)
+            if self._opens_sentence:
+                word = replace(word, text=capitalised(word.text))
+            self._accounted, self._opens_sentence = word.end, closes_sentence(word.text, "A", self._language)
+            yield word
 
     def _account_until(self, time: Seconds) -> Iterator[Event]:
         """Show as a gap any speech before `time` that gave no word."""
@@ -197,6 +224,13 @@ class LiveRecognizer:
         audio = self._audio
         steps = min(max(0, round((time - audio.span[0]) / STEP_SECONDS)), len(audio.speech))
         return Piece(audio.start + steps * STEP, audio.samples[steps * STEP :], audio.speech[steps:])
+
+
+def in_hops(samples: Floats) -> Iterator[Piece]:
+    start, hop = 0, round(HOP_SECONDS * SAMPLE_RATE)
+    for block, speech in detect_speech(samples[first : first + hop] for first in range(0, len(samples), hop)):
+        yield Piece(start, block, speech)
+        start += len(block)
 
 
 def _times_of(audio: Piece, least: float) -> list[Seconds]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from earmark.confidence.listed import TermMatch
+from earmark.text.lexicon import Lexicon
 from earmark.text.words import word_key
 from earmark.transcript import Seconds, Word
 
@@ -15,8 +17,10 @@ COMPARED_LETTERS = 14
 _SETTLED_AGE = 0.3  # a younger word is too near the cut edge, where the model invents an ending
 _LAST_WORD_AGE = 0.65  # the next word tells whether a sentence has ended, so the last one waits longer for it
 _OVERDUE_AGE = 0.85
+_PHRASE_WAIT = 1.3
 _SURE_POSTERIOR = 0.5
-_SURE_IN_ONE_PASS = ("fr",)  # in English, a first pass places its words too early for their age to be trusted
+_FIRST_PASS_AGE, _FIRST_PASS_POSTERIOR = 0.45, 0.8  # a word that only one pass has heard must be older and surer
+_SHORT_WORD_LETTERS, _WORDS_AFTER_SHORT = 3, 2  # a short word near the edge often proves to be the start of a long one
 _CUT_WORD_AGE, _CUT_WORD_LIKELIHOOD = 0.5, 0.3
 # The model crowds its words away from the cut edge, so they mostly move later from one pass to the next.
 _DRIFT, _LETTERS_A_SECOND_LATER, _LETTERS_A_SECOND_EARLIER = 0.6, 3, 7
@@ -82,14 +86,35 @@ def followed(previous: Sequence[Provisional], fresh: Sequence[Provisional]) -> l
     return [with_history(place, new) for place, new in enumerate(fresh)]
 
 
-def count_settled(fresh: Sequence[Provisional], now: Seconds, language: str) -> int:
+def count_settled(fresh: Sequence[Provisional], now: Seconds) -> int:
     """Return how many words can become final: those that are sure and old enough, and any that are overdue."""
     for place, each in enumerate(fresh):
-        sure = each.posterior > _SURE_POSTERIOR and (each.passes > 1 or language in _SURE_IN_ONE_PASS)
-        needed = _SETTLED_AGE if place + 1 < len(fresh) else _LAST_WORD_AGE
-        if now - each.word.end < (needed if sure else _OVERDUE_AGE):
+        if now - each.word.end < _age_needed(each, len(fresh) - place - 1):
             return place
     return len(fresh)
+
+
+def _age_needed(word: Provisional, followers: int) -> Seconds:
+    needed = _SETTLED_AGE if followers else _LAST_WORD_AGE
+    if word.passes > 1 and word.posterior > _SURE_POSTERIOR:
+        return needed
+    whole = len(word.word.text) > _SHORT_WORD_LETTERS or followers >= _WORDS_AFTER_SHORT
+    return max(needed, _FIRST_PASS_AGE) if whole and word.posterior > _FIRST_PASS_POSTERIOR else _OVERDUE_AGE
+
+
+def count_before_phrase(fresh: Sequence[Provisional], count: int, now: Seconds, lexicon: Lexicon) -> int:
+    """Return how many of `count` settled words come before a listed phrase that is still being said."""
+    texts = [each.word.text for each in fresh]
+    waiting = (place for place in range(count) if now - fresh[place].word.end < _PHRASE_WAIT)
+    return next((place for place in waiting if lexicon.is_begun_by(" ".join(texts[place:]))), count)
+
+
+def count_whole_terms(fresh: Sequence[Provisional], count: int, now: Seconds, terms: Sequence[TermMatch]) -> int:
+    """Move a cut that falls inside a term: to before it or, if its first word has waited long enough, to after it."""
+    for term in terms:
+        if term.first < count < term.stop:
+            return term.first if now - fresh[term.first].word.end < _PHRASE_WAIT else term.stop
+    return count
 
 
 def count_before_cut(fresh: Sequence[Provisional], likelihoods: Sequence[float], now: Seconds) -> int:

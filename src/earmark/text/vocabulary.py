@@ -12,7 +12,7 @@ MOST_TERM_WORDS, MOST_TERM_LETTERS = 8, 100
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """A name or phrase as it should be written and, if its spelling misleads, as it sounds: `Term("Siobhán", "shivawn")`."""
+    """A name or phrase as it should be written and, if its spelling misleads, as it sounds, in ordinary letters."""
 
     written: str
     sound: str = ""
@@ -39,6 +39,10 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.terms)
+
+    def __hash__(self) -> int:
+        """Live captions look a vocabulary up at every pass, which is too often to read all its terms."""
+        return hash((len(self.terms), self.terms[:1], self.terms[-1:]))
 
     def plus(self, terms: Iterable[Term]) -> "Vocabulary":
         return Vocabulary(tuple(dict.fromkeys([*self.terms, *terms])))

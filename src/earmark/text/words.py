@@ -53,6 +53,12 @@ def split_punctuation(text: str) -> tuple[str, str, str]:
     return (text[: found.start()], found[0], text[found.end() :]) if found else ("", text, "")
 
 
+def capitalised(text: str) -> str:
+    """Return the word as it opens a sentence. One with a capital of its own, as `iPhone` has, stays as it is."""
+    opening, body, closing = split_punctuation(text)
+    return opening + body[0].upper() + body[1:] + closing if re.split("['’-]", body)[0].islower() else text
+
+
 def printable(text: str) -> str:
     """Return the text on one line, without the characters that could control a terminal."""
     return unicodedata.normalize("NFC", _SPACES.sub(" ", _UNPRINTABLE.sub("", text)).strip())

@@ -14,8 +14,9 @@ from earmark.archive.prediction.predictor import shipped_predictor
 from earmark.archive.records import Entry
 from earmark.archive.search.likeness import likeness, numbered, shipped_model
 from earmark.archive.search.rewriting import rewritten
-from earmark.archive.search.sounds import PHONES, keys_near, runs_of, runs_with, sound_key
+from earmark.archive.search.sounds import keys_near, runs_of, runs_with, sound_key
 from earmark.archive.search.sounds import spoken as said_aloud
+from earmark.text.phones import PHONES
 
 CALL = """welcome to monroe today | the sativa? business grew | shares of zag rose | ask brett pontin about it
 | we use after pay now | the summer? wrecks? deal | the old water wheel turned | Monro sells tyres | ask the pdr? team"""

@@ -8,9 +8,9 @@ from earmark.archive.prediction.compacity import Background
 from earmark.archive.prediction.settings import PredictionSettings
 from earmark.archive.records import Change
 from earmark.archive.review.retime import differences
-from earmark.archive.search.rewriting import split_name
 from earmark.archive.search.sounds import MOST_RUN_WORDS
 from earmark.archive.storage.store import Store
+from earmark.text.affixes import split_name
 from earmark.text.terms import analyse, terms_of
 
 _RARE_IDF = 9.5  # A term with a higher IDF in the background corpus is taken for a name or a term of art.

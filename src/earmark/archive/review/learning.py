@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from earmark.archive.search.rewriting import split_name
 from earmark.archive.storage.store import Store
+from earmark.text.affixes import split_name
 from earmark.text.vocabulary import MOST_TERMS, Term, Vocabulary
 
 

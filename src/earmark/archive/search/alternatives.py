@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from earmark.archive.documents import tokens_in
-from earmark.archive.search.rewriting import split_name
+from earmark.text.affixes import split_name
 from earmark.text.terms import analyse, terms_of
 from earmark.text.words import fold, split_punctuation
 from earmark.transcript import Alternative, Word

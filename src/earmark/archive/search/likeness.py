@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from earmark.archive.search.sounds import PHONES
 from earmark.boosting.trees import Trees
 from earmark.system.model_files import SHIPPED, load_arrays, part_of
+from earmark.text.phones import PHONES
 from earmark.units import Floats, Integers
 
 FORMAT = "earmark-guesses/1"

@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from earmark.archive.search.sounds import MOST_PHONES, pronunciation, spoken
+from earmark.archive.search.sounds import MOST_PHONES, spoken
 from earmark.text.ngrams import shipped_ngrams, tokenize
+from earmark.text.phones import pronunciation
 from earmark.text.terms import written_text
 from earmark.units import Floats
 

@@ -1,56 +1,20 @@
-"""Writing a name in the place of the words that were heard for it, with their punctuation and the right elision."""
+"""The edit that writes a name in the place of the words that were heard for it."""
 
-import re
 from collections.abc import Sequence
 
 from earmark.archive.records import Edit, Entry
-from earmark.text.elision import ELIDED
-from earmark.text.words import fold, split_punctuation
-
-_CLITICS = re.compile(rf"^({ELIDED}['’]|)(.+?)(['’]s|)$", re.IGNORECASE | re.DOTALL)
-_ELISION = re.compile(rf"(\W*)({ELIDED})['’]", re.IGNORECASE)
-_MAY_ELIDE = re.compile(r"(\W*)(?:([dl]|(?:jus|lors|puis|quoi)?qu)e|(l)a)", re.IGNORECASE)
-_VOWELS, _UNCERTAIN = "aeiou", "hy"  # It is "d'Hélène" but "de Hollande", and "d'Yves" but "de Yann".
-
-
-def split_name(text: str) -> tuple[str, str, str]:
-    """Split a text into prefix, name and suffix. The article of "d'Orange" and the "'s" of "Orange's" are affixes."""
-    opening, body, closing = split_punctuation(text)
-    elided, name, possessive = _CLITICS.split(body)[1:4] if body else ("", "", "")
-    return opening + elided, name, possessive + closing
+from earmark.text.affixes import renamed, split_name, with_elision
 
 
 def rewritten(entry: Entry, first: int, stop: int, name: Sequence[str], *, elided: bool = True) -> Edit:
-    """Return the edit that puts the name in the place of those words. It may take in the French word before them.
-
-    Without `elided`, an elision on the first word is part of what was misheard, as in "l'Orient" for "Lorient".
-    """
-    text, new = " ".join(word.text for word in entry.words[first:stop]), " ".join(name)
-    prefix, old, suffix = split_name(text)
-    if not elided or entry.language != "fr" or _ELISION.match(new):
-        prefix, _, _ = split_punctuation(text)
-    if suffix[:1] in "'’" and suffix[1:2] in ("s", "S") and fold(new).endswith(("s", "x", "z")):
-        suffix = suffix[2:]  # The recogniser took the name's own last sound for a possessive.
-    if new.islower() and old[:1].isupper() and not _ELISION.match(new):
-        new = new[0].upper() + new[1:]
-    if entry.language == "fr":
-        previous = entry.words[first - 1].text if first and not prefix else ""
-        joined = _with_elision(previous or prefix, old, new)
-        if joined is not None:
-            first, prefix = first - bool(previous), joined
+    """Return the edit that puts the name in the place of those words. It may take in the French word before them."""
+    text = " ".join(word.text for word in entry.words[first:stop])
+    prefix, new, suffix = renamed(text, " ".join(name), entry.language, elided=elided)
+    if entry.language == "fr" and first and not prefix:
+        joined = with_elision(entry.words[first - 1].text, split_name(text)[1], new)
+        first, prefix = (first - 1, joined) if joined else (first, prefix)
     words = entry.words[first:stop]
     text = " ".join(word.text for word in words)
     return Edit(
         entry.recording, entry.segment, entry.version, words[0].start, words[-1].end, text, prefix + new + suffix
     )
-
-
-def _with_elision(before: str, old: str, new: str) -> str | None:
-    """Return what must stand for `before` once the new name follows it, or None if that needs no change."""
-    initial = fold(new)[:1]
-    if initial in _VOWELS and (whole := _MAY_ELIDE.fullmatch(before)):
-        return f"{whole[1]}{whole[2] or whole[3]}'"
-    if initial not in _VOWELS + _UNCERTAIN and (short := _ELISION.fullmatch(before)):
-        heard_la = short[2].lower() == "l" and fold(old).startswith("a")
-        return f"{short[1]}{short[2]}{'a' if heard_la else 'e'} "
-    return None

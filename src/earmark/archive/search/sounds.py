@@ -10,32 +10,17 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from earmark.errors import EarmarkError
 from earmark.text.elision import ELIDED
-from earmark.text.phonetics import sounds
+from earmark.text.phones import CLASSES, PHONES, pronunciation, undoubled
 from earmark.text.terms import analyse
-from earmark.text.words import fold, split_punctuation
+from earmark.text.words import split_punctuation
 
 MOST_RUN_WORDS, MOST_PHONES = 3, 40
-
-CLASSES = {"P": "pb", "T": "td4TD", "K": "kg", "F": "fvw", "S": "szSZ", "N": "mnN", "L": "l", "R": "r"}
-PHONES = "".join(CLASSES.values()) + "aAQV@EeIiOoUuyYjh~"
-"""Each phone is one ASCII character, much as in X-SAMPA. The tilde makes the vowel before it nasal."""
 
 DOUBT_LEVELS = (0.04, 0.15, 0.5)
 """A run's level of doubt is the number of these that the greatest error probability among its words reaches."""
 
-_FROM_IPA = str.maketrans(
-    dict(
-        zip(
-            "ɾθðɡʃʒŋɹʁxɬʔæɑɒʌəɐɛɪᵻɔʊɥøœ\u0303cqβɣçɕʂʑʐʎɫʋɨɵʉ", "4TDgSZNrrkltAQQV@@EIIOUyYY~kkbgSSSZZllvIYu", strict=True
-        )
-    )
-    | {"ɚ": "@r", "ɜ": "@r", "ɲ": "nj"}
-)
-_NOT_PHONES = re.compile(f"[^{PHONES}]")
 _CLASS_OF = {ord(phone): next((name for name, own in CLASSES.items() if phone in own), None) for phone in PHONES}
-_DOUBLED = re.compile(r"(.)\1+")
 _ELISION = re.compile(rf"{ELIDED}['’](?=\w)", re.IGNORECASE)
 _LONGEST_WORD = 60
 _SHORTEST_KEY_WITH_TWO_EDITS = 4
@@ -59,18 +44,9 @@ def spoken(word: str, language: str) -> WordSound:
     return WordSound(phones, sound_key(phones), any(token.term for token in tokens), rest)
 
 
-def pronunciation(text: str, language: str) -> str:
-    """Return the text's phones. Its letters stand for them if eSpeak NG lacks the language."""
-    try:
-        ipa = sounds(text, language, ipa=True)
-    except EarmarkError:
-        ipa = fold(text)
-    return _DOUBLED.sub(r"\1", _NOT_PHONES.sub("", ipa.translate(_FROM_IPA)))
-
-
 def sound_key(phones: str) -> str:
     """For example, the phones of "Cimarex" and of "summer wrecks" both give SNRKS."""
-    return _DOUBLED.sub(r"\1", phones.translate(_CLASS_OF))
+    return undoubled(phones.translate(_CLASS_OF))
 
 
 class WordRun(NamedTuple):
@@ -131,10 +107,10 @@ def keys_near(key: str) -> tuple[list[str], list[str]]:
     last one."""
     places = range(len(key) + 1)
     once = [key[:at] + put + key[at + cut :] for cut in (1, 0) for put in ("", *CLASSES) for at in places]
-    near = dict.fromkeys(_DOUBLED.sub(r"\1", other) for other in [key, *once])
+    near = dict.fromkeys(undoubled(other) for other in [key, *once])
     twice = []
     if len(key) >= _SHORTEST_KEY_WITH_TWO_EDITS:
         twice = [other[:at] + other[at + 1 :] for other in near for at in range(len(other))]
     twice += [other + last for other in near if other.startswith(key) or key[2:] for last in "ST"]
-    further = dict.fromkeys(_DOUBLED.sub(r"\1", other) for other in twice)
+    further = dict.fromkeys(undoubled(other) for other in twice)
     return list(near)[1:], [other for other in further if other not in near]

@@ -1,0 +1,174 @@
+"""Finding a vocabulary's terms among recognised words, and telling how likely each is to have been said.
+
+Words either spell a term, often because the search favoured it, or only sound like one. Each case has a logistic
+regression, which `benchmarks/fit_terms.py` fits.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from earmark.boosting.trees import probability
+from earmark.recognizer.forcing import log_odds_of
+from earmark.recognizer.recognition import Recognition
+from earmark.text.affixes import renamed, split_name
+from earmark.text.lexicon import RARE, Form, Lexicon, letters_of, rarities
+from earmark.text.vocabulary import MOST_TERM_WORDS
+from earmark.text.words import closes_sentence, fold, split_punctuation
+from earmark.transcript import Word
+
+SPELLED_WEIGHTS = {
+    "constant": -2.66,
+    "least_sure": 0.69,
+    "rival": -0.24,
+    "letters": 0.93,
+    "bonus": 0.24,
+    "rarity": 0.01,
+    "crowding": -0.18,
+}
+SOUNDED_WEIGHTS = {
+    "constant": -15.65,
+    "odds": 0.32,
+    "phones_alike": 0.85,
+    "letters_alike": 2.18,
+    "least_sure": 0.47,
+    "most_sure": -0.35,
+    "more_words": 0.54,
+    "rarity": 0.12,
+    "term_rarity": 0.74,
+    "term_letters": 0.78,
+    "crowding": -0.93,
+}
+LEAST_TO_WRITE = 0.5
+"""A term that only sounds like some words replaces them from this probability on."""
+
+_FORCED_ODDS, _FORCED_CONFIDENCE = -0.6, 0.55  # about half the terms that the estimator doubts this much are wrong
+_MOST_SOUNDING_WORDS = 3
+_SCREEN = {"phones_alike": 4.0, "letters_alike": 6.0, "least_sure": -0.8, "rarity": 0.2, "crowding": -0.7}
+_SCREEN_PASS = 9.3  # only a sound-alike that scores this much is worth asking the model about
+_SUREST, _RAREST, _WORST_ODDS = 0.999, 18.0, -40.0
+
+
+class TermMatch(NamedTuple):
+    first: int
+    stop: int
+    text: str
+    """The term as it would stand there, with the punctuation and the elision around it."""
+    spelled: bool
+    features: dict[str, float]
+
+    @property
+    def probability(self) -> float:
+        weights = SPELLED_WEIGHTS if self.spelled else SOUNDED_WEIGHTS
+        return float(probability(np.array(_weighed(self.features, weights))))
+
+    @property
+    def confidence(self) -> float:
+        """A term that the list forced in, against what the model heard, always stays under the usual threshold."""
+        forced = self.features["least_sure"] < _FORCED_ODDS if self.spelled else self.features["phones_alike"] < 1
+        return round(min(self.probability, _FORCED_CONFIDENCE if forced else 1), 6)
+
+
+def _weighed(features: dict[str, float], weights: dict[str, float]) -> float:
+    return sum(weight * features[name] for name, weight in weights.items())
+
+
+def spelled_terms(lexicon: Lexicon, words: Sequence[Word]) -> list[TermMatch]:
+    """Return the runs of words that spell a term. Where two begin together, the longer wins."""
+    found: list[TermMatch] = []
+    for first in range(len(words)):
+        if not (found and first < found[-1].stop):
+            found += [*_spelled_from(lexicon, words, first)][-1:]
+    return found
+
+
+def _spelled_from(lexicon: Lexicon, words: Sequence[Word], first: int) -> Iterator[TermMatch]:
+    for stop in range(first + 1, min(first + 2 * MOST_TERM_WORDS, len(words)) + 1):
+        text = " ".join(word.text for word in words[first:stop])
+        readings = [*_readings(text, lexicon.language)]
+        for heard, elided in readings:
+            if (form := lexicon.spelled_by(heard)) and _is_meant(form, heard, words, first, lexicon.language):
+                features = _features(lexicon, words[first:stop], heard) | {"bonus": lexicon.bonus_of(heard)}
+                yield TermMatch(first, stop, _in_place(text, heard, form, lexicon.language, elided), True, features)
+                break
+        if not any(lexicon.is_begun_by(heard) for heard, _ in readings):
+            return
+
+
+def _readings(text: str, language: str) -> Iterator[tuple[str, bool]]:
+    """Yield the text without its punctuation, then without its possessive and its elision, and whether that went."""
+    (opening, body, _), (prefix, name, _) = split_punctuation(text), split_name(text)
+    yield body, False
+    if (whole := prefix.removeprefix(opening) + name) != body:
+        yield whole, False
+    if whole != name and language == "fr":
+        yield name, True
+
+
+def _in_place(text: str, heard: str, form: Form, language: str, elided: bool) -> str:
+    prefix, name, suffix = renamed(text, form.written, language, elided=elided)
+    if letters_of(heard) == letters_of(form.heard):  # no part of the term was taken for a possessive
+        suffix = text[text.index(heard) + len(heard) :]
+    return prefix + name + suffix.removeprefix("." * name.endswith("."))
+
+
+def _is_meant(form: Form, heard: str, words: Sequence[Word], first: int, language: str) -> bool:
+    """A common word, such as "will", is taken for the name only where the recogniser gave it a capital."""
+    inside = first > 0 and not closes_sentence(words[first - 1].text, heard, language)
+    named = inside and heard[0].isupper() and fold(heard) == fold(form.written)
+    return named or rarities([heard], language)[0] >= RARE
+
+
+def sounded_terms(lexicon: Lexicon, recognition: Recognition, words: Sequence[Word], count: int) -> Iterator[TermMatch]:
+    """Yield the terms that may have been misheard as the recognition's `words`, beginning among the first `count`."""
+    language, spelled = lexicon.language, spelled_terms(lexicon, words)
+    for first, stop in _runs(words, count):
+        text = " ".join(word.text for word in words[first:stop])
+        inside = [letters_of(split_name(m.text)[1]) for m in spelled if m.first < stop and first < m.stop]
+        for heard, elided in _readings(text, language):
+            for form, phones_alike, term_rarity in lexicon.sounding_like(heard):
+                letters = letters_of(form.written)
+                if not all(own in letters and own != letters for own in inside):
+                    continue
+                features = _features(lexicon, words[first:stop], heard) | {
+                    "phones_alike": phones_alike,
+                    "letters_alike": Indel.normalized_similarity(letters_of(heard), letters_of(form.heard)),
+                    "term_rarity": min(term_rarity, _RAREST),
+                    "term_letters": log(len(letters)),
+                }
+                if _weighed(features, _SCREEN) >= _SCREEN_PASS:
+                    prefix, name, suffix = renamed(text, form.written, language, elided=elided)
+                    spellings = {prefix + each + suffix for each in (form.heard.lower(), form.heard.title())}
+                    features["odds"] = max(log_odds_of(recognition, first, stop, spellings), _WORST_ODDS)
+                    yield TermMatch(first, stop, prefix + name + suffix, False, features)
+
+
+def _runs(words: Sequence[Word], count: int) -> Iterator[tuple[int, int]]:
+    for first in range(count):
+        for stop in range(first + 1, min(first + _MOST_SOUNDING_WORDS, len(words)) + 1):
+            yield first, stop
+            if not words[stop - 1].text[-1].isalnum():
+                break
+
+
+def _features(lexicon: Lexicon, words: Sequence[Word], heard: str) -> dict[str, float]:
+    odds = [_log_odds(word.confidence or 0) for word in words]
+    rival = max((other.probability for word in words for other in word.alternatives), default=0)
+    return {
+        "constant": 1.0,
+        "least_sure": min(odds),
+        "most_sure": max(odds),
+        "rival": _log_odds(rival),
+        "more_words": len(words) - 1,
+        "letters": log(len(heard)),
+        "rarity": min(float(rarities([heard], lexicon.language)[0]), _RAREST),
+        "crowding": lexicon.crowding,
+    }
+
+
+def _log_odds(chance: float) -> float:
+    chance = min(max(chance, 1 - _SUREST), _SUREST)
+    return log(chance / (1 - chance))

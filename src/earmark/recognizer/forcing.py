@@ -1,0 +1,47 @@
+"""Asking the model how likely it finds some other text in the place of words that it recognised."""
+
+from collections.abc import Iterable, Sequence
+from math import log
+
+import numpy as np
+
+from earmark.recognizer.recognition import Recognition
+from earmark.recognizer.search import Transducer
+from earmark.units import Floats
+
+_SPARE_FRAMES = 3
+_TINY = 1e-300
+
+
+def log_likelihood(transducer: Transducer, frames: Floats, state: Floats, tokens: Sequence[int]) -> float:
+    """Return the log-probability, over all alignments, that these are the next tokens to be written in the frames."""
+    states = [state]
+    for token in tokens[:-1]:
+        states.append(transducer.predict(np.array([token]), states[-1][None])[0])
+    length, blank = len(frames), transducer.token_table.blank
+    chances, durations = transducer.join(np.tile(frames, (len(tokens), 1)), np.repeat(states, length, axis=0))
+    reached = np.zeros(length + durations.shape[1])  # the probability of being at each frame with the tokens so far
+    reached[0] = 1
+    for place, token in enumerate(tokens):
+        following = np.zeros_like(reached)
+        for time, row in enumerate(range(place * length, (place + 1) * length)):
+            moves = reached[time] * durations[row].astype(float)
+            following[time : time + len(moves)] += chances[row, token] * moves
+            reached[time : time + len(moves)] += chances[row, blank] * moves
+            reached[time + 1] += chances[row, blank] * moves[0]  # a blank always moves on
+        reached = following
+    return log(reached.sum() + _TINY)
+
+
+def log_odds_of(recognition: Recognition, first: int, stop: int, texts: Iterable[str]) -> float:
+    """Return the log-odds of the likeliest of the texts, against the words from `first` to before `stop`."""
+    decoder, spellings = recognition.decoder, recognition.spellings
+    written = [e for word in recognition.words[first:stop] for arc in word.arcs for e in spellings[arc].emissions]
+    # The next word's first token makes a text account for all the speech before it.
+    following = [spellings[word.arcs[0]].emissions[0] for word in recognition.words[stop : stop + 1]]
+    frames = recognition.frames[written[0].frame : [*written, *following][-1].frame + _SPARE_FRAMES]
+    own, *others = (
+        log_likelihood(decoder, frames, written[0].state, [*tokens, *(each.token for each in following)])
+        for tokens in ([each.token for each in written], *map(decoder.token_table.encode, texts))
+    )
+    return max(others) - own

@@ -1,0 +1,93 @@
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from helpers import spoken
+
+from earmark import Alternative, Confidence, Partial, Term, Vocabulary, Word
+from earmark.audio.decode import read_audio
+from earmark.confidence.judge import ConfidenceJudge
+from earmark.confidence.listed import spelled_terms
+from earmark.confidence.respelling import respelled
+from earmark.recognizer.lock import Lock
+from earmark.streaming.recognizer import LiveRecognizer
+from earmark.text.lexicon import Lexicon
+
+
+def listed(terms):
+    return Vocabulary(tuple(Term(*term.split(" = ")) for term in terms))
+
+
+def written(text, terms, language="en", **changes):
+    words = [replace(word, **{"confidence": 0.9} | changes) for word in spoken(text).words]
+    return respelled(words, spelled_terms(Lexicon(listed(terms), language), words))
+
+
+@pytest.mark.parametrize(
+    ("heard", "terms", "language", "expected"),
+    [
+        ("at zagg, Ifeng's unit", ["ZAGG", "iFeng"], "en", "at ZAGG, iFeng's unit"),
+        ("ask Siobhan.", ["Siobhán"], "en", "ask Siobhán."),
+        ("ask shivawn's son", ["Siobhán = shivawn"], "en", "ask Siobhán's son"),
+        ("two Thylakoids", ["thylakoid"], "en", "two Thylakoids"),
+        ("the Vanderwaals force", ["van der Waals"], "en", "the van der Waals force"),
+        ("ask Mr achterberg", ["Siobhan Achterberg"], "en", "ask Mr Achterberg"),
+        ("at mcdonald's", ["McDonald's"], "en", "at McDonald's"),
+        ("Will you? I will.", ["WILL"], "en", "Will you? I will."),
+        ("ask Will now", ["WILL"], "en", "ask WILL now"),
+        ("we win", ["Nguyen = win"], "en", "we win"),
+        ("a part of it", ["Apart"], "en", "a part of it"),
+        ("in C and c", ["C++"], "en", "in C and c"),
+        ("a new. York times", ["New York Times"], "en", "a new. York times"),
+        ("près d'ormaison.", ["Ormaison"], "fr", "près d'Ormaison."),
+        ("chez l'oréal", ["L'Oréal"], "fr", "chez L'Oréal"),
+        ("à Ris Orangis, hier", ["Ris-Orangis"], "fr", "à Ris-Orangis, hier"),
+        ("je sais une pierre", ["Saïs", "Pierre"], "fr", "je sais une pierre"),
+        ("w gdansku", ["Gdańsku"], "pl", "w Gdańsku"),
+    ],
+)
+def test_a_term_is_written_as_listed_but_a_common_word_is_left_alone(heard, terms, language, expected):
+    words = written(heard, terms, language)
+    assert " ".join(word.text for word in words) == expected
+    assert all(word.start < word.end <= following.start + 1e-9 for word, following in pairwise(words))
+
+
+def test_a_term_that_the_model_hardly_heard_is_doubtful_and_keeps_its_rival():
+    rival = (Alternative("acted", 0.3),)
+    (forced,), (heard,) = (written("Achterberg", ["Achterberg"], confidence=c, alternatives=rival) for c in (0.3, 0.9))
+    assert forced.confidence < 0.58 < 0.9 < heard.confidence and forced.alternatives == rival
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_terms_leave_words_whole_and_in_order(seed):
+    rng, pool = (
+        np.random.default_rng(seed),
+        "l'x d'Orx Orx's zq-zq Zq, ß İstanbul 3M R&D «zq» zq. e\u0301zq C# %".split(),
+    )
+    terms = [" ".join(rng.choice(pool, rng.integers(1, 4))) for _ in range(8)]
+    words = written(" ".join(rng.choice(pool, 30)), terms, rng.choice(["en", "fr"]))
+    assert all(word.text and " " not in word.text and 0 <= word.confidence <= 1 for word in words)
+    assert all(word.start < word.end <= following.start + 1e-9 for word, following in pairwise(words))
+
+
+@pytest.mark.model
+def test_the_real_model_gets_a_listed_name_and_none_that_was_not_said(transcriber, examples):
+    plain = transcriber.transcribe(examples / "talk.mp3", "en")
+    told = transcriber.transcribe(
+        examples / "talk.mp3", "en", vocabulary=["Achterberg", "Cytiva", "Rivera", "Montaigne"]
+    )
+    changed = [(old.text, new.text) for old, new in zip(plain.words, told.words, strict=True) if old.text != new.text]
+    assert [new for _, new in changed] == ["Achterberg,"]
+
+
+@pytest.mark.model
+def test_a_term_added_in_mid_stream_is_shown_and_then_final(model, examples):
+    recognizer, events = LiveRecognizer(model, Lock.load(), ConfidenceJudge(Confidence("live")), "en"), []
+    for event in recognizer.replay(read_audio(examples / "talk.mp3")):
+        events.append(event)
+        if isinstance(event, Word) and event.text == "morning,":
+            recognizer.vocabulary = listed(["From The Mountains", "ACHTERBERG"])
+    assert any("From The Mountains" in event.text for event in events if isinstance(event, Partial))
+    final = " ".join(event.text for event in events if isinstance(event, Word))
+    assert "a river From The Mountains to the sea" in final and "ACHTERBERG, has measured" in final

@@ -66,7 +66,7 @@ def set_with_terms(name, unsaid=UNSAID):
 
 def report(name, said, heard, terms, given):
     """An insertion counts against the listed words if it is one of them, and any other error if its reference is."""
-    listed, words, errors, marks = set(terms), Counter(), Counter(), []
+    listed, given, words, errors, marks = set(terms), set(given), Counter(), Counter(), []
     for clip, own in zip(said, heard, strict=True):
         texts = split_words(clip.text, clip.language), [word.text for word in own]
         reference, written = ([t for w in normalize(a, clip.language, b) for t in w] for a, b in (texts, texts[::-1]))
@@ -74,12 +74,12 @@ def report(name, said, heard, terms, given):
         for tag, source, target in Levenshtein.editops(reference, written):
             errors[(written[target] if tag == "insert" else reference[source]) in listed] += 1
         verdicts = zip(own, compare(*texts, clip.language).right, strict=True)
-        marks += [word.doubtful for word, right in verdicts if right is False and listed & set(tokenize(word.text))]
+        marks += [word.doubtful for word, right in verdicts if right is False and given & set(tokenize(word.text))]
     score, shares = (
         scored(said, heard),
         (f"{errors[k]} of {words[k]}, {errors[k] / words[k]:.2%}" for k in (True, False)),
     )
-    row(name, given, *shares, cell(score, "nce"), cell(score, "calibration_error"), f"{sum(marks)} of {len(marks)}")
+    row(name, len(given), *shares, cell(score, "nce"), cell(score, "calibration_error"), f"{sum(marks)} of {len(marks)}")
 
 
 def accuracy():
@@ -90,7 +90,7 @@ def accuracy():
         said, terms = set_with_terms(name)
         for given in ([], terms, set_with_terms(name, 9000)[1]):
             found = transcriber.transcribe_all([c.audio for c in said], said[0].language, speakers=1, vocabulary=given)
-            report(name, said, [transcript.words for transcript in found], terms, len(given))
+            report(name, said, [transcript.words for transcript in found], terms, given)
 
 
 def live():
@@ -104,7 +104,7 @@ def live():
             recognizer = LiveRecognizer(engine.model, engine.lock, judge, clip.language)
             recognizer.vocabulary = earmark.Vocabulary(tuple(map(earmark.Term, given)))
             heard.append(transcript_of(recognizer.replay(read_audio(clip.audio))).words)
-        report("test-fr, live", said, heard, terms, len(given))
+        report("test-fr, live", said, heard, terms, given)
 
 
 def speed():

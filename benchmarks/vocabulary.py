@@ -79,7 +79,9 @@ def report(name, said, heard, terms, given):
         scored(said, heard),
         (f"{errors[k]} of {words[k]}, {errors[k] / words[k]:.2%}" for k in (True, False)),
     )
-    row(name, len(given), *shares, cell(score, "nce"), cell(score, "calibration_error"), f"{sum(marks)} of {len(marks)}")
+    row(
+        name, len(given), *shares, cell(score, "nce"), cell(score, "calibration_error"), f"{sum(marks)} of {len(marks)}"
+    )
 
 
 def accuracy():

@@ -3,14 +3,18 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from helpers import spoken
+from helpers import Scripted, spoken
 
 from earmark import Alternative, Confidence, Partial, Term, Vocabulary, Word
 from earmark.audio.decode import read_audio
 from earmark.confidence.judge import ConfidenceJudge
 from earmark.confidence.listed import spelled_terms
-from earmark.confidence.respelling import respelled
+from earmark.confidence.respelling import respelled, terms_in
+from earmark.recognizer.biasing import term_tree
 from earmark.recognizer.lock import Lock
+from earmark.recognizer.recognition import Recognition
+from earmark.recognizer.search import Start, search
+from earmark.recognizer.words import best_words
 from earmark.streaming.recognizer import LiveRecognizer
 from earmark.text.lexicon import Lexicon
 
@@ -35,7 +39,9 @@ def written(text, terms, language="en", **changes):
         ("ask Mr achterberg", ["Siobhan Achterberg"], "en", "ask Mr Achterberg"),
         ("at mcdonald's", ["McDonald's"], "en", "at McDonald's"),
         ("Will you? I will.", ["WILL"], "en", "Will you? I will."),
-        ("ask Will now", ["WILL"], "en", "ask WILL now"),
+        ("the Viking Age ended", ["AGE"], "en", "the Viking Age ended"),
+        ("chez Elise", ["Élise"], "fr", "chez Élise"),
+        ("son bonnet, des ballots", ["Bonnet", "BALLOT"], "fr", "son bonnet, des ballots"),
         ("we win", ["Nguyen = win"], "en", "we win"),
         ("a part of it", ["Apart"], "en", "a part of it"),
         ("in C and c", ["C++"], "en", "in C and c"),
@@ -57,6 +63,18 @@ def test_a_term_that_the_model_hardly_heard_is_doubtful_and_keeps_its_rival():
     rival = (Alternative("acted", 0.3),)
     (forced,), (heard,) = (written("Achterberg", ["Achterberg"], confidence=c, alternatives=rival) for c in (0.3, 0.9))
     assert forced.confidence < 0.58 < 0.9 < heard.confidence and forced.alternatives == rival
+
+
+@pytest.mark.parametrize(("said", "term", "doubtful"), [("Sony", "Sonny", True), ("Dana", "Dayna", False)])
+def test_a_term_that_displaces_a_known_word_is_doubtful_unless_it_sounds_the_same(said, term, doubtful):
+    fake, frames = Scripted.of("▁ask", {f"▁{said}": 0.9, f"▁{term}": 0.1}, "▁now")
+    lexicon = Lexicon(listed([term]), "en")
+    graph, spellings = search(fake, frames, Start.after_text(fake).favouring(term_tree(fake.token_table, lexicon)))
+    found = Recognition("en", fake, graph, spellings, best_words(graph, spellings, "en"), *[frames] * 4)
+    words = [replace(word, confidence=0.9) for word in found.timed_words(0)]
+    _, word, _ = respelled(words, terms_in(lexicon, found, words, 3))
+    assert (word.text, word.confidence < 0.58) == (term, doubtful)
+    assert [other.text for other in word.alternatives] == [said] * doubtful
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -263,7 +263,7 @@ def test_escape_codes_never_reach_the_terminal(save):
         ("", "is empty"),
         ("Dear reader,\nthis is a letter.", "not a timed transcript"),
         (b"RIFF\x24\x08\0\0WAVEfmt \x10\0\0\0" * 9, "not a text file"),
-        (gzip.compress(b"WEBVTT\n" * 99)[:-9], "compressed data is damaged"),
+        (gzip.compress(b"WEBVTT\n" * 99, mtime=0)[:-9], "compressed data is damaged"),
         ('{"segments": [\n{"start": 1,', "line 2, column 13: its JSON is broken"),
         ("[" * 100_000, "nested too deeply"),
         ('{"name": "earmark"}', "not a transcript from earmark or"),

@@ -37,14 +37,22 @@ def test_the_speaker_adds_terms_and_takes_one_back(site, page, language, adding,
     add(page, "?!")
     expect(page.locator("#term-news")).to_contain_text(wrong)
     expect(page.locator("#written")).to_have_value("?!")
-    add(page, "<b>Niamh</b> = neev")
-    listed(page, "<b>Niamh</b> = neev", "Mme-Roy")
+    add(page, "<s>Niamh</s> = neev")
+    listed(page, "<s>Niamh</s> = neev", "Mme-Roy")
     results = Axe().run(page)
     assert not results.violations_count, results.generate_report()
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     page.get_by_role("button", name=removing).first.dblclick(delay=100)
     listed(page, "Mme-Roy")
     assert site.captions.added_terms == (Term("Mme-Roy"),)
+
+
+def test_the_box_reads_what_is_typed_as_a_line_of_a_list(site, page):
+    base, token = site.reader_link.split("#")[0], site.speaker_link.split("#")[1]
+    typed = "Léa, Maël et Noé", "Urbain -> urbin"
+    answers = [page.request.post(f"{base}terms/add?token={token}", data={"written": text}) for text in typed]
+    assert [answer.status for answer in answers] == [200, 400]
+    assert site.captions.added_terms == (Term("Noé"), Term("Maël"), Term("Léa"))
 
 
 def test_a_reader_can_neither_see_nor_change_the_terms(site, page):

@@ -12,10 +12,12 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from earmark.boosting.trees import probability
-from earmark.recognizer.forcing import log_odds_of
+from earmark.recognizer.forcing import heard_unbiased, log_odds_of
 from earmark.recognizer.recognition import Recognition
 from earmark.text.affixes import renamed, split_name
+from earmark.text.lemmas import in_dictionary
 from earmark.text.lexicon import RARE, Form, Lexicon, letters_of, rarities
+from earmark.text.phones import pronunciation
 from earmark.text.vocabulary import MOST_TERM_WORDS
 from earmark.text.words import closes_sentence, fold, split_punctuation
 from earmark.transcript import Word
@@ -59,6 +61,8 @@ class TermMatch(NamedTuple):
     """The term as it would stand there, with the punctuation and the elision around it."""
     spelled: bool
     features: dict[str, float]
+    displaced: str = ""
+    """The known words, with other sounds, that the recogniser hears there without the vocabulary."""
 
     @property
     def probability(self) -> float:
@@ -69,7 +73,7 @@ class TermMatch(NamedTuple):
     def confidence(self) -> float:
         """A term that the list forced in, against what the model heard, always stays under the usual threshold."""
         forced = self.features["least_sure"] < _FORCED_ODDS if self.spelled else self.features["phones_alike"] < 1
-        return round(min(self.probability, _FORCED_CONFIDENCE if forced else 1), 6)
+        return round(min(self.probability, _FORCED_CONFIDENCE if forced or self.displaced else 1), 6)
 
 
 def _weighed(features: dict[str, float], weights: dict[str, float]) -> float:
@@ -83,6 +87,16 @@ def spelled_terms(lexicon: Lexicon, words: Sequence[Word]) -> list[TermMatch]:
         if not (found and first < found[-1].stop):
             found += [*_spelled_from(lexicon, words, first)][-1:]
     return found
+
+
+def with_displaced(match: TermMatch, recognition: Recognition) -> TermMatch:
+    language = recognition.language
+    unbiased = heard_unbiased(recognition, match.first, match.stop) if match.features["bonus"] else ""
+    own = " ".join(word.text for word in recognition.words[match.first : match.stop])
+    if not unbiased or letters_of(own) in letters_of(unbiased) or rarities(unbiased.split(), language).max() >= _RAREST:
+        return match
+    same = pronunciation(own.lower(), language) == pronunciation(unbiased.lower(), language)
+    return match if same else match._replace(displaced=unbiased)
 
 
 def _spelled_from(lexicon: Lexicon, words: Sequence[Word], first: int) -> Iterator[TermMatch]:
@@ -116,10 +130,12 @@ def _in_place(text: str, heard: str, form: Form, language: str, elided: bool) ->
 
 
 def _is_meant(form: Form, heard: str, words: Sequence[Word], first: int, language: str) -> bool:
-    """A common word, such as "will", is taken for the name only where the recogniser gave it a capital."""
+    """The word must be rare or have been given a capital. One of the dictionary, such as "bonnet", keeps its case."""
+    same, capitals = fold(heard) == fold(form.written), [[*map(str.isupper, text)] for text in (heard, form.written)]
+    if same and not form.written.islower() and capitals[0] != capitals[1] and in_dictionary(fold(heard), language):
+        return False
     inside = first > 0 and not closes_sentence(words[first - 1].text, heard, language)
-    named = inside and heard[0].isupper() and fold(heard) == fold(form.written)
-    return named or rarities([heard], language)[0] >= RARE
+    return (same and inside and heard[0].isupper()) or bool(rarities([heard], language)[0] >= RARE)
 
 
 def sounded_terms(lexicon: Lexicon, recognition: Recognition, words: Sequence[Word], count: int) -> Iterator[TermMatch]:
@@ -131,7 +147,7 @@ def sounded_terms(lexicon: Lexicon, recognition: Recognition, words: Sequence[Wo
         for heard, elided in _readings(text, language):
             for form, phones_alike, term_rarity in lexicon.sounding_like(heard):
                 letters = letters_of(form.written)
-                if not all(own in letters and own != letters for own in inside):
+                if fold(heard) == fold(form.written) or not all(own in letters and own != letters for own in inside):
                     continue
                 features = _features(lexicon, words[first:stop], heard) | {
                     "phones_alike": phones_alike,

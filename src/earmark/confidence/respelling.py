@@ -6,13 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from earmark.confidence.listed import LEAST_TO_WRITE, TermMatch, sounded_terms, spelled_terms
+from earmark.confidence.listed import LEAST_TO_WRITE, TermMatch, sounded_terms, spelled_terms, with_displaced
 from earmark.recognizer.recognition import Recognition
 from earmark.text.lexicon import Lexicon
 from earmark.text.words import split_punctuation, word_key
 from earmark.transcript import Alternative, Word
 
 _LEAST_TO_OFFER = 0.1
+_SURE = 0.9  # a phrase's word that was heard this well does not share the doubt about the others
 _MOST_ALTERNATIVES = 4
 
 
@@ -24,7 +25,7 @@ def terms_in(lexicon: Lexicon, recognition: Recognition, words: Sequence[Word], 
     chosen: list[TermMatch] = []
     for match in (
         *(match for match in sounded if match.probability >= LEAST_TO_WRITE),
-        *(match for match in spelled_terms(lexicon, words) if match.first < count),
+        *(with_displaced(match, recognition) for match in spelled_terms(lexicon, words) if match.first < count),
         *(match for match in sounded if match.probability >= _LEAST_TO_OFFER and match.stop == match.first + 1),
     ):
         if all(match.stop <= other.first or other.stop <= match.first for other in chosen):
@@ -38,19 +39,22 @@ def respelled(words: Sequence[Word], matches: Iterable[TermMatch]) -> list[Word]
     for match in sorted(matches, key=lambda match: -match.first):
         heard, chance = words[match.first : match.stop], match.confidence
         if match.spelled or chance >= LEAST_TO_WRITE:
-            written[match.first : match.stop] = _term_words(heard, match.text.split(" "), chance)
+            written[match.first : match.stop] = _term_words(heard, match)
         else:
             confidence = min(heard[0].confidence or 0, round(1 - chance, 6))
             written[match.first] = _judged(heard[0], confidence, [_offer(match.text, chance), *heard[0].alternatives])
     return written
 
 
-def _term_words(heard: Sequence[Word], texts: Sequence[str], chance: float) -> Iterator[Word]:
+def _term_words(heard: Sequence[Word], match: TermMatch) -> Iterator[Word]:
     """What was heard stays as an alternative. Where the number of words changes, their letters share the time."""
+    texts, chance = match.text.split(" "), match.confidence
     if len(texts) == len(heard):
+        displaced = [_offer(match.displaced, 1 - chance)] if match.displaced and len(texts) == 1 else []
         for word, text in zip(heard, texts, strict=True):
-            own = _offer(word.text, word.confidence or 0)
-            yield _judged(replace(word, text=text), chance, [own, *word.alternatives])
+            plain = len(texts) > 1 and word_key(text) == word_key(word.text) and (word.confidence or 0) > _SURE
+            offered = [_offer(word.text, word.confidence or 0), *displaced, *word.alternatives]
+            yield _judged(replace(word, text=text), max(chance, plain * (word.confidence or 0)), offered)
         return
     letters = np.cumsum([0, *map(len, texts)])
     times = np.interp(letters, [0, letters[-1]], [heard[0].start, heard[-1].end]).tolist()

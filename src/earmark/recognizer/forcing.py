@@ -1,16 +1,19 @@
-"""Asking the model how likely it finds some other text in the place of words that it recognised."""
+"""Asking the model again about a few recognised words: how likely another text is there, and what it hears unbiased."""
 
 from collections.abc import Iterable, Sequence
 from math import log
 
 import numpy as np
 
+from earmark.recognizer.biasing import term_tree
 from earmark.recognizer.recognition import Recognition
-from earmark.recognizer.search import Transducer
+from earmark.recognizer.search import Beam, Emission, Prefix, Start, Transducer, search
+from earmark.recognizer.words import best_words
 from earmark.units import Floats
 
 _SPARE_FRAMES = 3
 _TINY = 1e-300
+_NARROW_BEAM = Beam(odds=10, hypotheses=3)
 
 
 def log_likelihood(transducer: Transducer, frames: Floats, state: Floats, tokens: Sequence[int]) -> float:
@@ -35,13 +38,27 @@ def log_likelihood(transducer: Transducer, frames: Floats, state: Floats, tokens
 
 def log_odds_of(recognition: Recognition, first: int, stop: int, texts: Iterable[str]) -> float:
     """Return the log-odds of the likeliest of the texts, against the words from `first` to before `stop`."""
-    decoder, spellings = recognition.decoder, recognition.spellings
-    written = [e for word in recognition.words[first:stop] for arc in word.arcs for e in spellings[arc].emissions]
-    # The next word's first token makes a text account for all the speech before it.
-    following = [spellings[word.arcs[0]].emissions[0] for word in recognition.words[stop : stop + 1]]
+    decoder, (written, following) = recognition.decoder, _emissions(recognition, first, stop)
     frames = recognition.frames[written[0].frame : [*written, *following][-1].frame + _SPARE_FRAMES]
     own, *others = (
         log_likelihood(decoder, frames, written[0].state, [*tokens, *(each.token for each in following)])
         for tokens in ([each.token for each in written], *map(decoder.token_table.encode, texts))
     )
     return max(others) - own
+
+
+def heard_unbiased(recognition: Recognition, first: int, stop: int) -> str:
+    """Return what a search with no vocabulary writes in the frames of those words."""
+    decoder, (written, following) = recognition.decoder, _emissions(recognition, first, stop)
+    end = max(written[-1].frame + 1, following[0].frame if following else written[-1].frame + _SPARE_FRAMES)
+    table, state = decoder.token_table, written[0].state
+    start = Start(0, Prefix(table.blank, state, "", term_tree(table, None).start, state))
+    found = search(decoder, recognition.frames[written[0].frame : end], start, _NARROW_BEAM)
+    return " ".join(word.text for word in best_words(*found, recognition.language))
+
+
+def _emissions(recognition: Recognition, first: int, stop: int) -> tuple[list[Emission], list[Emission]]:
+    """Return the words' tokens, and the next word's first if there is one, which marks where their speech ends."""
+    spellings, words = recognition.spellings, recognition.words
+    own = [emission for word in words[first:stop] for arc in word.arcs for emission in spellings[arc].emissions]
+    return own, [spellings[word.arcs[0]].emissions[0] for word in words[stop : stop + 1]]

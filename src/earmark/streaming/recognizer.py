@@ -205,7 +205,7 @@ class LiveRecognizer:
         for word, voice in zip(ordered(words, *limits), voices, strict=True):
             yield from self._account_until(word.start)
             if voice != self._voice:
-                self._voice, self._opens_sentence = voice, True
+                self._voice = voice
                 yield SpeakerChange(voice)
             if self._opens_sentence:
                 word = replace(word, text=capitalised(word.text))

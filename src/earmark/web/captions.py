@@ -10,7 +10,7 @@ from fastapi import Body, Depends, HTTPException, Request, Response, WebSocket, 
 from fastapi.responses import FileResponse
 
 from earmark.errors import ConflictError, EarmarkError
-from earmark.formats.terms.entries import term_of
+from earmark.formats.terms.lists import read_list
 from earmark.formats.write import write
 from earmark.options import Format, Style
 from earmark.streaming.control import Captions
@@ -83,9 +83,11 @@ class CaptionsSite:
     async def _change_terms(
         self, action: Literal["add", "remove"], written: Annotated[str, Body()], sound: Annotated[str, Body()] = ""
     ) -> list[dict[str, str]]:
-        term = Term(written, sound) if sound.strip() else term_of(written)
+        as_list = action == "add" and not sound.strip()
+        terms = (as_list and [*read_list(written)]) or [Term(written, sound)]
         try:
-            (self._captions.add_term if action == "add" else self._captions.remove_term)(term)
+            for term in terms:
+                (self._captions.add_term if action == "add" else self._captions.remove_term)(term)
         except EarmarkError as error:  # the page tells a full vocabulary from a wrong term by the status
             raise ConflictError(error) from error
         self._on_change(self._captions.paused, self._captions.added_terms)

@@ -25,13 +25,16 @@ def with_learned_terms(given: Vocabulary, store: Store) -> Vocabulary:
 
 
 def _corrected_terms(store: Store) -> Iterator[Term]:
-    """Terms are drawn from the segment as it now stands, so a name that was corrected again has gone."""
+    """Terms are drawn from the segment as it now stands, so a name that was corrected again has gone.
+
+    A name of several words is learned only if all of them were typed, since its other words may be misheard too.
+    """
     for segment, before, after in store.corrections.standing_changes():
         if (typed := _bare_words(after) - _bare_words(before)) and (entry := store.segments.find(segment)):
             from earmark.formats.terms.drawing import draw_terms
 
             sentence = f"{entry.text.rstrip('.')}."  # Without a full stop, a few words with capitals are a title.
-            yield from (term for term in draw_terms(sentence, entry.language) if typed & _bare_words(term.written))
+            yield from (term for term in draw_terms(sentence, entry.language) if _bare_words(term.written) <= typed)
 
 
 def _bare_words(text: str) -> set[str]:

@@ -17,6 +17,7 @@ _SEPARATOR = re.compile(r"[\t;|]|(?:(?<!\d),|,(?!\d))(?!\s*(?:Inc|Ltd|LLC|Jr|Sr)
 _LABEL = re.compile(r"[^:=,;]{1,60}:\s")
 _SOUNDED = re.compile(r"[^\W\d]{2}\W{0,2}=\W{0,2}[^\W\d][^=+*/()\d]*$")  # unlike most formulas
 _LAST_LINK = re.compile(r"^(?:and|et)\s|^etc\W*$")
+_LAST_PAIR = re.compile(r"([\w'’-]+) (?:and|et) ([\w'’-]+)\.?")
 _SAMPLE_LINES, _SAMPLE_ENTRIES = 2000, 20_000
 _MOST_IN_SENTENCES, _SOUNDED_SHARE = {"plain": 0.4, "notes": 0.1}, 0.2
 
@@ -82,8 +83,13 @@ def _entries(line: str) -> Iterator[str]:
         start, cuts = (label.end(), cuts) if is_label else (0, [])  # the commas may be those of a definition
     for before, end in pairwise([start - 1, *(cut for cut in cuts if cut >= start), len(line)]):
         entry = line[before + 1 : end].strip()
-        if entry := _LAST_LINK.sub("", entry) if cuts and end == len(line) else entry:
-            yield entry
+        yield from filter(None, _last_entries(entry) if cuts and end == len(line) else [entry])
+
+
+def _last_entries(entry: str) -> list[str]:
+    """The end of a line of commas may be `and Noé`, `etc.` or `Maël and Noé`."""
+    pair = _LAST_PAIR.fullmatch(entry)
+    return [*pair.groups()] if pair and all(map(is_name, pair.groups())) else [_LAST_LINK.sub("", entry)]
 
 
 def write_list(terms: Iterable[Term]) -> str:

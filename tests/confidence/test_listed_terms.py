@@ -65,14 +65,25 @@ def test_a_term_that_the_model_hardly_heard_is_doubtful_and_keeps_its_rival():
     assert forced.confidence < 0.58 < 0.9 < heard.confidence and forced.alternatives == rival
 
 
-@pytest.mark.parametrize(("said", "term", "doubtful"), [("Sony", "Sonny", True), ("Dana", "Dayna", False)])
-def test_a_term_that_displaces_a_known_word_is_doubtful_unless_it_sounds_the_same(said, term, doubtful):
-    fake, frames = Scripted.of("▁ask", {f"▁{said}": 0.9, f"▁{term}": 0.1}, "▁now")
+def recognised_with(term, step):
+    """The word that is written for that step of a scripted model, which is judged to be fairly sure of it."""
+    fake, frames = Scripted.of("▁ask", step, "▁now")
     lexicon = Lexicon(listed([term]), "en")
     graph, spellings = search(fake, frames, Start.after_text(fake).favouring(term_tree(fake.token_table, lexicon)))
     found = Recognition("en", fake, graph, spellings, best_words(graph, spellings, "en"), *[frames] * 4)
     words = [replace(word, confidence=0.9) for word in found.timed_words(0)]
-    _, word, _ = respelled(words, terms_in(lexicon, found, words, 3))
+    return respelled(words, terms_in(lexicon, found, words, 3))[1]
+
+
+def test_a_term_whose_given_sound_is_a_common_word_does_not_replace_it():
+    assert (
+        recognised_with("Nguyenh = win", {"▁win": 1, "▁": 0, "w": 0, "i": 0, "n": 0, "▁w": 0, "▁wi": 0}).text == "win"
+    )
+
+
+@pytest.mark.parametrize(("said", "term", "doubtful"), [("Sony", "Sonny", True), ("Dana", "Dayna", False)])
+def test_a_term_that_displaces_a_known_word_is_doubtful_unless_it_sounds_the_same(said, term, doubtful):
+    word = recognised_with(term, {f"▁{said}": 0.9, f"▁{term}": 0.1})
     assert (word.text, word.confidence < 0.58) == (term, doubtful)
     assert [other.text for other in word.alternatives] == [said] * doubtful
 

@@ -21,7 +21,7 @@ def listed(page, *terms):
 
 @pytest.mark.parametrize(
     ("language", "adding", "removing", "wrong"),
-    [("en", "Add", "Remove", "needs a letter"), ("fr", "Ajouter", "Retirer", "doit contenir une lettre")],
+    [("en", "Add", "Remove", "Type one term"), ("fr", "Ajouter", "Retirer", "un seul terme")],
 )
 def test_the_speaker_adds_terms_and_takes_one_back(site, page, language, adding, removing, wrong):
     page.set_viewport_size({"width": 320, "height": 568})

@@ -134,14 +134,11 @@ class Lexicon:
 
     @cached_property
     def _sounds(self) -> tuple[list[str], list[tuple[Form, float]]]:
-        """A term that was given a sound does not sound as it is written."""
+        """A term's given sound stands for it, and is left out if it is a common word, as in `Nguyen = win`."""
         respelt = {form.written for form in self._own if form.heard != form.written}
-        forms = [
-            f
-            for f in self._own
-            if self._forms[f.heard.lower()] is f and (f.written in respelt) == (f.heard != f.written)
-        ]
-        found = zip(forms, rarities([form.written for form in forms], self.language).tolist(), strict=True)
+        firsts = (form for form in self._own if self._forms[form.heard.lower()] is form)
+        forms = [form for form in firsts if (form.written in respelt) == (form.heard != form.written)]
+        found = zip(forms, rarities([form.heard for form in forms], self.language).tolist(), strict=True)
         rare = [(form, rarity) for form, rarity in found if rarity >= RARE]
         return [_term_phones(form.heard, self.language) for form, _ in rare], rare
 

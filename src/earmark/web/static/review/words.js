@@ -38,7 +38,7 @@ learn({
   exactOnly: ["Exact words only", "Mots exacts seulement"],
   noExact: ["The transcripts do not have these words.", "Les transcriptions ne contiennent pas ces mots."],
   guesses: ["It may have been said here", "Cela a peut-être été dit ici"],
-  guessesHint: ["Listen, and tick the places where it was.", "Écoutez, puis cochez les endroits où c’est le cas."],
+  guessesHint: ["Tick the places where it was.", "Cochez les endroits où c’est le cas."],
   "match-alternative": ["also heard", "aussi entendu"],
   "match-sound": ["sounds alike", "son\u00a0proche"],
   writeTicked: ["Write it in the ticked places ({count})", "L’écrire aux endroits cochés ({count})"],

@@ -27,7 +27,7 @@ RELEASES = {"today": sys.executable} | ({"baseline": path} if (path := os.enviro
 
 
 def without_vnni():
-    """The start of a command that runs as on a processor with AVX2 alone. It needs Linux on Intel, and a C compiler."""
+    """The start of a command that runs as on a processor with AVX2 alone. It needs Linux, and a C compiler."""
     library = cache_root() / "hide_vnni.so"
     subprocess.run(
         ["cc", "-O2", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("hide_vnni.c")], check=True

@@ -1,4 +1,4 @@
-// Makes an Intel processor report AVX2 alone, so that libraries choose the code that they run on one without VNNI.
+// Makes an x86 processor report AVX2 alone, so that libraries choose the code that they run on one without VNNI.
 // Linux can trap the CPUID instruction; this answers in its place. `common.without_vnni` builds and preloads it.
 #define _GNU_SOURCE
 #include <asm/prctl.h>

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from earmark.api.align import align
 from earmark.api.archive import Archive
 from earmark.api.study import prepare_study, report_study
 from earmark.api.transcripts import (
@@ -65,6 +66,6 @@ __all__ = [
     "EarmarkError", "Edit", "Entry", "Estimate", "Evaluation", "Event", "Gap", "Hit", "Item", "Language", "Lattices",
     "Offer", "Partial", "Passage", "Progress", "Recording", "Score", "Segment", "SpeakerChange", "Status", "Style",
     "Term", "Transcriber", "Transcript", "Vocabulary", "Word",
-    "convert", "convert_all", "live", "mark_errors", "prepare_study", "read_vocabulary", "render", "report_study",
-    "score", "transcribe",
+    "align", "convert", "convert_all", "live", "mark_errors", "prepare_study", "read_vocabulary", "render",
+    "report_study", "score", "transcribe",
 ]  # fmt: skip

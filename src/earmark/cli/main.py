@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from earmark.cli import archive, live, review, score, study, train, transcripts
+from earmark.cli import align, archive, live, review, score, serve, study, train, transcripts
 from earmark.cli.messages import Warnings, complain
 from earmark.errors import EarmarkError
 from earmark.system.processes import GC_THRESHOLD
@@ -17,11 +17,13 @@ from earmark.system.processes import GC_THRESHOLD
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(transcripts.transcribe)
 app.command()(transcripts.convert)
+app.command()(align.align)
 app.command()(live.live)
 app.command()(transcripts.vocabulary)
 app.command()(score.score)
 app.add_typer(archive.app, name="archive")
 app.command()(review.review)
+app.command()(serve.serve)
 app.add_typer(study.app, name="study")
 app.add_typer(train.app, name="train")
 

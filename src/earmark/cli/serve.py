@@ -19,3 +19,7 @@ def serve_until_stopped(site: Site, label: str) -> None:
         tell(f"{label}: {site.link}\nCtrl-C stops.")
         while True:
             time.sleep(60)
+
+
+def serve() -> None:
+    """Serve OpenAI's transcription API."""

@@ -1,0 +1,1 @@
+"""Giving times to a transcript that someone typed."""

@@ -1,0 +1,5 @@
+"""Aligning typed transcripts."""
+
+
+def align() -> None:
+    """Give times to a typed transcript."""

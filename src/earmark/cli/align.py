@@ -1,0 +1,5 @@
+"""`earmark align`."""
+
+
+def align() -> None:
+    """Give times to a typed transcript."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from earmark.api.align import align
 from earmark.api.archive import Archive
+from earmark.api.outputs import render, render_bytes, save
 from earmark.api.study import prepare_study, report_study
 from earmark.api.transcripts import (
     Transcriber,
@@ -13,7 +14,6 @@ from earmark.api.transcripts import (
     live,
     mark_errors,
     read_vocabulary,
-    render,
     score,
     transcribe,
 )
@@ -67,5 +67,5 @@ __all__ = [
     "Offer", "Partial", "Passage", "Progress", "Recording", "Score", "Segment", "SpeakerChange", "Status", "Style",
     "Term", "Transcriber", "Transcript", "Vocabulary", "Word",
     "align", "convert", "convert_all", "live", "mark_errors", "prepare_study", "read_vocabulary", "render",
-    "report_study", "score", "transcribe",
+    "render_bytes", "report_study", "save", "score", "transcribe",
 ]  # fmt: skip

@@ -16,9 +16,10 @@ from typer import Argument, Option
 import earmark
 from earmark.cli import flags
 from earmark.cli.messages import complain, tell
-from earmark.cli.output import check_writable, emit, format_from_ending, is_terminal
+from earmark.cli.output import check_writable, emit, is_terminal
 from earmark.cli.signals import stopping_gently
 from earmark.errors import EarmarkError
+from earmark.formats.write import format_from_ending
 from earmark.options import Confidence, Format, Style
 from earmark.transcript import Event, Status
 

@@ -12,23 +12,12 @@ from typing import cast
 import earmark
 from earmark.cli.messages import tell
 from earmark.errors import EarmarkError
+from earmark.formats.write import FORMAT_OF_ENDING as FORMAT_OF_ENDING
+from earmark.formats.write import OUTPUT_FORMATS, format_from_ending
 from earmark.options import Format, Style, require_choice
 from earmark.system.files import name_key
 from earmark.system.os_errors import cause_of, require_existing
-from earmark.system.writing import write_whole
 from earmark.transcript import Transcript
-
-_ENDINGS: dict[Format, str] = {
-    "text": ".txt",
-    "json": ".json",
-    "vtt": ".vtt",
-    "srt": ".srt",
-    "ctm": ".ctm",
-    "rttm": ".rttm",
-    "html": ".html",
-}
-FORMAT_OF_ENDING: dict[str, Format] = {ending: kind for kind, ending in _ENDINGS.items()} | {".htm": "html"}
-_SINGLE_TRANSCRIPT_FORMATS = ("vtt", "srt", "html")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +59,7 @@ class Destination:
     def expect(self, transcripts: int) -> None:
         """Refuse several transcripts if an output can hold only one."""
         self._several |= transcripts > 1
-        single = any(not t.is_folder and (t.path or t.format in _SINGLE_TRANSCRIPT_FORMATS) for t in self._targets)
+        single = any(not t.is_folder and (t.path or OUTPUT_FORMATS[t.format].one_recording) for t in self._targets)
         if self._several and single:
             raise EarmarkError(f"{transcripts} transcripts need a file each; name a folder with --output")
 
@@ -84,10 +73,11 @@ class Destination:
             if target.path is None:
                 self._print(transcript, target.format, name, audio)
             else:
-                path = target.path / (label + _ENDINGS[target.format]) if target.is_folder else target.path
+                path = target.path / (label + OUTPUT_FORMATS[target.format].ending) if target.is_folder else target.path
                 self._refuse_input(path)
-                text = earmark.render(transcript, target.format, self._style, name=name, audio=audio)
-                write_whole(path, text.encode(errors="replace"), overwrite=self._overwrite)
+                earmark.save(
+                    transcript, path, target.format, self._style, name=name, audio=audio, overwrite=self._overwrite
+                )
             if audio and target.format == "html" and not self._warned_of_audio:
                 self._warned_of_audio = True
                 tell("The audio is embedded in the web page, so sharing the page shares the recording.")
@@ -135,14 +125,6 @@ def single_output(outputs: Sequence[Path] | None, default: Path) -> Path:
     if outputs and len(set(outputs)) > 1:
         raise EarmarkError("this command writes one file, so give --output once")
     return outputs[0] if outputs else default
-
-
-def format_from_ending(path: Path, other_endings: Sequence[str] = ()) -> Format:
-    """Return the format that a file's ending names. A refusal also lists the `other_endings` that the command takes."""
-    if (kind := FORMAT_OF_ENDING.get(path.suffix.lower())) is None:
-        endings = ", ".join([*_ENDINGS.values(), *other_endings])
-        raise EarmarkError(f"{path}: its ending names no format; use one of {endings}")
-    return kind
 
 
 def is_terminal() -> bool:

@@ -11,7 +11,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from earmark.api.transcripts import Transcriber, render
+from earmark.api.outputs import render
+from earmark.api.transcripts import Transcriber
 from earmark.errors import EarmarkError
 from earmark.options import Format, Style
 from earmark.streaming.journal import LiveFile

@@ -7,7 +7,7 @@ import re
 import secrets
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,9 +15,9 @@ import ifaddr
 import uvicorn
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
-from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
-from starlette.responses import FileResponse, JSONResponse, PlainTextResponse
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -27,6 +27,9 @@ from earmark.system.os_errors import os_errors_reported
 _log = logging.getLogger(__name__)
 
 STATIC = Path(__file__).with_name("static")
+
+Uploads = Mapping[str, int]
+"""The paths that take large bodies, each with its limit in bytes."""
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _TUNNEL = re.compile(r"u?tun|tap|wg|ppp|tailscale|.*(?:vpn|wireguard)", re.IGNORECASE)
@@ -84,12 +87,26 @@ def has_token(connection: HTTPConnection, *tokens: str) -> bool:
     return any(secrets.compare_digest(given, token.encode()) for token in tokens)
 
 
-class _Guard:
-    """Middleware that refuses oversized requests and other web sites, including a host name rebound to loopback.
-    It also adds the security headers, and logs a handler's failure."""
+class TooLargeError(EarmarkError):
+    """A request's body is over its route's limit."""
 
-    def __init__(self, app: ASGIApp, public: bool) -> None:
-        self._app, self._public = app, public
+
+def _plain_refusal(message: str, status: int) -> Response:
+    return JSONResponse({"error": message}, status)
+
+
+class Guard:
+    """Middleware that refuses oversized requests and other web sites, including a host name rebound to loopback.
+    It also adds the security headers, and logs a handler's failure.
+
+    `uploads` gives the most bytes that a body may have at each path that takes large ones. Such a body need not state
+    its size: reading past the limit raises `TooLargeError`. `refusal` makes a response from a message and a status.
+    """
+
+    def __init__(
+        self, app: ASGIApp, public: bool, uploads: Uploads, refusal: Callable[[str, int], Response] = _plain_refusal
+    ) -> None:
+        self._app, self._public, self._uploads, self._refusal = app, public, uploads, refusal
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
@@ -97,51 +114,81 @@ class _Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        headers = HTTPConnection(scope).headers
+        headers, path = HTTPConnection(scope).headers, scope["path"]
+        length, limit = headers.get("content-length", "0"), self._uploads.get(path, _MAX_BODY_BYTES)
+        if not self._is_own(path, headers):
+            if scope["type"] == "websocket":
+                await send({"type": "websocket.close"})
+            else:
+                await self._refusal("this server does not answer other web sites", 403)(scope, receive, send)
+        elif len(length) > 18 or int(length) > limit:
+            await self._refusal(_over(limit), 413)(scope, receive, send)
+        elif "transfer-encoding" in headers and path not in self._uploads:
+            await self._refusal("the request does not state its size", 413)(scope, receive, send)
+        else:
+            try:
+                await self._app(scope, _limited(receive, limit), with_headers)
+            except Exception:
+                _log.exception("a request for %s failed", path)  # not the query, which holds the token
+                raise
+
+    def _is_own(self, path: str, headers: Headers) -> bool:
         host = headers.get("host", "")
         own = headers.get("origin") in (None, f"http://{host}", f"https://{host}")
-        if scope["path"].startswith("/api/"):  # another site could time a response, even without reading it
+        if path.startswith(("/api/", "/v1/")):  # another site could time a response, even without reading it
             own &= headers.get("sec-fetch-site", "none") in ("none", "same-origin")
-        length = headers.get("content-length", "0")
-        if "transfer-encoding" in headers or len(length) > 9 or int(length) > _MAX_BODY_BYTES:
-            await PlainTextResponse("The request is too large, or does not state its size.", 413)(scope, receive, send)
-        elif own and (self._public or host.partition(":")[0] in _LOOPBACK_NAMES):
-            try:
-                await self._app(scope, receive, with_headers)
-            except Exception:
-                _log.exception("a request for %s failed", scope["path"])  # not the query, which holds the token
-                raise
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close"})
-        else:
-            await PlainTextResponse("This server answers its own pages only.", 403)(scope, receive, send)
+        return own and (self._public or host.partition(":")[0] in _LOOPBACK_NAMES)
 
 
-def _error_response(_: HTTPConnection, error: Exception) -> JSONResponse:
-    message = str(error).encode(errors="replace").decode()
-    return JSONResponse({"error": message}, 409 if isinstance(error, ConflictError) else 400)
+def _limited(receive: Receive, limit: int) -> Receive:
+    size = 0
+
+    async def counted() -> Message:
+        nonlocal size
+        message = await receive()
+        if (size := size + len(message.get("body", b""))) > limit:
+            raise TooLargeError(_over(limit))
+        return message
+
+    return counted
 
 
-def new_app(address: Address) -> FastAPI:
+def _over(limit: int) -> str:
+    unit, name = (1 << 30, "GB") if limit >= 1 << 30 else (1 << 20, "MB") if limit >= 1 << 20 else (1 << 10, "kB")
+    return f"the request is over the limit of {limit / unit:g} {name}"
+
+
+def _error_response(_: HTTPConnection, error: Exception) -> Response:
+    status = 409 if isinstance(error, ConflictError) else 413 if isinstance(error, TooLargeError) else 400
+    return _plain_refusal(str(error).encode(errors="replace").decode(), status)
+
+
+def new_app(address: Address, uploads: Uploads | None = None) -> FastAPI:
     for ending, kind in ((".js", "text/javascript"), (".css", "text/css")):
         mimetypes.add_type(kind, ending)  # Windows' registry may say otherwise, and browsers then refuse the file
     app = FastAPI(openapi_url=None)
-    app.add_middleware(_Guard, public=address.public)
+    app.add_middleware(Guard, public=address.public, uploads=uploads or {})
     app.add_exception_handler(EarmarkError, _error_response)
-    app.add_exception_handler(RequestValidationError, lambda *_: JSONResponse({"error": "malformed request"}, 422))
+    app.add_exception_handler(ClientDisconnect, lambda *_: _plain_refusal("the upload was cut short", 400))
+    app.add_exception_handler(RequestValidationError, lambda *_: _plain_refusal("malformed request", 422))
     app.mount("/static", StaticFiles(directory=STATIC))
     return app
 
 
 class Site:
-    """A page and its `routes` under /api. The routes need the token in `link`, since a machine may have other users."""
+    """A page and its `routes` under /api. The routes need the token in `link`, since a machine may have other users.
 
-    def __init__(self, address: Address, page: str, routes: APIRouter, token: str) -> None:
+    A route in `uploads` must read `request.stream()` itself, or its body would be taken in before the token is checked.
+    """
+
+    def __init__(
+        self, address: Address, page: str, routes: APIRouter, token: str, uploads: Uploads | None = None
+    ) -> None:
         def admit(request: Request) -> None:
             if not has_token(request, token):
                 raise HTTPException(403)
 
-        self.address, self.app = address, new_app(address)
+        self.address, self.app = address, new_app(address, uploads)
         self.link = f"{address.shared}/#{token}"
         self.app.include_router(routes, prefix="/api", dependencies=[Depends(admit)])
         self.app.get("/")(lambda: FileResponse(STATIC / page))

@@ -25,6 +25,10 @@ _ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__versi
 _MAX_TRAILING_BYTES = 1 << 14
 _OGG_FIRST_PAGE = b"OggS\0\x02"
 _UNKNOWN_SIZES = (range(1), range(0x7FFF_0000, 0x8000_0100), range(0xFFFF_FF00, 1 << 32))
+# These formats name further files or addresses, which FFmpeg would open on behalf of whoever wrote the file.
+_REFERRING = set("avisynth concat dash dvdvideo hls image2 imf mlv rtp rtsp sap sdp vapoursynth vobsub".split())
+_SELF_CONTAINED = {"format_whitelist": ",".join(av.formats_available - _REFERRING)}
+_PLAYLISTS = (b"#EXTM3U", b"ffconcat")
 
 
 def display_name(source: Location) -> str:
@@ -35,16 +39,20 @@ def display_name(source: Location) -> str:
 
 
 def open_container(source: Location, part: tuple[int, int] | None = None) -> InputContainer:
-    """Open the source. If `part` is given, only that range of a file's bytes is read, as if it were a whole file."""
+    """Open the source. If `part` is given, only that range of a file's bytes is read, as if it were a whole file.
+
+    Only a stream's URL may lead elsewhere. A file or a pipe that is really a playlist is refused, whatever its name.
+    """
     name = display_name(source)
     if isinstance(source, Path) and source.is_dir():
         raise EarmarkError(f"{name}: is a folder; name the recordings in it")
     try:
         if isinstance(source, Path):
             url = f"subfile,,start,{part[0]},end,{part[1]},,:file:{source}" if part else f"file:{source}"
-            return _open(url, container_options={"ignore_length": "1"} if _outgrows_header(source) else None)
+            length = {"ignore_length": "1"} if _outgrows_header(source) else {}
+            return _open(url, container_options=_SELF_CONTAINED | length)
         if source == "-":
-            return _open("pipe:0", container_options=_LOW_LATENCY)
+            return _open("pipe:0", container_options=_SELF_CONTAINED | _LOW_LATENCY)
         return _open_stream(source)
     except (FileNotFoundError, PermissionError, ConnectionError) as error:
         raise EarmarkError(f"{name}: {cause_of(error)}") from error
@@ -56,6 +64,8 @@ def open_container(source: Location, part: tuple[int, int] | None = None) -> Inp
             secure = source.lower().startswith(("https", "rtmps"))
             also = ", and the server's certificate; SSL_CERT_FILE names a private authority" if secure else ""
             raise EarmarkError(f"{name}: cannot be opened ({error.strerror}); check the address{also}") from error
+        if _header(source).startswith(_PLAYLISTS):
+            raise EarmarkError(f"{name}: is a playlist, not a recording; give the recordings that it lists") from error
         raise EarmarkError(f"{name}: is not audio or video that FFmpeg can read ({error.strerror})") from error
 
 

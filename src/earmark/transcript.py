@@ -78,6 +78,31 @@ class Segment:
 
 
 @dataclass(frozen=True, slots=True)
+class WrittenCue:
+    """One subtitle, as its file has it."""
+
+    start: Seconds
+    end: Seconds
+    text: str
+    """The text with its line breaks and tags."""
+    settings: str = ""
+    """What follows the times on their line, such as a position."""
+    identifier: str = ""
+    notes: str = ""
+    """The WebVTT comments that follow the cue."""
+
+
+@dataclass(frozen=True, slots=True)
+class Subtitles:
+    """The cues of a subtitle file. Writing subtitles fits the transcript's present words into them."""
+
+    format: Literal["srt", "vtt"]
+    cues: tuple[WrittenCue, ...]
+    header: str = ""
+    """All that comes before the first cue of a WebVTT file, such as its styles and regions."""
+
+
+@dataclass(frozen=True, slots=True)
 class Transcript:
     language: str | None
     segments: tuple[Segment, ...]
@@ -86,6 +111,8 @@ class Transcript:
     """Where its confidences come from: `earmark/` and the measure's name, or another recogniser or format."""
     tracks: tuple[int, ...] = ()
     """Where the recording has several audio tracks, those that were transcribed, counted from 1."""
+    subtitles: Subtitles | None = field(default=None, compare=False, repr=False)
+    """Where the transcript was read from subtitles, their cues."""
 
     @property
     def is_ours(self) -> bool:

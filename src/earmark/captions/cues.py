@@ -32,6 +32,17 @@ _OPENS_CLAUSE = frozenset(
 
 
 @dataclass(frozen=True, slots=True)
+class _Limits:
+    line_length: int
+    reading_speed: float
+    shortest_cue: Seconds
+
+    @classmethod
+    def of(cls, style: Style) -> "_Limits":
+        return cls(style.line_length or 42, style.reading_speed or 20.0, style.shortest_cue or 1.0)
+
+
+@dataclass(frozen=True, slots=True)
 class Line:
     voice: Voice | None
     spans: Sequence[Span]
@@ -49,7 +60,7 @@ class Cue:
         return sum(len(span.text) + 1 for line in self.lines for span in line.spans) - 1
 
 
-def lay_out(transcript: Transcript, style: Style) -> list[Cue]:
+def lay_out(transcript: Transcript, style: Style, name: str = "") -> list[Cue]:
     """Return cues of at most two lines that never overlap. Each new speaker starts a line, with their name."""
     check_oracle(transcript, style)
     spans: list[Span] = []
@@ -60,7 +71,8 @@ def lay_out(transcript: Transcript, style: Style) -> list[Cue]:
             said = [label, *said]
         spans += said
         speakers += [voice] * len(said)
-    return _schedule(list(_break_into_cues(spans, speakers, style)), style)
+    limits = _Limits.of(style)
+    return _schedule(list(_break_into_cues(spans, speakers, limits)), limits, name)
 
 
 def _taking_turns(transcript: Transcript, style: Style) -> Iterator[tuple[Voice | None, list[Span]]]:
@@ -69,7 +81,7 @@ def _taking_turns(transcript: Transcript, style: Style) -> Iterator[tuple[Voice 
     waiting = [
         (said[0].start, index, voice_of(segment), said)
         for index, (segment, gaps) in enumerate(with_gaps(transcript))
-        if (said := segment_spans(segment, gaps, transcript, style, style.line_length))
+        if (said := segment_spans(segment, gaps, transcript, style, _Limits.of(style).line_length))
     ]
     heapq.heapify(waiting)
     while waiting:
@@ -121,12 +133,12 @@ def _line_ends(spans: Sequence[Span], offsets: Sequence[int], width: int) -> lis
     return [*ends, len(spans)]
 
 
-def _break_into_cues(spans: list[Span], speakers: Sequence[Voice | None], style: Style) -> Iterator[Cue]:
+def _break_into_cues(spans: list[Span], speakers: Sequence[Voice | None], limits: _Limits) -> Iterator[Cue]:
     """Cut the text into cues at the lowest total cost, by dynamic programming, and each cue into lines.
 
     Two speakers share a cue, with a line each, where a cue for each would be gone before it could be read.
     """
-    width = style.line_length + 1
+    width = limits.line_length + 1
     offsets = [0, *accumulate(len(span.text) + 1 for span in spans)]
     costs = [0.0, *(_break_cost(*pair) for pair in pairwise(spans)), 0.0]
     starts, line_end = [*(span.start for span in spans), math.inf], _line_ends(spans, offsets, width)
@@ -141,10 +153,10 @@ def _break_into_cues(spans: list[Span], speakers: Sequence[Voice | None], style:
             if spans[last - 1].kind == "label":
                 continue
             total = best[first] + costs[last] + _CUE_COST
-            if seconds < style.shortest_cue:
-                total += 8 * (style.shortest_cue - seconds)
-            if (room := starts[last] - opening.start - _GAP_SECONDS) < style.shortest_cue:
-                total += _RUSH_COST * (style.shortest_cue - room)
+            if seconds < limits.shortest_cue:
+                total += 8 * (limits.shortest_cue - seconds)
+            if (room := starts[last] - opening.start - _GAP_SECONDS) < limits.shortest_cue:
+                total += _RUSH_COST * (limits.shortest_cue - room)
             if speakers[first] != speakers[last - 1]:
                 total += _SHARED_CUE_COST
             elif last > line_end[first]:  # the fuller two lines are, the fewer places there are to break them
@@ -164,13 +176,13 @@ def _break_into_cues(spans: list[Span], speakers: Sequence[Voice | None], style:
         yield Cue(min(starts[first:last]), max(span.end for span in spans[first:last]), lines)
 
 
-def _schedule(cues: list[Cue], style: Style) -> list[Cue]:
+def _schedule(cues: list[Cue], limits: _Limits, name: str) -> list[Cue]:
     """Give each cue the time to be read, by starting it a little early or letting the next one start a little late.
 
     No word is ever dropped and the cues stay in step, so speech that outruns the reader gets cues that are too brief.
     """
-    shortest = style.shortest_cue + 0.001
-    needed = [max(shortest, min(cue.characters / style.reading_speed, _MAX_CUE_SECONDS) + 0.001) for cue in cues]
+    shortest = limits.shortest_cue + 0.001
+    needed = [max(shortest, min(cue.characters / limits.reading_speed, _MAX_CUE_SECONDS) + 0.001) for cue in cues]
     starts = [cue.start for cue in cues] + [math.inf]
     due = [start - _GAP_SECONDS for start in starts[1:]]
     for index in reversed(range(len(cues))):
@@ -186,6 +198,6 @@ def _schedule(cues: list[Cue], style: Style) -> list[Cue]:
         timed.append(replace(cue, start=start, end=end))
         free = end + _GAP_SECONDS
     if too_fast:
-        message = "%d of %d subtitles exceed %g characters a second or last under %g s, to keep up with the speech"
-        _log.warning(message, too_fast, len(cues), style.reading_speed, style.shortest_cue)
+        message = "%s%d of %d subtitles exceed %g characters a second or last under %g s, to keep up with the speech"
+        _log.warning(message, name and f"{name}: ", too_fast, len(cues), limits.reading_speed, limits.shortest_cue)
     return timed

@@ -47,10 +47,10 @@ def _unstyled(lines: Sequence[str]) -> list[str]:
     return _SRT_MARKUP.sub("", _SRT_BREAK.sub("\n", "\n".join(lines))).translate(_NARROW_BRACES).split("\n")
 
 
-def write_srt(transcript: Transcript, style: Style) -> str:
+def write_srt(transcript: Transcript, style: Style, name: str = "") -> str:
     return "".join(
         "\n".join([str(number), timing_line(cue, ","), *map(_line, cue.lines)]) + "\n\n"
-        for number, cue in enumerate(lay_out(transcript, style), 1)
+        for number, cue in enumerate(lay_out(transcript, style, name), 1)
     )
 
 

@@ -35,10 +35,10 @@ def _vtt_lines(lines: Sequence[str]) -> Iterator[list[ImportedToken]]:
         voice = parts[-2]
 
 
-def write_vtt(transcript: Transcript, style: Style) -> str:
+def write_vtt(transcript: Transcript, style: Style, name: str = "") -> str:
     """Write WebVTT without a STYLE block, since FFmpeg 5 drops every cue of a file that has such a block."""
     blocks = ["WEBVTT"]
-    for cue in lay_out(transcript, style):
+    for cue in lay_out(transcript, style, name):
         turns = [(voice, "\n".join(map(_line, lines))) for voice, lines in groupby(cue.lines, lambda line: line.voice)]
         closing = "</v>" * (len(turns) > 1)
         texts = (f"<v {_escape(voice.name)}>{text}{closing}" if voice and voice.name else text for voice, text in turns)

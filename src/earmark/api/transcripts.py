@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -12,11 +14,9 @@ from earmark.errors import EarmarkError
 from earmark.formats.vocabulary import GivenVocabulary, vocabulary_of
 from earmark.options import (
     Confidence,
-    Format,
     Lattices,
     Normalization,
     RecognizerSettings,
-    Style,
     require_choice,
     require_speakers,
 )
@@ -26,6 +26,7 @@ from earmark.text.vocabulary import Vocabulary
 from earmark.transcript import Transcript
 
 if TYPE_CHECKING:
+    from earmark.audio.given import GivenAudio
     from earmark.evaluation.scoring.score import Score
     from earmark.streaming.sources import AudioSource
 
@@ -59,30 +60,35 @@ class Transcriber:
 
     def transcribe(
         self,
-        audio: StrPath,
+        audio: GivenAudio,
         language: str | None = None,
         *,
+        sample_rate: int | None = None,
         track: int | None = None,
         speakers: int | None = None,
         vocabulary: GivenVocabulary = None,
     ) -> Transcript:
-        """Return the transcript of an audio or video file. Its language is detected unless it is given.
+        """Return the transcript of a recording. Its language is detected unless it is given.
 
+        `audio` is the path of an audio or video file, its bytes, the open file, or an array with its `sample_rate`.
         `track` picks one audio track, from 1. By default all are used, except extras and those in other languages.
         `speakers` says how many people speak. By default that is found, and 1 turns the labels off.
         `vocabulary` has the names and terms to expect, in any form that `read_vocabulary` takes.
         """
-        (result,) = self.transcribe_all([audio], language, track=track, speakers=speakers, vocabulary=vocabulary)
+        (result,) = self.transcribe_all(
+            [audio], language, sample_rate=sample_rate, track=track, speakers=speakers, vocabulary=vocabulary
+        )
         if isinstance(result, EarmarkError):
             raise result
         return result
 
     def transcribe_all(
         self,
-        recordings: Iterable[StrPath],
+        recordings: Iterable[GivenAudio],
         language: str | None = None,
         progress: Callable[[float], None] | None = None,
         *,
+        sample_rate: int | None = None,
         track: int | None = None,
         speakers: int | None = None,
         vocabulary: GivenVocabulary = None,
@@ -90,11 +96,20 @@ class Transcriber:
         """Yield each recording's transcript in turn, or the error for a recording that cannot be read.
 
         The recordings share the cores. `progress` is called with the share of the current recording that is done.
+        Arrays that differ in their sample rate come as pairs, `(array, rate)`.
         """
+        from earmark.audio.given import is_one_recording
+
+        if is_one_recording(recordings):
+            raise EarmarkError("transcribe_all takes a list of recordings; for a single one, call transcribe")
         code = recognised_language(language)
         require_speakers(speakers)
-        paths = ((Path(audio), code) for audio in recordings)
-        return self._pipeline.transcribe(paths, track, progress, speakers, vocabulary_of(vocabulary, code))
+        terms = vocabulary_of(vocabulary, code)
+
+        def run(paths: Iterable[Path]) -> Iterator[Transcript | EarmarkError]:
+            return self._pipeline.transcribe(((path, code) for path in paths), track, progress, speakers, terms)
+
+        return _through_files(recordings, sample_rate, run)
 
     def live(
         self,
@@ -168,21 +183,61 @@ class Transcriber:
             yield result
 
 
+def _through_files(
+    recordings: Iterable[GivenAudio],
+    sample_rate: int | None,
+    run: Callable[[Iterable[Path]], Iterator[Transcript | EarmarkError]],
+) -> Iterator[Transcript | EarmarkError]:
+    """Yield a result for each recording. `run` reads ahead, so each temporary file is kept until its result comes."""
+    from earmark.audio.given import as_file
+
+    waiting: deque[tuple[ExitStack, list[EarmarkError]]] = deque()
+    refused: list[EarmarkError] = []  # since the last recording that was taken
+
+    def paths() -> Iterator[Path]:
+        for audio in recordings:
+            try:
+                path = (file := ExitStack()).enter_context(as_file(audio, sample_rate))
+            except EarmarkError as error:
+                refused.append(error)
+            else:
+                waiting.append((file, refused.copy()))
+                refused.clear()
+                yield path
+
+    try:
+        for result in run(paths()):
+            file, refused_before = waiting.popleft()
+            file.close()
+            yield from refused_before
+            yield result
+        yield from refused
+    finally:
+        for file, _ in waiting:
+            file.close()
+
+
 @cache
 def _default_transcriber() -> Transcriber:
     return Transcriber()
 
 
 def transcribe(
-    audio: StrPath,
+    audio: GivenAudio,
     language: str | None = None,
     *,
+    sample_rate: int | None = None,
     track: int | None = None,
     speakers: int | None = None,
     vocabulary: GivenVocabulary = None,
 ) -> Transcript:
-    """Return the transcript of an audio or video file, made with the default settings. `Transcriber` takes others."""
-    return _default_transcriber().transcribe(audio, language, track=track, speakers=speakers, vocabulary=vocabulary)
+    """Return the transcript of a recording, made with the default settings. `Transcriber` takes others.
+
+    `audio` is the path of an audio or video file, its bytes, the open file, or an array with its `sample_rate`.
+    """
+    return _default_transcriber().transcribe(
+        audio, language, sample_rate=sample_rate, track=track, speakers=speakers, vocabulary=vocabulary
+    )
 
 
 def live(
@@ -232,20 +287,6 @@ def convert(file: StrPath, language: str | None = None, *, threshold: str | floa
     if len(found) != 1:
         raise EarmarkError(f"{file}: holds {len(found)} recordings; read it with convert_all")
     return found[0]
-
-
-def render(
-    transcript: Transcript,
-    format: Format = "text",
-    style: Style | None = None,
-    *,
-    name: str = "transcript",
-    audio: StrPath | None = None,
-) -> str:
-    """Return the transcript as text in an output format. `name` names the recording, and HTML embeds its `audio`."""
-    from earmark.formats.write import write
-
-    return write(transcript, format, style or Style(), name, optional_path(audio))
 
 
 def mark_errors(transcript: Transcript, reference: StrPath, name: str = "") -> Transcript:

@@ -12,6 +12,7 @@ from typing import Any
 import av
 from av.container import InputContainer
 
+from earmark.audio.given import COPY_PREFIX
 from earmark.audio.urls import TIMEOUT, after_redirects, download, network_options
 from earmark.errors import EarmarkError
 from earmark.system.os_errors import cause_of
@@ -34,7 +35,7 @@ _PLAYLISTS = (b"#EXTM3U", b"ffconcat")
 def display_name(source: Location) -> str:
     """Return the source's name for messages, without any password or key that its URL holds."""
     if isinstance(source, Path):
-        return str(source)
+        return source.name.removeprefix(COPY_PREFIX) if source.name.startswith(COPY_PREFIX) else str(source)
     return "standard input" if source == "-" else re.sub(r"(?<=://)[^/]*@|\?.*", "", source)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.audio.container import stated_seconds
+from earmark.audio.container import display_name, stated_seconds
 from earmark.audio.decode import in_blocks
 from earmark.audio.likeness import FRAME, loudness, same_sound
 from earmark.audio.pieces import SURELY_SPEECH
@@ -69,7 +69,7 @@ def groups_to_hear(
     if len(heard := sorted(number for group in found for number in group)) < len(tracks):
         _log.warning(
             "%s: has %d audio tracks, some of them alternatives; hearing track %s, unless --track chooses another",
-            *(path, len(tracks), " and ".join(map(str, heard))),
+            *(display_name(path), len(tracks), " and ".join(map(str, heard))),
         )
     return found
 

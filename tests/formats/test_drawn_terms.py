@@ -10,8 +10,8 @@ from helpers import spoken
 
 import earmark
 from earmark import EarmarkError, Term, read_vocabulary
-from earmark.formats import vocabulary
-from earmark.formats.terms import documents, office, pdf
+from earmark.formats import office, vocabulary
+from earmark.formats.terms import documents, pdf
 from earmark.formats.terms.drawing import draw_terms
 
 SENTENCE = "In that year we met Siobhan Achterberg, who was working on the thylakoid."

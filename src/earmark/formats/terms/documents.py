@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from earmark.formats.fields import FormatError
+from earmark.formats.office import is_office, read_office, refuse_other_documents
 from earmark.formats.read import decoded, format_of, parse_transcripts
-from earmark.formats.terms.office import read_office
 from earmark.formats.terms.pdf import read_pdf
 from earmark.system.files import encoding_of, ending_of, read_bytes
 from earmark.transcript import Transcript
@@ -20,10 +20,6 @@ _log = logging.getLogger(__name__)
 MOST_CHARACTERS = 5_000_000
 
 _SAMPLE_BYTES = 1 << 16
-_OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "is in an old Office format, or has a password; save it as .docx, .pptx, PDF or CSV",
-    b"{\\rtf": "is rich text (RTF); save it as plain text, .docx or PDF",
-}
 _HTML = re.compile(r"\s*<(?:!doctype html|html)", re.IGNORECASE)
 _INLINE = frozenset("a abbr b bdi cite dfn em i mark q s small span strong sub sup u wbr".split())
 _UNREAD = frozenset("code kbd math nav pre samp script style svg".split())
@@ -49,14 +45,12 @@ class FileText:
 
 def read_document(path: Path, language: str | None) -> FileText:
     content, ending = read_bytes(path), ending_of(path)
-    if content.startswith(b"PK\x03\x04"):
+    if is_office(content):
         text, is_slides = read_office(content)
         return FileText(text, "prose" if is_slides else "notes")
     if b"%PDF-" in content[:1024]:
         return FileText(read_pdf(content, MOST_CHARACTERS), "prose")
-    for start, problem in _OTHER_FORMATS.items():
-        if content.startswith(start):
-            raise FormatError(problem)
+    refuse_other_documents(content, "save it as .docx, .pptx, PDF, CSV or plain text")
     text = decoded(content, path, language or "en")  # a few names are too little to tell code pages apart by
     if not (language or (encoding := encoding_of(content[:_SAMPLE_BYTES])).startswith("utf") or encoding == "cp1252"):
         _log.warning("%s: is not in UTF-8; if its letters come out wrong, give --language or save it as UTF-8", path)

@@ -1,0 +1,1 @@
+"""Transcripts as people type them, with or without names and time stamps."""

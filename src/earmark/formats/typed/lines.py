@@ -1,0 +1,177 @@
+"""Reading a typed transcript into passages: its words, with their speakers and any time stamps."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+
+from earmark.formats.fields import FormatError
+from earmark.formats.typed.labels import Label, full_names, is_field, possible_label, speakers_labels
+from earmark.formats.typed.stamps import STAMP, SURE, Stamp, has_stamp, split_at_stamps, stamp_of
+from earmark.text.words import ends_sentence, fold, printable, word_key
+from earmark.transcript import GAP, Seconds
+
+MOST_CHARACTERS = 5_000_000
+
+_MOST_TITLE_WORDS, _MOST_TITLE_LINES = 8, 40
+_OPENING_STAMP = re.compile(rf"[*_]{{0,2}}(?:(?P<sure>{SURE})|{STAMP})[*_]{{0,2}}(?: ?[-–—:|](?=\s))?\s*")
+_SECOND_STAMP = re.compile(rf"(?:[-–—] ?)?{STAMP}(?:\t\s*|$)|{SURE}\s*")
+_LINE_NUMBER = re.compile(r"(\d{1,6})[.)]?(?:\s+|$)")
+_PAGE_NUMBER = re.compile(r"(?:page |p\. ?)\d{1,3}(?: (?:of|sur|/) \d{1,3})?|[-–] ?\d{1,3} ?[-–]|[-_=*~ ]{3,}")
+_PROGRAMS_LINE = re.compile(
+    r"transcribed by https?://\S+|.{1,60} (?:(?:started|stopped) transcription|a (?:commence|arrete) la transcription)"
+)
+_COLUMN = re.compile(
+    r"(?:#|n°|no\.?|(?:start |end )?time ?(?:code|stamp|span)?|start|end|speaker|name|who|text|content|transcript"
+    r"|transcription|dialogue|temps|minutage|debut|fin|locuteur|intervenant|nom|texte|contenu|propos|)"
+)
+_OPENING_SIGNS = re.compile(r"[«“‘(\[¿¡]+")
+_BETWEEN_WORDS = re.compile(r"(?!(?<=\d)[\u00a0\u202f][\d%$€£])\s+")
+
+
+@dataclass(frozen=True, slots=True)
+class TypedPassage:
+    """A line, or the part of one between two stamps."""
+
+    words: tuple[str, ...]
+    speaker: str | None = None
+    start: Seconds | None = None
+    end: Seconds | None = None
+    kind: Literal["speech", "title", "preface"] = "speech"
+    """Titles, which include page numbers, seem not to be speech. A preface is sentences before the first turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    stamp: Stamp | None
+    text: str
+    opens: bool
+    """Whether the line may open a paragraph, since the one before is blank or ends a sentence."""
+
+
+def read_passages(text: str) -> list[TypedPassage]:
+    if len(text) > MOST_CHARACTERS:
+        raise FormatError(f"has over {MOST_CHARACTERS:,} characters, the limit for a typed transcript")
+    lines = _lines(text)
+    fields = _title_fields(lines)
+    possible = [
+        None if n < fields or _is_furniture(line.text) else possible_label(line.text) for n, line in enumerate(lines)
+    ]
+    named = speakers_labels(possible, [line.opens for line in lines], [line.stamp is not None for line in lines])
+    labels = [label if is_name else None for label, is_name in zip(possible, named, strict=True)]
+    marked = (n for n, line in enumerate(lines) if n >= fields and (line.stamp or labels[n] or has_stamp(line.text)))
+    titles = next((n for n in range(fields, len(lines)) if not _is_title(lines, n)), fields)
+    first_turn = next(marked, titles)
+    opening = [
+        TypedPassage(tuple(typed_words(line.text)), kind="title" if n < titles or is_field(line.text) else "preface")
+        for n, line in enumerate(lines[:first_turn])
+    ]
+    return [passage for passage in (*opening, *_turns(lines[first_turn:], labels[first_turn:])) if passage.words]
+
+
+def _lines(text: str) -> list[_Line]:
+    """Return the lines that are not blank, without their numbers, and with the stamp that opens each set apart."""
+    texts = _unnumbered([line.strip().lstrip("\ufeff\u200e>").strip() for line in text.splitlines()])
+    closed = [True, *(not text or ends_sentence(text) or text[-1] in "])#" for text in texts)]
+    kept = [(text, opens) for text, opens in zip(texts, closed, strict=False) if text]
+    found = [_OPENING_STAMP.match(text) for text, _ in kept]
+    bare = sum(bool(stamp and not stamp["sure"]) for stamp in found)
+    plain = [bool(stamp and _is_plainly_stamp(stamp, opens)) for stamp, (_, opens) in zip(found, kept, strict=True)]
+    usual = bare > 1 and bare >= len(kept) / 3 and any(plain) | (bare == len(kept))
+    lines: list[_Line] = []
+    for (text, opens), stamp, is_plain in zip(kept, found, plain, strict=True):
+        if stamp and (stamp["sure"] or usual or (is_plain and (bare > 1 or possible_label(text[stamp.end() :])))):
+            times, rest = stamp_of(stamp[0]), text[stamp.end() :]
+            if second := _SECOND_STAMP.match(rest):
+                times, rest = Stamp(times.start, stamp_of(second[0]).start), rest[second.end() :]
+            lines.append(_Line(times, rest, True))
+        elif lines and not opens and re.search(r"[^\W\d]-$", lines[-1].text[-2:]) and text[0].islower():
+            broken, *rest_of_line = text.split(maxsplit=1)  # a word that was wrapped at its hyphen
+            lines[-1] = replace(lines[-1], text=lines[-1].text + broken)
+            lines += [_Line(None, rest, False) for rest in rest_of_line]
+        else:
+            lines.append(_Line(None, text, opens or bool(lines and not lines[-1].text)))
+    return lines
+
+
+def _is_plainly_stamp(stamp: re.Match[str], opens: bool) -> bool:
+    """`10:30` opens a line as a stamp before a capital or a tab, but as a word in "10:30 was too late"."""
+    rest = stamp.string[stamp.end() :]
+    return "\t" in stamp[0] or not rest or (opens and not rest[0].islower() and not re.match(r"[AP]\.?M\b", rest))
+
+
+def _unnumbered(texts: list[str]) -> list[str]:
+    """Remove the numbers of lines or turns, if most lines begin with one and they count upwards."""
+    found = [_LINE_NUMBER.match(text) for text in texts]
+    numbers = [int(number[1]) for number in found if number]
+    counting = sum(after == before + 1 for before, after in pairwise(numbers))
+    if counting < 2 or counting + 1 < 0.7 * sum(map(bool, texts)):
+        return texts
+    return [text[number.end() :] if number else text for text, number in zip(texts, found, strict=True)]
+
+
+def _is_furniture(text: str) -> bool:
+    """Whether the line is a page number, a rule, a table's header or a program's own notice."""
+    plain = fold(text[:200])
+    is_header = "\t" in plain and all(_COLUMN.fullmatch(cell.strip()) for cell in plain.split("\t"))
+    return bool(is_header or _PAGE_NUMBER.fullmatch(plain) or _PROGRAMS_LINE.fullmatch(plain))
+
+
+def _title_fields(lines: Sequence[_Line]) -> int:
+    """Return the number of lines up to the last field of a title block, such as `Date: 3 May 1998`."""
+    count = 0
+    for place, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        if line.stamp:
+            break
+        if is_field(line.text):
+            count = place + 1
+        elif (label := possible_label(line.text)) and (label.stamp or ends_sentence(label.text)):
+            break
+    return count
+
+
+def _is_title(lines: Sequence[_Line], place: int) -> bool:
+    """A title is a few words that neither end a sentence nor run on into the next line."""
+    text, following = lines[place].text, lines[place + 1 : place + 2]
+    if _is_furniture(text) or not following or ends_sentence(text):
+        return _is_furniture(text)
+    most = _MOST_TITLE_WORDS * (2 if following[0].opens else not following[0].text[:1].islower())
+    return len(text.split()) <= most
+
+
+def _turns(lines: Sequence[_Line], labels: Sequence[Label | None]) -> Iterator[TypedPassage]:
+    """A stamp holds for the words that follow it, even on a later line. One that ends a line also ends its words."""
+    names = full_names([label for label in labels if label])
+    speaker, stamp, lead = None, None, ""
+    for line, label in zip(lines, labels, strict=True):
+        stamp = stamp_of(label.stamp) if label and label.stamp and not line.stamp else line.stamp or stamp
+        speaker = names[label.key] if label else speaker
+        parts = list(split_at_stamps(label.text if label else line.text))
+        if _is_furniture(line.text):
+            yield TypedPassage(tuple(typed_words(line.text)), speaker, kind="title")
+            continue
+        if label and label.aside and not label.aside.isupper() and label.aside[0].islower():
+            lead = f"({label.aside}) "  # a note, as in `Marie (laughing):`
+        for part, following in zip(parts, [*parts[1:], None], strict=True):
+            if isinstance(part, Stamp):
+                stamp = part
+            elif part.strip() and (words := tuple(typed_words(lead + part))):
+                end = following.start if isinstance(following, Stamp) else stamp and stamp.end
+                yield TypedPassage(words, speaker, stamp and stamp.start, end)
+                stamp, lead = None, ""
+
+
+def typed_words(text: str) -> list[str]:
+    """Split the text at its spaces. Punctuation that stands alone joins a word, after a no-break space."""
+    words: list[list[str]] = []
+    waiting: list[str] = []
+    for token in filter(None, map(printable, _BETWEEN_WORDS.split(text))):
+        if word_key(token) or token in (GAP, "&", "+") or (len(token) > 2 and token[0] in "[(" and token[-1] in "])"):
+            words.append([*waiting, token])
+            waiting = []
+        elif waiting or not words or _OPENING_SIGNS.fullmatch(token):
+            waiting.append(token)
+        else:
+            words[-1].append(token)
+    return ["\u00a0".join(parts) for parts in (*words, waiting) if parts]

@@ -53,7 +53,8 @@ def test_every_import_is_declared(imported):
 
 
 def test_every_dependency_is_imported(imported):
-    assert declared("cluster", "train") - imported["src"] == {"websockets"}  # which uvicorn loads by name
+    loaded_by_others = {"websockets", "python-multipart"}  # by uvicorn and by Starlette
+    assert declared("cluster", "train") - imported["src"] - loaded_by_others == set()
     assert not declared("scripts") - declared() - imported["scripts"]
 
 

@@ -44,8 +44,10 @@ from earmark.transcript import (
     Segment,
     SpeakerChange,
     Status,
+    Subtitles,
     Transcript,
     Word,
+    WrittenCue,
 )
 
 if TYPE_CHECKING:
@@ -65,7 +67,7 @@ __all__ = [
     "Added", "Alternative", "Archive", "Captions", "Change", "Clash", "Confidence", "ConflictError", "Correction",
     "EarmarkError", "Edit", "Entry", "Estimate", "Evaluation", "Event", "Gap", "Hit", "Item", "Language", "Lattices",
     "Offer", "Partial", "Passage", "Progress", "Recording", "Score", "Segment", "SpeakerChange", "Status", "Style",
-    "Term", "Transcriber", "Transcript", "Vocabulary", "Word",
+    "Subtitles", "Term", "Transcriber", "Transcript", "Vocabulary", "Word", "WrittenCue",
     "align", "convert", "convert_all", "live", "mark_errors", "prepare_study", "read_vocabulary", "render",
     "render_bytes", "report_study", "save", "score", "transcribe",
 ]  # fmt: skip

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from earmark.errors import EarmarkError
 from earmark.transcript import OUR_ORIGIN
 
-Format = Literal["text", "json", "vtt", "srt", "ctm", "rttm", "html"]
+Format = Literal["text", "json", "vtt", "srt", "ctm", "rttm", "html", "docx", "csv", "eaf", "textgrid"]
 Marks = Literal["none", "underline", "phonetic", "oracle"]
 Alphabet = Literal["simple", "ipa"]
 Measure = Literal["boosted", "live", "local", "sentence", "frame"]
@@ -98,14 +98,19 @@ class Style:
     """How a transcript is shown."""
 
     marks: Marks | None = None
-    """How doubtful words are marked. The default is `underline`, except in plain text, which has no marks."""
+    """How doubtful words are marked. The default is `underline`, except in plain text and CSV, which have none."""
     alphabet: Alphabet = "simple"
     beside: bool = False
     """Whether phonetic spellings follow the doubtful words instead of replacing them."""
-    line_length: int = 42
-    reading_speed: float = 20.0
-    """The most characters a second that a subtitle asks of its reader."""
-    shortest_cue: float = 1.0
+    line_length: int | None = None
+    """The most characters on a subtitle's line, 42 by default. Setting this or either of the next two lays out afresh
+    the cues of a transcript that was read from subtitles."""
+    reading_speed: float | None = None
+    """The most characters a second that a subtitle asks of its reader, 20 by default."""
+    shortest_cue: float | None = None
+    """The fewest seconds that a subtitle stays on the screen, 1 by default."""
+    times: bool | None = None
+    """Whether each paragraph starts with its time. By default it does in a Word file, and not in plain text."""
 
     def __post_init__(self) -> None:
         require_choice("marks", self.marks or "none", Marks)

@@ -86,7 +86,7 @@ def test_every_output_is_written_in_its_format(run, tmp_path, options, files):
     ("command", "message"),
     [
         ("convert talk.ctm -f srt -f vtt", "no output takes the format vtt"),
-        ("convert talk.ctm -f docx", "must be one of"),
+        ("convert talk.ctm -f pdf", "must be one of"),
         ("train background said.txt -l en -o a.npz -o b.npz", "give --output once"),
     ],
 )
@@ -102,23 +102,23 @@ def test_a_page_that_holds_the_audio_says_so(run, save, examples):
     assert "audio is embedded" in run("archive", "export", "a", "-f", "html", "-o", "out").stderr
 
 
-@pytest.mark.parametrize("kind", ["text", "srt", "vtt", "ctm", "html"])
+@pytest.mark.parametrize("kind", ["text", "srt", "vtt", "ctm", "html", "csv"])
 @pytest.mark.parametrize("marks", [None, "none"])
 def test_a_live_file_shows_what_was_lost_and_so_does_its_recovered_journal(tmp_path, kind, marks):
     first, second = spoken("before after", pace=9.5).words
-    render = partial(earmark.render, format=kind, style=earmark.Style(marks), name="class")
+    render = partial(earmark.render_bytes, format=kind, style=earmark.Style(marks), name="class")
     saver = LiveFile(path := tmp_path / "class", render)
     for event in (Language("en"), replace(first, end=1.5), Gap(2.5, 8.5), second):
         saver.add(event)
     text = path.read_text(encoding="utf-8")
     assert text.index("before") < text.index("[…]") < text.rindex("after")
-    assert render(earmark.convert(tmp_path / "class.jsonl")) == text
+    assert render(earmark.convert(tmp_path / "class.jsonl")) == path.read_bytes()
     if kind in ("srt", "vtt", "ctm"):
         assert earmark.convert(path).text == "before after" and len(earmark.convert(path).gaps) == 1
 
 
 def test_an_edit_made_to_a_live_file_during_the_event_is_kept(tmp_path):
-    with LiveFile(path := tmp_path / "out" / "class.txt", earmark.render) as saver:
+    with LiveFile(path := tmp_path / "out" / "class.txt", earmark.render_bytes) as saver:
         for number, word in enumerate(spoken("one two three").words):
             saver.add(word)
             if number == 1:
@@ -130,7 +130,7 @@ def test_an_edit_made_to_a_live_file_during_the_event_is_kept(tmp_path):
 
 
 def test_a_wrong_ending_is_refused_with_the_endings_that_the_command_takes(run):
-    live, convert = run("live", "-", "-o", "x.docx"), run("convert", "talk.ctm", "-o", "x.docx")
+    live, convert = run("live", "-", "-o", "x.pdf"), run("convert", "talk.ctm", "-o", "x.pdf")
     assert live.returncode == convert.returncode == 1
-    assert "x.docx: its ending names no format" in convert.stderr and ".jsonl" not in convert.stderr
+    assert "x.pdf: its ending names no format" in convert.stderr and ".jsonl" not in convert.stderr
     assert live.stderr.split() == f"{convert.stderr.strip()}, .jsonl".split()

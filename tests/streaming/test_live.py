@@ -158,7 +158,7 @@ def test_audio_that_is_missing_from_a_stream_shows_in_the_saved_text(ffmpeg, tmp
 
 def test_the_journal_is_a_transcript_and_no_record_is_overwritten(tmp_path):
     said = spoken("Bonjour à *tous", "fr")
-    saver = LiveFile(tmp_path / "cours.srt", lambda transcript: earmark.render(transcript, "srt"))
+    saver = LiveFile(tmp_path / "cours.srt", lambda transcript: earmark.render_bytes(transcript, "srt"))
     for event in (Language("fr"), Partial("Bon"), *said.words, Gap(2, 3)):
         saver.add(event)
     assert earmark.convert(tmp_path / "cours.srt.jsonl") == replace(said, gaps=(Gap(2, 3),))

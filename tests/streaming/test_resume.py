@@ -33,7 +33,9 @@ def own_notes(tmp_path_factory, monkeypatch):
 def recording(*paths, crash=False):
     with suppress(InterruptedError), ExitStack() as stack:
         formats = {".txt": "text", ".json": "json"}
-        renders = [partial(earmark.render, format=formats[p.suffix]) if p.suffix in formats else None for p in paths]
+        renders = [
+            partial(earmark.render_bytes, format=formats[p.suffix]) if p.suffix in formats else None for p in paths
+        ]
         record = Record([stack.enter_context(LiveFile(*each)) for each in zip(paths, renders, strict=True)])
         record.begin(0, paused=False)
         yield record

@@ -17,7 +17,10 @@ def render(
     name: str = "transcript",
     audio: StrPath | None = None,
 ) -> str:
-    """Return the transcript as text in an output format. `name` names the recording, and HTML embeds its `audio`."""
+    """Return the transcript as text, in any output format but `docx`.
+
+    `name` names the recording. HTML embeds its `audio`, EAF links to it, and a TextGrid lasts as long.
+    """
     return write(transcript, format, style or Style(), name, optional_path(audio))
 
 
@@ -48,7 +51,6 @@ def save(
     The file is written in one step. Unless told to `overwrite`, a different file of that name is kept as `NAME.bak`.
     """
     target = Path(path)
-    content = render_bytes(
-        transcript, format or format_from_ending(target), style, name=name or target.stem, audio=audio
-    )
+    kind = format or format_from_ending(target)
+    content = write_bytes(transcript, kind, style or Style(), name or target.stem, optional_path(audio), target.parent)
     write_whole(target, content, overwrite=overwrite)

@@ -1,13 +1,14 @@
-"""Grouping a transcript's words into paragraphs, for plain text, the terminal and the web page."""
+"""Grouping a transcript's words into paragraphs, for plain text, the terminal, the web page and Word files."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from earmark.captions.marks import with_gaps
+from earmark.captions.marks import Span, check_oracle, segment_spans, with_gaps
 from earmark.captions.voices import Voice, voices
+from earmark.options import Style
 from earmark.text.words import closes_sentence, ends_sentence
-from earmark.transcript import Gap, Segment, Transcript, Word
+from earmark.transcript import Gap, Seconds, Segment, Transcript, Word
 
 _LONG_PAUSE_SECONDS, _LONG_PAUSE_IN_A_SENTENCE_SECONDS = 3.0, 10.0
 _FEWEST_WORDS, _FEW_WORDS, _MANY_WORDS, _MOST_WORDS = 20, 60, 120, 240
@@ -22,6 +23,31 @@ class Paragraph:
     opens_turn: bool
     """Whether the voice differs from the previous paragraph's, and so has to be named."""
     parts: list[Part]
+
+
+@dataclass(frozen=True, slots=True)
+class ShownParagraph:
+    voice: Voice | None
+    opens_turn: bool
+    start: Seconds
+    """When it starts, but never before the previous paragraph: programs that import times need them in order."""
+    spans: list[Span]
+    languages: list[str | None]
+    """Each span's language, where that differs from the transcript's."""
+
+
+def shown_paragraphs(transcript: Transcript, style: Style) -> Iterator[ShownParagraph]:
+    """Yield the paragraphs that have anything to show, with their words marked in the given style."""
+    check_oracle(transcript, style)
+    start = 0.0
+    for paragraph in paragraphs(transcript, doubts=style.marks != "none"):
+        spans, languages = list[Span](), list[str | None]()
+        for segment, gaps in paragraph.parts:
+            spans += (own := segment_spans(segment, gaps, transcript, style))
+            languages += [segment.language] * len(own)
+        if spans:
+            start = max(start, spans[0].start)
+            yield ShownParagraph(paragraph.voice, paragraph.opens_turn, start, spans, languages)
 
 
 def paragraphs(transcript: Transcript, *, doubts: bool) -> Iterator[Paragraph]:

@@ -7,16 +7,17 @@ from typer import Argument, Option
 
 from earmark import options
 
-FORMATS = "|".join(get_args(options.Format))
+FORMATS = "FORMAT"
+FORMAT_NAMES = ", ".join(get_args(options.Format))
 LATTICE_MEASURES_HELP = (
     "Local is a word's probability against rival words in the seconds around it, sentence is the same over the whole "
     "sentence, and frame is a likelihood ratio that uses no later word."
 )
 _LANGUAGE_HELP = "The language, such as fr or en. It is detected if not given."
-_FORMAT_HELP = "The format to write. By default the output's extension decides, or else text. May be repeated."
+_FORMAT_HELP = f"One of {FORMAT_NAMES}. By default the output's extension decides, or else text. May be repeated."
 _MARKS_HELP = (
     "How to show doubtful words: underlined, or spelled as they sound (phonetic). Oracle shows the words that are "
-    "really wrong, given a reference. By default underline, but none in text sent to a file or a pipe."
+    "really wrong, given a reference. By default underline, but none in CSV, or in text sent to a file or a pipe."
 )
 _THRESHOLD_HELP = (
     "Which words are doubtful: those under a confidence such as 0.5; sparse (few marks; the default for audio); eer "
@@ -30,6 +31,9 @@ _VOCABULARY_HELP = (
     "Names and terms to expect: a list with one a line, such as `Siobhán = shivawn`, a spreadsheet's CSV, or a "
     "document to take the rare words from. May be repeated."
 )
+_TIMES_HELP = "Start each paragraph with its time. By default a Word file does, and plain text does not."
+_READING_SPEED_HELP = "The most characters a second that a subtitle asks of its reader."
+_SHORTEST_CUE_HELP = "The fewest seconds that a subtitle stays on the screen."
 _ETA_HELP = "How far apart two guesses of a word may be and still count as one, as a share of its duration."
 
 
@@ -59,9 +63,10 @@ Threshold = Annotated[str | None, Option(metavar="T", help=_THRESHOLD_HELP)]
 Reference = Annotated[Path | None, Option(help="A file of what was really said, to mark the words that are wrong.")]
 Alphabet = Annotated[options.Alphabet, Option(help="Write phonetic marks in plain letters, or in phonetic symbols.")]
 Beside = Annotated[bool, Option("--beside", help="With phonetic marks, keep the words and put their sounds after.")]
-LineLength = Annotated[int, Option(help="The most characters on a subtitle's line.")]
-ReadingSpeed = Annotated[float, Option(help="The most characters a second that a subtitle asks of its reader.")]
-ShortestCue = Annotated[float, Option(help="The fewest seconds that a subtitle stays on the screen.")]
+Times = Annotated[bool | None, Option("--times/--no-times", show_default=False, help=_TIMES_HELP)]
+LineLength = Annotated[int | None, Option(show_default="42", help="The most characters on a subtitle's line.")]
+ReadingSpeed = Annotated[float | None, Option(show_default="20", help=_READING_SPEED_HELP)]
+ShortestCue = Annotated[float | None, Option(show_default="1", help=_SHORTEST_CUE_HELP)]
 Measure = Annotated[options.Measure, Option(help=_MEASURE_HELP)]
 Past = Annotated[float, Option(help="How many seconds before a word the local measure looks at.")]
 Future = Annotated[float, Option(help="How many seconds after a word the local measure looks at.")]

@@ -43,6 +43,7 @@ def live(
     speakers: flags.Speakers = None,
     format: Annotated[Literal["text", "jsonl"], Option("--format", "-f", help="Print text, or JSON lines.")] = "text",
     marks: Annotated[Literal["none", "underline", "phonetic"] | None, Option("--marks", "-m", help=_MARKS_HELP)] = None,
+    times: flags.Times = None,
     outputs: Annotated[list[Path] | None, flags.output("FILE", _OUTPUT_HELP)] = None,
     serve: Annotated[bool, Option("--serve", help=_SERVE_HELP)] = False,
     host: flags.Host = "127.0.0.1",
@@ -59,7 +60,7 @@ def live(
     """Caption speech as it is spoken. Press Ctrl-C to end. After a crash, the same command continues the event."""
     from earmark.web.event import LiveEvent, Speech
 
-    style, confidence = Style(marks, alphabet, beside), Confidence("live", estimator=estimator)
+    style, confidence = Style(marks, alphabet, beside, times=times), Confidence("live", estimator=estimator)
     transcriber = earmark.Transcriber(
         confidence, threshold or "sparse", model=model, lock=lock, speaker_model=speaker_model, threads=threads
     )

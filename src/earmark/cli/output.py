@@ -55,6 +55,8 @@ class Destination:
             if target.path:
                 self._refuse_input(target.path)
                 check_writable(target.path if target.is_folder else target.path.parent)
+            elif OUTPUT_FORMATS[target.format].binary and sys.stdout.isatty():
+                raise EarmarkError(f"a terminal cannot show {target.format}; name a file with --output")
 
     def expect(self, transcripts: int) -> None:
         """Refuse several transcripts if an output can hold only one."""
@@ -86,13 +88,16 @@ class Destination:
         from earmark.formats.text import write_terminal
         from earmark.text.words import printable
 
-        if kind == "text" and is_terminal():
+        if kind != "text":
+            emit(earmark.render_bytes(transcript, kind, self._style, name=name, audio=audio))
+            return
+        if is_terminal():
             style = replace(self._style, marks=self._style.marks or "underline")
             width, colour = shutil.get_terminal_size().columns, not os.environ.get("NO_COLOR")
             text = write_terminal(transcript, style, width, colour=colour)
         else:
-            text = earmark.render(transcript, kind, self._style, name=name, audio=audio)
-        emit(f"==> {printable(name)} <==\n{text}\n" if self._several and kind == "text" else text)
+            text = earmark.render(transcript, kind, self._style)
+        emit(f"==> {printable(name)} <==\n{text}\n" if self._several else text)
 
     def _refuse_input(self, target: Path) -> None:
         if _identity(target) in self._inputs:
@@ -131,9 +136,12 @@ def is_terminal() -> bool:
     return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def emit(text: str) -> None:
+def emit(content: str | bytes) -> None:
     try:
-        sys.stdout.write(text)
+        if isinstance(content, str):
+            sys.stdout.write(content)
+        else:
+            sys.stdout.buffer.write(content)
         sys.stdout.flush()
     except BrokenPipeError:
         raise

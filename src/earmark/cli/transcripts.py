@@ -14,6 +14,7 @@ from earmark.cli.output import Destination, emit
 from earmark.errors import EarmarkError
 from earmark.options import ETA, NEIGHBOURHOOD, ORACLE_NEEDS, Confidence, Lattices, Style
 from earmark.system.files import stem_of
+from earmark.system.os_errors import require_existing
 
 _STYLE, _LATTICES = Style(), Lattices()
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^\w-]")
@@ -27,6 +28,7 @@ def transcribe(
     track: flags.Track = None,
     formats: flags.Formats = None,
     marks: flags.Marks = None,
+    times: flags.Times = None,
     outputs: flags.Outputs = None,
     overwrite: flags.Overwrite = False,
     threshold: flags.Threshold = None,
@@ -51,7 +53,7 @@ def transcribe(
 
     if marks == "oracle" and reference is None:  # fail before the transcription, not after it
         raise EarmarkError(ORACLE_NEEDS)
-    style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue)
+    style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue, times)
     destination = Destination(outputs, formats, style, recordings, reference, overwrite=overwrite, also_read=vocabulary)
     confidence = Confidence(measure, past, future, eta, estimator)
     transcriber = earmark.Transcriber(
@@ -92,11 +94,12 @@ def convert(
     language: flags.Language = None,
     formats: flags.Formats = None,
     marks: flags.Marks = None,
+    times: flags.Times = None,
     outputs: flags.Outputs = None,
     overwrite: flags.Overwrite = False,
     threshold: flags.Threshold = None,
     reference: flags.Reference = None,
-    audio: Annotated[Path | None, Option(help="The recording, for HTML output to play.")] = None,
+    audio: Annotated[Path | None, Option(help="The recording, for a web page to play or ELAN to open.")] = None,
     alphabet: flags.Alphabet = _STYLE.alphabet,
     beside: flags.Beside = False,
     line_length: flags.LineLength = _STYLE.line_length,
@@ -117,8 +120,11 @@ def convert(
     """
     if audio and len(files) > 1:
         raise EarmarkError("--audio is one file's recording; convert the files one at a time")
-    style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue)
-    destination = Destination(outputs, formats, style, files, reference, overwrite=overwrite)
+    style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue, times)
+    if audio:
+        require_existing(audio)
+    recording = [audio] if audio else None
+    destination = Destination(outputs, formats, style, files, reference, overwrite=overwrite, also_read=recording)
     confidence = Confidence(measure, past, future, eta)
     lattices = Lattices(acoustic_scale, lm_scale, frame_shift, words)
     failures = 0

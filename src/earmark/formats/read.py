@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,6 +23,9 @@ from earmark.formats.recognizers import read_recognizer_json
 from earmark.formats.subtitles.cues import looks_like_subtitles
 from earmark.formats.subtitles.srt import read_srt
 from earmark.formats.subtitles.vtt import read_vtt
+from earmark.formats.tiers.eaf import looks_like_eaf, read_eaf
+from earmark.formats.tiers.reading import read_tiers
+from earmark.formats.tiers.textgrid import BINARY_TEXTGRID, looks_like_textgrid, read_textgrid
 from earmark.formats.trs import read_trs
 from earmark.options import Confidence, Lattices
 from earmark.system.files import ending_of, read_bytes, text_of
@@ -44,6 +47,8 @@ def load(path: Path, language: str | None = None) -> str:
 def decoded(content: bytes, path: Path, language: str | None) -> str:
     if b'"systeminfo"' in content[:100]:  # whisper.cpp's tokens may hold half of a character
         return content.decode("utf-8-sig", "surrogateescape")
+    if content.startswith(BINARY_TEXTGRID):
+        raise EarmarkError(f"{path}: is a binary TextGrid; open it in Praat and choose Save as text file")
     return text_of(mended(content) if is_journal(content) else content, path, language)
 
 
@@ -51,6 +56,8 @@ def format_of(text: str, path: Path) -> str | None:
     """Return the name of the text's format, or None if it is not a format of words that earmark knows."""
     for name, matches in (
         ("json", _JSON.match),
+        ("eaf", looks_like_eaf),
+        ("textgrid", looks_like_textgrid),
         ("trs", lambda text: text.lstrip().startswith("<") and "<Trans" in text[:5000]),
         ("subtitles", looks_like_subtitles),
         ("julius", julius.looks_like_julius),
@@ -75,10 +82,11 @@ def read_transcripts(
     threshold: str | float | None = None,
     confidence: Confidence = LOCAL,
     options: Lattices | None = None,
+    tiers: Sequence[str] = (),
 ) -> Parsed:
     """Read a file and mark the words below `threshold`. By default that is 0.5, but earmark's JSON keeps its marks."""
     limit = Threshold.parse(_IMPORTED_THRESHOLD if threshold is None else threshold)
-    parsed = parse_transcripts(load(path, language), path, language, confidence, options)
+    parsed = parse_transcripts(load(path, language), path, language, confidence, options, tiers)
     if parsed.native and threshold is None:
         return parsed
     if limit.is_fitted and not all(transcript.origin for transcript in parsed.transcripts.values()):
@@ -101,16 +109,25 @@ def tradeoff_of(transcript: Transcript) -> Tradeoff | None:
 
 
 def parse_transcripts(
-    text: str, path: Path, language: str | None = None, confidence: Confidence = LOCAL, options: Lattices | None = None
+    text: str,
+    path: Path,
+    language: str | None = None,
+    confidence: Confidence = LOCAL,
+    options: Lattices | None = None,
+    tiers: Sequence[str] = (),
 ) -> Parsed:
     kind = format_of(text, path)
     with naming(path):
+        if tiers and kind not in ("eaf", "textgrid"):
+            raise FormatError("is not an ELAN file or a TextGrid, so it has no tiers to choose from")
         if kind == "json":
             return _from_json(parse_json(text), language)
         if kind == "subtitles":
             found = {"": (read_vtt if text.lstrip().startswith("WEBVTT") else read_srt)(text, language)}
         elif kind == "trs":
             found = {"": read_trs(text, language)}
+        elif kind in ("eaf", "textgrid"):
+            found = {"": read_tiers((read_eaf if kind == "eaf" else read_textgrid)(text), tiers, language, path)}
         elif kind in ("ctm", "stm"):
             found = (read_ctm if kind == "ctm" else read_stm)(text, language)
         elif kind in ("slf", "kaldi", "julius"):
@@ -120,8 +137,8 @@ def parse_transcripts(
             raise FormatError("is RTTM, which says who spoke when but has no words; only earmark score reads it")
         elif text.strip():
             raise FormatError(
-                "is not a timed transcript that earmark reads: a recogniser's JSON, CTM, STM, Transcriber, SRT, "
-                "WebVTT, or an HTK, Kaldi or Julius lattice"
+                "is not a timed transcript that earmark reads: a recogniser's JSON, CTM, STM, Transcriber, ELAN, "
+                "TextGrid, SRT, WebVTT, or an HTK, Kaldi or Julius lattice"
             )
         elif ending_of(path) in _EMPTY_ENDINGS:  # in these formats, an empty file means that nobody spoke
             found = {"": Transcript(language, ())}

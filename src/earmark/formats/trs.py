@@ -1,22 +1,17 @@
 """Transcriber's `.trs` files, the format of the ESTER corpus."""
 
 import re
-from xml.etree import ElementTree
 
-from earmark.formats.fields import FormatError, seconds
+from earmark.formats.fields import seconds
 from earmark.formats.imported import Run, build_transcript, tokens_of
+from earmark.formats.xml import parse_xml
 from earmark.transcript import Transcript
 
 _NOT_WORDS = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\(\(|\)\)")
 
 
 def read_trs(text: str, language: str | None) -> Transcript:
-    if "<!ENTITY" in text:
-        raise FormatError("it declares XML entities, which Transcriber never writes")
-    try:
-        root = ElementTree.fromstring(text.lstrip())
-    except ElementTree.ParseError as error:
-        raise FormatError(f"its XML is broken: {error}") from error
+    root = parse_xml(text, "Transcriber")
     names = {speaker.get("id"): speaker.get("name") for speaker in root.iter("Speaker")}
     runs: list[Run] = []
     for index, turn in enumerate(root.iter("Turn"), 1):

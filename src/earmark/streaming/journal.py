@@ -32,7 +32,7 @@ class LiveFile:
     def __init__(
         self,
         path: Path,
-        render: Callable[[Transcript], str] | None,
+        render: Callable[[Transcript], bytes] | None,
         origin: str = LIVE_ORIGIN,
         *,
         temporary: bool = False,
@@ -107,8 +107,8 @@ class LiveFile:
             if self.journal.is_file():  # a pipe cannot be synchronised
                 os.fsync(file.fileno())
 
-    def _rendered(self, render: Callable[[Transcript], str]) -> bytes:
-        return render(transcript_of(self.events, self._origin)).encode()
+    def _rendered(self, render: Callable[[Transcript], bytes]) -> bytes:
+        return render(transcript_of(self.events, self._origin))
 
     def _write(self) -> None:
         if self._render:

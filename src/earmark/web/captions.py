@@ -11,7 +11,7 @@ from fastapi.responses import FileResponse
 
 from earmark.errors import ConflictError, EarmarkError
 from earmark.formats.terms.lists import read_list
-from earmark.formats.write import write
+from earmark.formats.write import OUTPUT_FORMATS, write_bytes
 from earmark.options import Format, Style
 from earmark.streaming.control import Captions
 from earmark.streaming.pushed import PushedAudio
@@ -98,9 +98,9 @@ class CaptionsSite:
             raise HTTPException(403)
         if room not in (None, self._room.name):  # a page that still shows an earlier event
             raise HTTPException(410)
-        content = write(self._room.transcript(), format, Style(), "captions")
-        disposition = f'attachment; filename="captions.{"txt" if format == "text" else format}"'
-        return Response(content, media_type="text/plain", headers={"Content-Disposition": disposition})
+        content, kind = write_bytes(self._room.transcript(), format, Style(), "captions"), OUTPUT_FORMATS[format]
+        disposition = f'attachment; filename="captions{kind.ending}"'
+        return Response(content, media_type=kind.media_type, headers={"Content-Disposition": disposition})
 
     async def _send_captions(self, socket: WebSocket, run: str = "", seen: int = 0) -> None:
         await socket.accept()

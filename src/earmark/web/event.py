@@ -11,7 +11,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from earmark.api.outputs import render
+from earmark.api.outputs import render_bytes
 from earmark.api.transcripts import Transcriber
 from earmark.errors import EarmarkError
 from earmark.options import Format, Style
@@ -83,7 +83,7 @@ class LiveEvent:
             _log.warning("some terms that were added before the break are left out: %s", error)
 
     def _file(self, path: Path, kind: Format | None) -> LiveFile:
-        renderer = partial(render, format=kind, style=self._style, name=path.stem) if kind else None
+        renderer = partial(render_bytes, format=kind, style=self._style, name=path.stem) if kind else None
         return LiveFile(path, renderer, self._origin)
 
     def __enter__(self) -> Self:

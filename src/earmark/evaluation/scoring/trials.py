@@ -27,7 +27,7 @@ from earmark.text.languages import guess_language
 from earmark.text.normalize import split_words
 from earmark.transcript import Transcript, Word
 
-_LABEL = re.compile(rf"^{NUMBERED}\s?\??\s?:", re.MULTILINE)
+_LABEL = re.compile(rf"^(?:\[\d+:\d\d:\d\d\] ?)?(?:{NUMBERED}\s?\??\s?:)?", re.MULTILINE)
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -163,7 +163,7 @@ def _parse_references(text: str, file: Path, language: str | None) -> dict[str, 
 
 
 def _plain_words(text: str, language: str | None) -> list[str]:
-    """The labels that earmark gives to speakers are not words that anyone said."""
+    """The times and the labels that earmark gives to paragraphs are not words that anyone said."""
     return split_words(_LABEL.sub("", text), language or guess_language(text.split()))
 
 

@@ -19,6 +19,7 @@ from earmark.formats.nist.common import nist_kind
 from earmark.formats.nist.ctm import read_ctm
 from earmark.formats.nist.rttm import is_rttm
 from earmark.formats.nist.stm import read_stm
+from earmark.formats.office import is_office, read_body, refuse_other_documents
 from earmark.formats.recognizers import read_recognizer_json
 from earmark.formats.subtitles.cues import looks_like_subtitles
 from earmark.formats.subtitles.srt import read_srt
@@ -27,6 +28,7 @@ from earmark.formats.tiers.eaf import looks_like_eaf, read_eaf
 from earmark.formats.tiers.reading import read_tiers
 from earmark.formats.tiers.textgrid import BINARY_TEXTGRID, looks_like_textgrid, read_textgrid
 from earmark.formats.trs import read_trs
+from earmark.formats.typed.timed import read_stamped
 from earmark.options import Confidence, Lattices
 from earmark.system.files import ending_of, read_bytes, text_of
 from earmark.transcript import FILE_ORIGIN, Transcript
@@ -45,6 +47,10 @@ def load(path: Path, language: str | None = None) -> str:
 
 
 def decoded(content: bytes, path: Path, language: str | None) -> str:
+    with naming(path):
+        refuse_other_documents(content, "save it as .docx or plain text")
+        if is_office(content):
+            return read_body(content)
     if b'"systeminfo"' in content[:100]:  # whisper.cpp's tokens may hold half of a character
         return content.decode("utf-8-sig", "surrogateescape")
     if content.startswith(BINARY_TEXTGRID):
@@ -135,10 +141,13 @@ def parse_transcripts(
             found = {name: transcribe_lattice(lattice, confidence, language) for name, lattice in lattices.items()}
         elif is_rttm(text, ending_of(path)):
             raise FormatError("is RTTM, which says who spoke when but has no words; only earmark score reads it")
+        elif stamped := read_stamped(text, language):
+            found, kind = {"": stamped}, "typed"
         elif text.strip():
             raise FormatError(
                 "is not a timed transcript that earmark reads: a recogniser's JSON, CTM, STM, Transcriber, ELAN, "
-                "TextGrid, SRT, WebVTT, or an HTK, Kaldi or Julius lattice"
+                "TextGrid, SRT, WebVTT, or an HTK, Kaldi or Julius lattice; for a typed text without time stamps, use "
+                "earmark align"
             )
         elif ending_of(path) in _EMPTY_ENDINGS:  # in these formats, an empty file means that nobody spoke
             found = {"": Transcript(language, ())}

@@ -34,7 +34,7 @@ from earmark.transcript import GAP, Transcript
 _Look = Literal["plain", "time", "name", "doubtful name", "marked", "sounds", "gap"]
 
 _GREY = RGBColor(0x59, 0x59, 0x59)
-_TIME_WIDTH = Pt(39.75)
+_TIME_WIDTH = Pt(42.5)
 """The width of a time and its space, so that a paragraph's later lines start under the name."""
 _LONGEST_TITLE = 255
 _REGIONS = {"cs": "CZ", "da": "DK", "el": "GR", "en": "US", "et": "EE", "sl": "SI", "sv": "SE", "uk": "UA"}
@@ -170,7 +170,7 @@ def _clear_template(document: Document) -> None:
 
 def _add_styles(document: Document) -> None:
     normal = document.styles["Normal"]
-    normal.font.name, normal.font.size = "Calibri", Pt(11)
+    normal.font.name, normal.font.size = "Arial", Pt(11)
     normal.paragraph_format.space_after, normal.paragraph_format.line_spacing = Pt(8), 1.15
     normal.paragraph_format.widow_control = True
     title, key, timed, footer = (

@@ -19,10 +19,11 @@ _log = logging.getLogger(__name__)
 _Role = Literal["speech", "words", "speakers", "numbering", "other"]
 
 _TERMS: dict[_Role, str] = {
-    "other": """phone phones phoneme phonemes phonetic phonetique phon phons phonalign phono pho ipa syll syllable syllables
-        syllabe syllabes vowel vowels pitch tones prosody prosodie gloss glosses glose pos lemma morph morpheme morphemes
-        translation traduction ft comment comments commentaire commentaires notes rmq gesture gestures geste gestes gaze
-        regard noise noises bruit bruits ruidos silence silences pauses events section sections topic topics""",
+    "other": """phone phones phoneme phonemes phonetic phonetique phon phons phonalign phono pho ipa syll syllable
+        syllables syllabe syllabes vowel vowels pitch tones prosody prosodie gloss glosses glose pos lemma morph
+        morpheme morphemes translation traduction ft comment comments commentaire commentaires notes rmq gesture
+        gestures geste gestes gaze regard noise noises bruit bruits ruidos silence silences pauses events section
+        sections topic topics""",
     "speakers": "spk speaker speakers locuteur locuteurs",
     "numbering": "ref",
     "words": "word words mot mots token tokens tokensalign",

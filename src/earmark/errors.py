@@ -2,7 +2,14 @@
 
 
 class EarmarkError(Exception):
-    """Something that the user can put right. The message names the cause and, where there is one, the remedy."""
+    """Something that the user can put right. The message names the cause and, where there is one, the remedy.
+
+    `code` names the kind of problem and `facts` are its details, from which a page words its own message.
+    """
+
+    def __init__(self, message: object = "", code: str = "refused", /, **facts: object) -> None:
+        super().__init__(message)
+        self.code, self.facts = code, facts
 
 
 class ConflictError(EarmarkError):

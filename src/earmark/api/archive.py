@@ -10,10 +10,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from earmark.api.transcripts import StrPath, optional_path
-from earmark.archive.records import Added, Correction, Edit, Entry, Hit, Item, Offer, Passage, Progress, Recording
+from earmark.archive.records import (
+    Added,
+    Correction,
+    Edit,
+    Entry,
+    Hit,
+    Item,
+    Offer,
+    Passage,
+    Progress,
+    Recording,
+    Replacement,
+    Stretch,
+)
 from earmark.errors import EarmarkError
 from earmark.formats.vocabulary import GivenVocabulary, vocabulary_of
-from earmark.options import Confidence, Method, RecognizerSettings, require_choice
+from earmark.formats.write import write_bytes
+from earmark.options import Confidence, Format, Method, RecognizerSettings, Style, require_choice
 from earmark.text.languages import recognised_language
 from earmark.transcript import Transcript
 
@@ -112,16 +126,14 @@ class Archive:
             self.store.compact()
 
     def remove(self, *names: str, force: bool = False) -> None:
-        """Remove recordings, but not their source files. One that has corrections is refused without `force`."""
-        from earmark.archive.ingest.recordings import remove
+        """Remove recordings, with any files that were uploaded for them. Your own source files are never touched.
 
-        with self._erasing(), self.store.writing():
-            for number, name in {self.store.recordings.id_of(name): name for name in names}.items():
-                if not force and self.store.segments.any_checked(number):
-                    raise EarmarkError(
-                        f"'{name}' has corrections, which would be lost; export it first, then use --force"
-                    )
-                remove(self.store, number)
+        A recording that has corrections is refused without `force`.
+        """
+        from earmark.archive.ingest.recordings import remove_named
+
+        with self._erasing():
+            remove_named(self.store, names, force=force)
 
     def relink(self, places: StrPath | Iterable[StrPath]) -> dict[str, Path | None]:
         """Look in these folders or files for missing audio. Return the file found for each such recording, or None."""
@@ -176,6 +188,12 @@ class Archive:
         self._finish_predicting()
         return transcript(self.store, name)
 
+    def export(self, name: str, format: Format = "json", style: Style | None = None) -> bytes:
+        """Return the content of a recording's file in any output format. HTML embeds the audio."""
+        recording = self.store.recordings.named(name)
+        audio = recording.audio if recording.audible else None
+        return write_bytes(self.transcript(name), format, style or Style(), recording.name, audio)
+
     def segment(self, number: int) -> Entry:
         """Return a segment as it now stands. `number` is the `segment` of a hit or of a queue's item."""
         return self.store.segments.get(number)
@@ -213,13 +231,16 @@ class Archive:
         self._finish_predicting()
         return not_indexable(self.store, threshold, limit)
 
-    def correct(self, passage: Passage | Entry, text: str, *, seconds: float = 0.0) -> Correction:
+    def correct(
+        self, passage: Passage | Entry, text: str, *, seconds: float = 0.0, only_changes: bool = False
+    ) -> Correction:
         """Replace the words of a passage or of a whole segment with `text`, and return the correction once stored.
 
+        The whole passage then counts as checked or, with `only_changes`, just the words that changed.
         In a conversation, give a line of text for each turn, so that it is certain who says the new words.
         `seconds` is the time that the work took. Raises `ConflictError` if the passage has changed since it was read.
         """
-        return self.correct_all([(passage, text)], seconds=seconds)
+        return self.correct_all([(passage, text)], seconds=seconds, only_changes=only_changes)
 
     def confirm(self, passage: Passage | Entry, *, seconds: float = 0.0) -> Correction:
         """Record that a passage is right as it stands, and return that as a correction."""
@@ -235,11 +256,56 @@ class Archive:
         """Apply these offers or hits' edits, and return the single correction that they make."""
         return self.correct_all([(offer, offer.replacement) for offer in offers], seconds=seconds)
 
-    def correct_all(self, edits: Iterable[tuple[Passage | Entry, str]], *, seconds: float = 0.0) -> Correction:
+    def correct_all(
+        self, edits: Iterable[tuple[Passage | Entry, str]], *, seconds: float = 0.0, only_changes: bool = False
+    ) -> Correction:
         """Apply pairs of a passage and its new text, all or none, and return the single correction that they make."""
         from earmark.archive.review.corrections import correct
 
-        return correct(self.store, list(edits), seconds)
+        return correct(self.store, list(edits), seconds, only_changes=only_changes)
+
+    def replacements(
+        self,
+        text: str,
+        replacement: str,
+        *,
+        recording: str | None = None,
+        whole_words: bool = True,
+        match_case: bool = False,
+    ) -> list[Replacement]:
+        """Return every place where replacing `text` would change something. Give them to `replace` to do so."""
+        from earmark.archive.review.replacing import Wanted, replacements
+
+        return replacements(self.store, self._index, Wanted(text, replacement, whole_words, match_case), recording)
+
+    def replace(self, places: Iterable[Replacement]) -> Correction:
+        """Make these replacements, all or none, and return the single correction that they make."""
+        from earmark.archive.review.corrections import correct
+
+        edits = [(edit, edit.replacement) for place in places for edit in place.edits]
+        return correct(self.store, edits, only_changes=True, kind="replace")
+
+    def speakers(self, recording: str) -> list[str]:
+        """Return the names of a recording's speakers."""
+        return self.store.speakers.names(self.store.recordings.id_of(recording))
+
+    def rename_speaker(self, recording: str, speaker: str, name: str) -> Correction:
+        """Give one of a recording's speakers a name that no other has there."""
+        from earmark.archive.review.speakers import rename
+
+        return rename(self.store, recording, speaker, name)
+
+    def merge_speakers(self, recording: str, speaker: str, into: str) -> Correction:
+        """Give all that one of a recording's speakers says to another."""
+        from earmark.archive.review.speakers import merge
+
+        return merge(self.store, recording, speaker, into)
+
+    def reassign(self, recording: str, stretches: Stretch | Iterable[Stretch], speaker: str) -> Correction:
+        """Give the words of these stretches, such as a sentence or a turn, to another speaker or to a new one."""
+        from earmark.archive.review.speakers import reassign
+
+        return reassign(self.store, recording, [stretches] if isinstance(stretches, Stretch) else [*stretches], speaker)
 
     def undo(self, correction: Correction | int) -> Correction:
         """Take back a correction, given itself or its number, and return it marked as undone."""

@@ -14,6 +14,7 @@ from earmark.transcript import Seconds, Segment, Word
 
 Reason = Literal["doubtful-terms", "wordless-speech", "small-risks", "bad-recording"]
 Match = Literal["exact", "alternative", "sound"]
+CorrectionKind = Literal["edit", "replace", "rename", "merge", "reassign"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +83,21 @@ class Entry:
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+    @property
+    def checked_share(self) -> float:
+        """The share of its words that someone has corrected or confirmed."""
+        done = [any(start <= word.middle <= end for start, end in self.checked) for word in self.words]
+        return sum(done) / len(done) if done else float(bool(self.checked))
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """The words of a recording whose middle is from `start` to `end`. Where segments overlap, `segment` picks one."""
+
+    start: Seconds
+    end: Seconds
+    segment: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,6 +172,28 @@ class Offer(Edit):
     listen_from: Seconds
     listen_to: Seconds
     effort: Seconds
+    identical: bool = False
+    """Whether it has the very words that were corrected, and not only words that sound like the new ones."""
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement:
+    """A place that find and replace would change: the whole words that hold the match, and what they would become."""
+
+    key: str
+    recording: str
+    segment: int
+    start: Seconds
+    end: Seconds
+    before: str
+    text: str
+    replacement: str
+    after: str
+    """`before` and `after` are the words on either side."""
+    listen_from: Seconds
+    listen_to: Seconds
+    edits: tuple[Edit, ...]
+    """The change itself, in each segment that it touches."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,14 +209,29 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class Relabelling:
+    """Words that went from one speaker to another: all of that speaker's, or those of a stretch of one segment."""
+
+    recording: str
+    before: str | None
+    after: str
+    segment: int | None = None
+    start: Seconds | None = None
+    end: Seconds | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Correction:
-    """One action in the history: an edit, a confirmation, or offers accepted together."""
+    """One action in the history: an edit, a confirmation, offers accepted together, or a change of speakers."""
 
     number: int
     time: str
     """When it was made, in UTC and in ISO 8601 format."""
     changes: tuple[Change, ...]
     undone: bool
+    kind: CorrectionKind = "edit"
+    relabellings: tuple[Relabelling, ...] = ()
+    """A `rename`, a `merge` and a `reassign` have these in place of `changes`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,10 +11,11 @@ from typer import Argument, Option, Typer
 
 import earmark
 from earmark.archive.records import Added
-from earmark.cli import flags, listings
+from earmark.cli import corrections, flags, listings
 from earmark.cli.messages import complain, tell
-from earmark.cli.output import FORMAT_OF_ENDING, Destination, check_pages, emit
+from earmark.cli.output import Destination, check_pages, emit
 from earmark.errors import EarmarkError
+from earmark.formats.write import FORMAT_OF_ENDING
 from earmark.options import Confidence, Method, RecognizerSettings, Style
 from earmark.system.os_errors import require_existing
 from earmark.system.writing import write_whole
@@ -22,6 +23,7 @@ from earmark.text.languages import recognised_language
 from earmark.transcript import clock
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Search recordings, and learn what to correct first.")
+app.add_typer(corrections.app)
 
 _MAX_CLASHES_SHOWN = 50
 _THRESHOLD_HELP = "Instead, list the segments whose indexability (how well searches find them, from 0 to 1) is under T."
@@ -196,7 +198,7 @@ def remove(
     names: Annotated[list[str], Argument(metavar="NAME...", help="Recordings, as `archive list` names them.")],
     force: Annotated[bool, Option("--force", help="Remove them even if their corrections will be lost.")] = False,
 ) -> None:
-    """Take recordings out of the archive. Their files are not touched."""
+    """Take recordings out of the archive. Your own files are not touched, but uploaded copies are deleted."""
     with earmark.Archive(archive) as opened:
         opened.remove(*names, force=force)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, is_dataclass
 from typing import Any
 
-from earmark.archive.records import Entry, Hit, Item, Recording
+from earmark.archive.records import Correction, Entry, Hit, Item, Recording, Replacement
 from earmark.cli.output import is_terminal
 from earmark.transcript import clock
 
@@ -49,6 +49,24 @@ def items(found: Sequence[Item]) -> str:
         f"{': ' * bool(item.doubts)}{', '.join(item.doubts)}\n    {item.text or '[…]'}\n"
         for item in found
     )
+
+
+def replacements(found: Sequence[Replacement]) -> str:
+    return "".join(
+        f"{p.recording}  {clock(p.start)}  {p.before} {_bold(f'{p.text} → {p.replacement}', '[{}]')} {p.after}\n"
+        for p in found
+    )
+
+
+def corrections(found: Sequence[Correction]) -> str:
+    lines = []
+    for correction in found:
+        first, *others = correction.changes or correction.relabellings
+        place = first.recording + ("" if first.start is None else f" {clock(first.start)}")
+        what = f"confirmed: {first.after}" if first.before == first.after else f"{first.before or '…'} → {first.after}"
+        more = f", and {len(others):,} more" * bool(others) + " (undone)" * correction.undone
+        lines.append(f"{correction.number}  {correction.time}  {correction.kind}  {place}  {what}{more}\n")
+    return "".join(lines)
 
 
 def entry_fields(entry: Entry) -> dict[str, object]:

@@ -32,6 +32,12 @@ _CAUSES = {
     sqlite3.SQLITE_CORRUPT: "is damaged; restore it from a backup",
     sqlite3.SQLITE_NOTADB: "is not a database that earmark made",
 }
+_CODES = {
+    sqlite3.SQLITE_FULL: "disk-full",
+    sqlite3.SQLITE_IOERR_WRITE: "disk-full",
+    sqlite3.SQLITE_BUSY: "busy",
+    sqlite3.SQLITE_READONLY: "read-only",
+}
 _SETTINGS = (
     "foreign_keys = ON",
     "page_size = 16384",
@@ -229,4 +235,4 @@ def _sqlite_errors_reported(path: Path) -> Iterator[None]:
         code = getattr(error, "sqlite_errorcode", 0)
         if (cause := _CAUSES.get(code) or _CAUSES.get(code & 0xFF)) is None:
             raise
-        raise EarmarkError(f"{path}: {cause}") from error
+        raise EarmarkError(f"{path}: {cause}", _CODES.get(code, "refused")) from error

@@ -1,10 +1,16 @@
 """Turning the operating system's refusals into messages, all worded the same way."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from earmark.errors import EarmarkError
+
+_CODES: dict[int | None, str] = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "disk-full"),
+    errno.EROFS: "read-only",
+}
 
 
 def cause_of(error: OSError) -> str:
@@ -20,7 +26,8 @@ def os_errors_reported(subject: object, remedy: str = "") -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise EarmarkError(f"{subject}: {cause_of(error)}{'; ' * bool(remedy)}{remedy}") from error
+        message = f"{subject}: {cause_of(error)}{'; ' * bool(remedy)}{remedy}"
+        raise EarmarkError(message, _CODES.get(error.errno, "refused")) from error
 
 
 def require_existing(path: Path) -> None:

@@ -24,13 +24,19 @@ def renamed(text: str, new: str, language: str, *, elided: bool = True) -> tuple
     Without `elided`, an elision at the start is part of what was misheard, as in "l'Orient" for "Lorient".
     """
     prefix, old, suffix = split_name(text)
-    if not elided or language != "fr" or _ELISION.match(new):
+    if not elided or language != "fr" or _ELISION.match(new) or _opens_with_particle(new, prefix):
         prefix, _, _ = split_punctuation(text)
     if suffix[:1] in "'’" and suffix[1:2] in ("s", "S") and fold(new).endswith(("s", "x", "z")):
         suffix = suffix[2:]  # The recogniser took the name's own last sound for a possessive.
     if new.islower() and old[:1].isupper() and not _ELISION.match(new):
         new = new[0].upper() + new[1:]
     return (language == "fr" and with_elision(prefix, old, new)) or prefix, new, suffix
+
+
+def _opens_with_particle(name: str, prefix: str) -> bool:
+    """Whether the name starts with the whole form of the elided word, as "de Lormaison" does for "d'"."""
+    short, whole = _ELISION.fullmatch(prefix), _MAY_ELIDE.fullmatch(name.partition(" ")[0])
+    return bool(short and whole and short[2].lower() == (whole[2] or whole[3]).lower())
 
 
 def with_elision(before: str, old: str, new: str) -> str | None:

@@ -1,56 +1,59 @@
 """The review page's server, which offers the archive's methods as JSON and its recordings as WAV audio."""
 
-import json
-import os
 import re
-from contextlib import suppress
-from dataclasses import fields
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from threading import Timer
-from typing import Annotated, Any
+from typing import Annotated
+from urllib.parse import quote
 
-from fastapi import APIRouter, Body, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from earmark.api.archive import Archive
-from earmark.archive.records import Correction, Edit
 from earmark.archive.review import views
 from earmark.archive.storage.recordings import Order
 from earmark.audio.seekable import SeekableAudio, SeekableWav
 from earmark.errors import EarmarkError
-from earmark.transcript import Segment
+from earmark.formats.write import OUTPUT_FORMATS
+from earmark.options import Format, Marks, Style
+from earmark.web.review_answers import answer, refusal
+from earmark.web.review_changes import ChangeRoutes
 from earmark.web.server import Address, Site
 from earmark.web.tokens import lasting_token
 
 _RANGE = re.compile(r"bytes=(\d{1,12})-(\d{0,12})")
 _CHUNK_BYTES = 1 << 18  # eight seconds of sound
-_MAX_ITEMS = 300
-_REINDEX_DELAY_SECONDS = 0.5
+_MAX_ITEMS, _PLACES = 300, 100
+_VIEWS = "about overview search queue recording segments history offers replacements progress audio download"
 
 Number = Annotated[int, Query(ge=0, lt=1 << 40)]
-TimeSpent = Annotated[float, Body(ge=0, le=3600)]
 
 
-def review_site(address: Address, archive: Archive) -> Site:
+def review_site(address: Address, archive: Archive, *, new: bool = False) -> Site:
+    """`new` says that the archive was made for this page."""
     archive.warm_up()
-    handlers, routes = _ReviewRoutes(archive), APIRouter()
-    for name in "overview search queue recording segments history offers progress audio".split():
-        routes.get(f"/{name}")(getattr(handlers, name))
-    routes.post("/correct")(handlers.correct)
-    routes.post("/undo")(handlers.undo)
-    return Site(address, "review/review.html", routes, lasting_token(f"review {archive.store.path.resolve()}"))
+    routes, changes = APIRouter(), ChangeRoutes(archive)
+    views_of = _ViewRoutes(archive, new)
+    for name in _VIEWS.split():
+        routes.get(f"/{name}")(getattr(views_of, name))
+    changes.add_to(routes)
+    token = lasting_token(f"review {archive.store.path.resolve()}")
+    site = Site(address, "review/review.html", routes, token, dict.fromkeys(("/api/correct", "/api/replace"), 8 << 20))
+    site.app.add_exception_handler(EarmarkError, partial(refusal, archive.store.path))
+    return site
 
 
-class _ReviewRoutes:
-    def __init__(self, archive: Archive) -> None:
-        self._archive, self._store = archive, archive.store
+class _ViewRoutes:
+    def __init__(self, archive: Archive, new: bool) -> None:
+        self._archive, self._store, self._new = archive, archive.store, new
         self._sound = lru_cache(maxsize=8)(_open_sound)
-        self._indexing = Timer(_REINDEX_DELAY_SECONDS, self._reindex)
+
+    def about(self) -> Response:
+        return answer(name=self._store.path.name, new=self._new, read_only=self._store.read_only, **views.options())
 
     def overview(self, containing: str = "", order: Order = "weakest", page: Number = 0) -> Response:
         found = views.overview(self._store, containing, order, page)
-        return _json(name=self._store.path.name, overview=found, size=views.PAGE)
+        return answer(name=self._store.path.name, overview=found, size=views.PAGE)
 
     def search(
         self,
@@ -63,61 +66,70 @@ class _ReviewRoutes:
         hits = self._archive.search(query, limit, recording=recording, speaker=speaker, exact=exact)
         found = sorted({hit.recording for hit in hits})
         choices = views.search_choices(self._store, found, recording, speaker)
-        return _json(hits=hits, audible=views.audible(self._store, found), choices=choices)
+        return answer(hits=hits, audible=views.audible(self._store, found), choices=choices)
 
     def queue(self, skipped: Annotated[list[str], Query(max_length=_MAX_ITEMS)] = []) -> Response:  # noqa: B006
         """Return the next five items that this user has not skipped, and the first one's segment and neighbours."""
         items = self._archive.queue(float("inf"), len(skipped) + 5)
         if not (items := [item for item in items if f"{item.segment}:{round(1000 * item.start)}" not in skipped][:5]):
-            return _json(items=[])
+            return answer(items=[])
         entry = self._archive.segment(items[0].segment)
         audio = bool(views.audible(self._store, [entry.recording]))
         around = self._store.segments.preceding(entry.segment), self._store.segments.following(entry.segment)
-        return _json(items=items, entry=entry, around=around, audio=audio)
+        return answer(items=items, entry=entry, around=around, audio=audio)
 
     def recording(self, name: str) -> Response:
-        lines = self._store.segments.lines(self._store.recordings.id_of(name))
-        return _json(recording=self._store.recordings.named(name), lines=lines)
+        return answer(**views.recording(self._store, name))
 
     def segments(self, number: Annotated[list[int], Query(max_length=_MAX_ITEMS)]) -> Response:
-        return _json(entries=list(map(self._archive.segment, number)))
+        return answer(entries=list(map(self._archive.segment, number)))
 
     def history(self, segment: Annotated[int | None, Query(ge=0, lt=1 << 40)] = None) -> Response:
         original = None if segment is None else " ".join(w.text for w in self._store.segments.original_words(segment))
-        return _json(corrections=self._archive.history(100, segment), original=original)
+        return answer(corrections=self._archive.history(100, segment), original=original)
 
     def offers(self, correction: Number) -> Response:
         offers = self._archive.offers(self._archive.correction(correction))
-        return _json(offers=offers, audible=views.audible(self._store, {offer.recording for offer in offers}))
+        return answer(offers=offers, audible=views.audible(self._store, {offer.recording for offer in offers}))
 
     def progress(self) -> Response:
-        return _json(progress=self._archive.progress())
+        return answer(progress=self._archive.progress())
 
-    def correct(self, edits: Annotated[list[Edit], Body()], seconds: TimeSpent) -> Response:
-        return self._changed(self._archive.accept(edits, seconds=seconds))
+    def replacements(
+        self,
+        find: str,
+        replacement: str = "",
+        recording: str | None = None,
+        whole_words: bool = True,
+        match_case: bool = False,
+        page: Number = 0,
+    ) -> Response:
+        found = self._archive.replacements(
+            find, replacement, recording=recording, whole_words=whole_words, match_case=match_case
+        )
+        shown, names = found[page * _PLACES : (page + 1) * _PLACES], {place.recording for place in found}
+        audible = views.audible(self._store, {place.recording for place in shown})
+        return answer(count=len(found), recordings=len(names), size=_PLACES, places=shown, audible=audible)
 
-    def undo(self, correction: Annotated[int, Body(embed=True)]) -> Response:
-        return self._changed(self._archive.undo(correction))
-
-    def _changed(self, correction: Correction) -> Response:
-        self._indexing.cancel()
-        self._indexing = Timer(_REINDEX_DELAY_SECONDS, self._reindex)
-        self._indexing.daemon = True
-        self._indexing.start()
-        entries = [self._archive.segment(number) for number in {change.segment for change in correction.changes}]
-        return _json(correction=correction, entries=entries, progress=self._archive.progress())
-
-    def _reindex(self) -> None:
-        """Update the index while the user listens, so that the next search need not wait."""
-        with suppress(EarmarkError):  # that search will report any failure
-            self._archive.refresh()
+    def download(self, name: str, format: Format, marks: Marks | None = None) -> Response:
+        content, kind = self._archive.export(name, format, Style(marks)), OUTPUT_FORMATS[format]
+        file_name = self._store.recordings.named(name).name + kind.ending
+        plain = re.sub(r"[^\w .()-]", "_", file_name, flags=re.ASCII)  # for clients that ignore RFC 6266's filename*
+        disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(file_name, safe='')}"
+        return Response(content, headers={"Content-Disposition": disposition}, media_type=kind.media_type)
 
     def audio(self, name: str, request: Request) -> Response:
         recording = self._store.recordings.named(name)
-        if recording.audio is None or not recording.audible:
-            raise HTTPException(404)
+        if recording.audio is None:
+            raise EarmarkError(f"{name}: has no audio", "no-audio", recording=name)
+        if not recording.audible:
+            problem = f"{name}: its audio has moved or gone; `earmark archive relink` finds it"
+            raise EarmarkError(problem, "audio-missing", recording=name)
         stamp = recording.audio.stat().st_mtime_ns
-        sound = self._sound(recording.audio, stamp, recording.tracks, recording.language, recording.seconds)
+        try:
+            sound = self._sound(recording.audio, stamp, recording.tracks, recording.language, recording.seconds)
+        except EarmarkError as error:
+            raise EarmarkError(f"{name}: its audio cannot be read", "not-audio", recording=name) from error
         if (asked := _RANGE.fullmatch(request.headers.get("range", ""))) is None:
             parts = (sound.read(at, min(at + _CHUNK_BYTES, sound.size)) for at in range(0, sound.size, _CHUNK_BYTES))
             headers = {"Content-Length": str(sound.size), "Accept-Ranges": "bytes"}
@@ -132,16 +144,3 @@ class _ReviewRoutes:
 def _open_sound(path: Path, _mtime: int, tracks: tuple[int, ...], language: str | None, seconds: float) -> SeekableWav:
     """Open a recording's audio. The modification time only serves as part of the cache's key."""
     return SeekableWav(SeekableAudio(path, tracks, language), seconds)
-
-
-def _json(**content: object) -> Response:
-    return Response(json.dumps(content, default=_jsonable), media_type="application/json")
-
-
-def _jsonable(value: Any) -> object:
-    """Convert a record for JSON. A path becomes whether its file exists, so that a page never learns the path."""
-    if isinstance(value, Path):
-        return os.path.isfile(value)  # noqa: PTH113
-    if isinstance(value, Segment):  # This is an entry's utterance, whose words the entry already has.
-        return {"speaker": value.speaker, "doubtful": value.speaker_doubtful, "size": len(value.words)}
-    return {field.name: getattr(value, field.name) for field in fields(value)}

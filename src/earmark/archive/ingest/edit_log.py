@@ -15,7 +15,7 @@ from earmark.transcript import Word
 
 def read_log(store: Store, recording: int) -> tuple[list[Document], list[LoggedEdit]]:
     """Return the segments as their file gave them, and every edit since, the oldest first."""
-    segments = {number: row.unpacked() for number, row in store.segments.originals(recording).items()}
+    segments = store.segments.documents(recording)
     places = {number: place for place, number in enumerate(segments)}
     latest: dict[int, Sequence[Word]] = dict(store.segments.corrected_words(recording))
     edits = []

@@ -9,6 +9,7 @@ from earmark.archive.documents import search_language
 from earmark.archive.storage.recordings import Description
 from earmark.archive.storage.segments import SegmentRow
 from earmark.archive.storage.utterances import Document
+from earmark.formats.subtitles.stored import subtitles_to_json
 from earmark.text.words import printable
 from earmark.transcript import Transcript
 
@@ -22,6 +23,8 @@ class Packed:
     part: str
     description: Description
     rows: list[SegmentRow]
+    cues: str | None = None
+    """Its hand-made subtitles, as JSON."""
 
     @classmethod
     def of(cls, transcript: Transcript, part: str = "") -> "Packed":
@@ -29,7 +32,8 @@ class Packed:
         documents = (s if isinstance(s, Document) else Document.of([s]) for s in transcript.segments)
         rows = [SegmentRow.of(d, search_language(d.language, transcript.language)) for d in documents]
         description = Description(None, transcript.language, transcript.gaps, transcript.origin, transcript.tracks)
-        return cls(printable(part), description, rows)
+        cues = subtitles_to_json(transcript.subtitles) if transcript.subtitles else None
+        return cls(printable(part), description, rows, cues)
 
     def with_audio(self, audio: Path) -> "Packed":
         return replace(self, description=self.description._replace(audio=audio))

@@ -1,22 +1,28 @@
 """Putting recordings into the archive and taking them out, while keeping the counts of their terms right."""
 
 import logging
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
+from pathlib import Path
 
 from earmark.archive.documents import document_frequencies, indexed_text, search_language
 from earmark.archive.ingest.edit_log import read_log, write_log
 from earmark.archive.ingest.identity import identify
 from earmark.archive.ingest.packed import Packed, safe_name
 from earmark.archive.ingest.rebase import rebase
+from earmark.archive.ingest.relabelling import carried_over
 from earmark.archive.records import Added, Clash
+from earmark.archive.review.speakers import apply_relabellings
 from earmark.archive.storage.files import FileRow, SourceFile
 from earmark.archive.storage.packing import unpack_texts, unpack_utterances
 from earmark.archive.storage.recordings import Description
 from earmark.archive.storage.segments import SegmentRow
 from earmark.archive.storage.store import Store
+from earmark.errors import ConflictError
 from earmark.system.files import stem_of
+from earmark.system.os_errors import os_errors_reported
 from earmark.text.terms import written_text
 
 _log = logging.getLogger(__name__)
@@ -34,6 +40,9 @@ def store_recordings(store: Store, source: SourceFile, recordings: Sequence[Pack
             number = old.id if old else store.recordings.create(name)
             store.files.set_source(number, source, packed.part)
             changed |= _update_description(store, number, packed.description)
+            if store.recordings.cues(number) != packed.cues:
+                store.recordings.set_cues(number, packed.cues)
+                changed = True
             found = _replace_text(store, number, packed, is_new=old is None)
             names.append(name)
             clashes += [Clash(name, *clash) for clash in found or ()]
@@ -60,13 +69,19 @@ def _replace_text(store: Store, number: int, packed: Packed, *, is_new: bool) ->
     speakers = {utterance.speaker for row in rows for utterance in unpack_utterances(row.utterances)}
     had = Counter(written_text([word.text for segment in old for word in segment.words]).split())
     erases = bool(had) and not had <= Counter(token for row in rows for token in row.written.split())
-    erases |= not speakers.issuperset(store.speakers.names(number))
+    erases |= not speakers.issuperset(u.speaker for segment in old for u in segment.utterances if u.speaker)
+    relabellings = store.relabellings.of_recording(number)
+    labelled = store.segments.documents(number) if relabellings else {}
     _delete_text(store, number)
     store.speakers.replace(number, filter(None, speakers))
     order = sorted(range(len(rows)), key=lambda place: (rows[place].start, place < len(packed.rows)))
     inserted = store.segments.insert(number, [rows[place] for place in order])
     if rebased:
         write_log(store, dict(zip(order, inserted, strict=True)), rebased.edits)
+    if relabellings:
+        store.relabellings.add(number, carried_over(relabellings, labelled, store.segments.documents(number)))
+        apply_relabellings(store, number)
+    if edits or relabellings:
         store.corrections.delete_empty()
     store.terms.add(document_frequencies(row.terms for row in rows))
     store.changes.log(number, erases=erases)
@@ -91,6 +106,28 @@ def remove_or_detach(store: Store, old: FileRow) -> None:
         remove(store, old.id)
 
 
+def remove_named(store: Store, names: Sequence[str], *, force: bool) -> None:
+    """Remove recordings, all or none, and then the uploaded files that no other recording uses."""
+    with store.writing():
+        recordings = {store.recordings.id_of(name): store.recordings.named(name) for name in names}
+        for number, recording in recordings.items():
+            if not force and store.segments.any_checked(number):
+                problem = f"'{recording.name}' has corrections, which would be lost; export it first, then use --force"
+                count = store.corrections.count_in(number)
+                raise ConflictError(problem, "has-corrections", recording=recording.name, corrections=count)
+            remove(store, number)
+    files = {path for recording in recordings.values() for path in (recording.source, recording.audio) if path}
+    for folder in {path.parent for path in files if store.folder.holds(path)}:
+        delete_unless_used(store, folder)
+
+
+def delete_unless_used(store: Store, folder: Path) -> None:
+    """Delete a folder of uploaded files, unless a recording uses any of them."""
+    with os_errors_reported(folder):
+        if folder.is_dir() and not any(map(store.files.is_used, folder.iterdir())):
+            shutil.rmtree(folder)
+
+
 def remove(store: Store, recording: int) -> None:
     """Delete a recording. Its file is marked as outdated, so that adding it again brings the recording back."""
     store.files.mark_outdated(recording)
@@ -108,3 +145,4 @@ def _delete_text(store: Store, recording: int) -> None:
         terms[number] = indexed_text(unpack_texts(originals[number].original), originals[number].language).terms
     store.terms.subtract(document_frequencies(terms.values()))
     store.segments.delete(recording)
+    store.relabellings.delete(recording)

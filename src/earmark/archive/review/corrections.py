@@ -1,39 +1,78 @@
 """Correcting, confirming and undoing. Each action is one transaction, and the original words are never touched."""
 
 import math
-from collections.abc import Sequence
-from datetime import UTC, datetime
+import re
+from collections.abc import Callable, Sequence
 from itertools import accumulate, groupby, pairwise
 
 from earmark.archive.documents import words_within
 from earmark.archive.prediction import feedback
-from earmark.archive.records import Correction, Entry, Passage, Progress
-from earmark.archive.review.retime import with_passage, with_turns
+from earmark.archive.records import Correction, CorrectionKind, Entry, Passage, Progress
+from earmark.archive.review.retime import Step, changed_steps, with_passage, with_turns
+from earmark.archive.review.speakers import apply_relabellings, blocking
 from earmark.archive.storage.corrections import EditRow
 from earmark.archive.storage.store import Store
 from earmark.errors import ConflictError, EarmarkError
-from earmark.formats.imported import tokens_of
 from earmark.formats.segmenting import LONGEST_SEGMENT
+from earmark.text.terms import written_text
 from earmark.text.words import printable
+from earmark.transcript import Word
 
-LONGEST_TEXT, MOST_EDITS = 5000, 200
+LONGEST_TEXT, MOST_EDITS = 5000, 20_000
 
 _LONGEST_WORD = 200
 _FEWEST_WORDS_TO_MATCH_ANYWHERE = 3
+_BEFORE_FRENCH_MARK = re.compile(r"(?<=«) | (?=[?!:;»]+[^\w\s]*(?:\s|$))|(?<=\d) (?=%)")
 
 
-def correct(store: Store, edits: Sequence[tuple[Passage | Entry, str]], seconds: float = 0.0) -> Correction:
-    """Put each text in its passage's place, all or none. `seconds` is the time that the correction took to make."""
+def correct(
+    store: Store,
+    edits: Sequence[tuple[Passage | Entry, str]],
+    seconds: float = 0.0,
+    *,
+    only_changes: bool = False,
+    kind: CorrectionKind = "edit",
+) -> Correction:
+    """Put each text in its passage's place, all or none. `seconds` is the time that the correction took to make.
+
+    Each passage then counts as checked or, with `only_changes`, just the words of it that changed.
+    """
     if not 0 < len(edits) <= MOST_EDITS:
-        raise EarmarkError(f"a correction changes from 1 to {MOST_EDITS} passages, not {len(edits)}")
+        problem = f"a correction changes from 1 to {MOST_EDITS:,} passages, not {len(edits):,}"
+        raise EarmarkError(problem, "too-many-places" if edits else "nothing-found", limit=MOST_EDITS)
     with store.writing():
-        edits = [(_relocated(store, passage), text) for passage, text in edits]
-        for passage, _ in edits:
-            _check(store, passage)
-        number = store.corrections.create(datetime.now(UTC).isoformat(timespec="seconds"), seconds)
-        for passage, text in edits:
-            _edit(store, number, store.segments.get(passage.segment), passage, text)
+        passages, number = _current(store, [passage for passage, _ in edits]), store.corrections.create(kind, seconds)
+        for passage, (_, text) in zip(passages, edits, strict=True):
+            _edit(store, number, passage, text, only_changes)
+        if not store.corrections.segments_of(number):
+            raise EarmarkError("the text is the same as before, so there is nothing to save", "no-change")
         return _revised(store, number)
+
+
+def once(store: Store, request: str | None, act: Callable[[], Correction]) -> Correction:
+    """Make a correction, unless one was already made under this request's name. In that case, return that one."""
+    with store.writing():
+        if request and (earlier := store.corrections.requested(request)):
+            return earlier
+        made = act()
+        if request:
+            store.corrections.set_request(made.number, request)
+        return made
+
+
+def _current(store: Store, passages: Sequence[Passage | Entry]) -> list[Passage | Entry]:
+    """Return the passages where they now are. A refusal's `edits` are the indices of all those in conflict."""
+    found, conflicts = [], dict[int, ConflictError]()
+    for place, passage in enumerate(passages):
+        try:
+            found.append(_relocated(store, passage))
+            _check(store, found[-1])
+        except ConflictError as error:
+            conflicts[place] = error
+    for first in conflicts.values():
+        first.facts["edits"] = list(conflicts)
+        raise first
+    return found
 
 
 def _relocated(store: Store, passage: Passage | Entry) -> Passage | Entry:
@@ -50,7 +89,8 @@ def _relocated(store: Store, passage: Passage | Entry) -> Passage | Entry:
     if len(found) != 1 or len(texts) < _FEWEST_WORDS_TO_MATCH_ANYWHERE:
         found = [other for other in found if passage.start <= other.start and other.end <= passage.end]
     if len(found) != 1:
-        raise ConflictError(f"{passage.recording}: was added again, and this passage has changed; read it again")
+        problem = f"{passage.recording}: was added again, and this passage has changed; read it again"
+        raise ConflictError(problem, "recording-changed", **_place(passage))
     return found[0]
 
 
@@ -62,26 +102,47 @@ def _check(store: Store, passage: Passage | Entry) -> None:
         raise EarmarkError(f"{passage.start:g} to {passage.end:g} s is not a part of segment {entry.segment}")
     if entry.version != passage.version:
         touched = store.corrections.edited_since(entry.segment, passage.version, passage.start, passage.end)
-        words = entry.words[words_within(entry.words, passage.start, passage.end)]
-        if touched or passage.version > entry.version or " ".join(word.text for word in words) != passage.text:
-            raise ConflictError(f"{entry.recording}: someone has changed this passage since it was read; read it again")
+        text = " ".join(word.text for word in entry.words[words_within(entry.words, passage.start, passage.end)])
+        if touched or passage.version > entry.version or text != passage.text:
+            problem = f"{entry.recording}: this passage has been changed since it was read; read it again"
+            now = {"text": text, "version": entry.version, "correction": touched}
+            raise ConflictError(problem, "passage-changed", **_place(passage), **now)
 
 
-def _edit(store: Store, number: int, entry: Entry, passage: Passage | Entry, text: str) -> None:
+def _place(passage: Passage | Entry) -> dict[str, object]:
+    return {"recording": passage.recording, "segment": passage.segment, "start": passage.start, "end": passage.end}
+
+
+def _edit(store: Store, number: int, passage: Passage | Entry, text: str, only_changes: bool) -> None:
+    entry = store.segments.get(passage.segment)
+    part, start, end = words_within(entry.words, passage.start, passage.end), passage.start, passage.end
     if len(text) > LONGEST_TEXT:
-        raise EarmarkError(f"the text is over the limit of {LONGEST_TEXT:,} characters for a passage")
-    lines = [[token.text for token in tokens_of(printable(line))] for line in text.split("\n")]
-    texts = [word for line in lines for word in line]
-    if any(len(word) > _LONGEST_WORD for word in texts):
-        raise EarmarkError(f"a word is over the limit of {_LONGEST_WORD} characters")
-    part = words_within(entry.words, passage.start, passage.end)
-    if len(turns := _turns(entry, part)) == len(lines):
-        words = with_turns(entry.words, turns, lines, passage.start, passage.end)
+        problem = f"the text is over the limit of {LONGEST_TEXT:,} characters for a passage"
+        raise EarmarkError(problem, "text-too-long", limit=LONGEST_TEXT)
+    if len(turns := _turns(entry, part)) == len(lines := text.split("\n")):
+        typed = [_typed(line, entry.words[turn], entry.language) for turn, line in zip(turns, lines, strict=True)]
+        words = with_turns(entry.words, turns, typed, start, end)
     else:
-        words = with_passage(entry.words, part, texts, passage.start, passage.end)
-    gain = feedback.gain(store, entry, passage.start, passage.end)
-    before, after = " ".join(word.text for word in entry.words[part]), " ".join(texts)
-    store.corrections.add_edit(EditRow(number, entry.segment, passage.start, passage.end, before, after, gain), words)
+        words = with_passage(entry.words, part, _typed(text, entry.words[part], entry.language), start, end)
+    whole = Step(start, end, entry.words[part], words[part.start : len(words) - len(entry.words) + part.stop], words)
+    for step in changed_steps(entry.words, words) if only_changes else [whole]:
+        before, after = ([word.text for word in own] for own in (step.old, step.new))
+        repairs = written_text(before) != written_text(after)  # A search ignores case and punctuation.
+        gain = feedback.gain(store, entry, step.start, step.end) if repairs else 0.0
+        row = EditRow(number, entry.segment, step.start, step.end, " ".join(before), " ".join(after), gain)
+        store.corrections.add_edit(row, step.words)
+
+
+def _typed(text: str, old: Sequence[Word], language: str) -> list[str]:
+    """Cut a typed text into words. A no-break space is part of its word, as French puts one before a question mark."""
+    if printable(text).split() == [part for word in old for part in word.text.split()]:
+        return [word.text for word in old]
+    spaced = _BEFORE_FRENCH_MARK.sub("\u00a0", printable(text)) if language == "fr" else printable(text)
+    texts = [word for part in spaced.split(" ") if (word := part.strip())]
+    if any(len(word) > _LONGEST_WORD for word in texts):
+        problem = f"a word is over the limit of {_LONGEST_WORD} characters"
+        raise EarmarkError(problem, "text-too-long", limit=_LONGEST_WORD)
+    return texts
 
 
 def _turns(entry: Entry, part: slice) -> list[slice]:
@@ -103,14 +164,33 @@ def _revised(store: Store, number: int) -> Correction:
 
 
 def undo(store: Store, number: int) -> Correction:
-    """Take back a correction. Later ones to the same segments must be taken back first."""
+    """Take back a correction. Later ones that build on it must be taken back first."""
     with store.writing():
-        if store.corrections.get(number).undone:
-            raise ConflictError(f"correction {number} has already been undone")
-        if later := store.corrections.latest_on_top_of(number):
-            raise ConflictError(f"correction {later} has changed the same segment since; undo that one first")
+        if (correction := store.corrections.get(number)).undone:
+            raise ConflictError(f"correction {number} has already been undone", "already-undone", correction=number)
+        speakers = correction.relabellings
+        if later := blocking(store, correction) if speakers else store.corrections.latest_on_top_of(number):
+            raise _blocked(correction, store.corrections.get(later))
         store.corrections.undo(number)
+        if speakers:
+            apply_relabellings(store, store.recordings.id_of(speakers[0].recording))
         return _revised(store, number)
+
+
+def _blocked(correction: Correction, later: Correction) -> ConflictError:
+    segments = {change.segment for change in correction.changes}
+    cause = next((change for change in later.changes if change.segment in segments), None) or later.relabellings[0]
+    return ConflictError(
+        f"correction {later.number} has changed the same {'segment' if segments else 'speaker'} since; "
+        "undo that one first",
+        "undo-blocked",
+        correction=correction.number,
+        later=later.number,
+        recording=cause.recording,
+        time=cause.start,
+        before=cause.before,
+        after=cause.after,
+    )
 
 
 def progress(store: Store) -> Progress:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from earmark.archive.documents import with_checked
 from earmark.archive.records import Entry
 from earmark.archive.storage.store import Store
+from earmark.formats.subtitles.stored import subtitles_from_json
 from earmark.transcript import Segment, Transcript
 
 
@@ -14,6 +15,7 @@ def transcript(store: Store, name: str) -> Transcript:
     with store.reading():
         number = store.recordings.id_of(name)
         about, entries = store.recordings.description(number), store.segments.of_recording(number)
+        cues = store.recordings.cues(number)
     segments = sorted((s for entry in entries for s in _segments(entry, about.language)), key=lambda s: s.start)
     starts, middles = [s.start for s in segments], sorted(word.middle for s in segments for word in s.words)
     # What was checked in an entry without words goes with the segment before, unless it would vouch for other words.
@@ -23,7 +25,8 @@ def transcript(store: Store, name: str) -> Transcript:
             segments[place] = replace(segments[place], checked=(*segments[place].checked, (start, end)))
     checked = [stretch for entry in entries for stretch in entry.checked]
     unheard = (gap for gap in about.gaps if not any(a <= (gap.start + gap.end) / 2 <= b for a, b in checked))
-    return Transcript(about.language, tuple(segments), tuple(unheard), about.origin, about.tracks)
+    subtitles = None if cues is None else subtitles_from_json(cues)
+    return Transcript(about.language, tuple(segments), tuple(unheard), about.origin, about.tracks, subtitles=subtitles)
 
 
 def _segments(entry: Entry, main_language: str | None) -> list[Segment]:

@@ -12,6 +12,7 @@ from earmark.archive.search.sounds import MOST_RUN_WORDS
 from earmark.archive.storage.store import Store
 from earmark.text.affixes import split_name
 from earmark.text.terms import analyse, terms_of
+from earmark.text.words import ends_sentence
 
 _RARE_IDF = 9.5  # A term with a higher IDF in the background corpus is taken for a name or a term of art.
 _PUNCTUATION = ",.?!…"
@@ -39,12 +40,13 @@ class Fix:
 def fixes_in(store: Store, changes: Iterable[Change]) -> Iterator[Fix]:
     settings = PredictionSettings.of(store)
     for change in changes:
-        language, old, new = store.segments.get(change.segment).language, change.before.split(), change.after.split()
+        entry, old, new = store.segments.get(change.segment), change.before.split(), change.after.split()
+        language, earlier = entry.language, [word.text for word in entry.words if word.middle < change.start]
         for gone, come, _ in differences(old, new):
             fix = Fix(_bare(old[gone]), _bare(new[come]), language, change.recording, settings.background(language))
             typed, size_fits = new[come], 0 < len(fix.old) <= MOST_RUN_WORDS + 1 and len(fix.new) <= MOST_RUN_WORDS
             unbroken = not any(word[-1] in _PUNCTUATION for word in typed[:-1]) and not "".join(typed).endswith("-")
-            opens_sentence = not come.start or new[come.start - 1][-1] in _PUNCTUATION.replace(",", "")
+            opens_sentence = ends_sentence([".", *earlier, *new[: come.start]][-1])
             if unbroken and size_fits and _is_name(fix, opens_sentence):
                 yield fix
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, pairwise
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
@@ -19,6 +20,29 @@ def differences(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[slice,
     for a, b, size in Indel.opcodes(list(map(word_key, old)), list(map(word_key, new))).as_matching_blocks():
         yield slice(done[0], a), slice(done[1], b), size
         done = a + size, b + size
+
+
+class Step(NamedTuple):
+    """From `start` to `end`, the `new` words replace the `old` ones, and the whole segment then has these `words`."""
+
+    start: Seconds
+    end: Seconds
+    old: Sequence[Word]
+    new: Sequence[Word]
+    words: Sequence[Word]
+
+
+def changed_steps(old: Sequence[Word], new: Sequence[Word]) -> Iterator[Step]:
+    """Yield a step for each run of words whose text or time differs. The other words keep their doubts."""
+    keys = ([(word.text, word.start, word.end) for word in words] for words in (old, new))
+    done, first, low = list[Word](), 0, 0
+    for last, high, size in Indel.opcodes(*keys).as_matching_blocks():
+        if changed := [*old[first:last], *new[low:high]]:
+            done += new[low:high]
+            start, end = min(word.start for word in changed), max(word.end for word in changed)
+            yield Step(start, end, old[first:last], new[low:high], [*done, *old[last:]])
+        done += old[last : last + size]
+        first, low = last + size, high + size
 
 
 def with_passage(words: Sequence[Word], part: slice, texts: Sequence[str], start: Seconds, end: Seconds) -> list[Word]:

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from earmark.archive.storage.recordings import Order, Overview
 from earmark.archive.storage.store import Store
+from earmark.formats.write import OUTPUT_FORMATS
+from earmark.options import MOST_SPEAKERS
+from earmark.text.languages import LANGUAGES
 
 PAGE = 40
 
@@ -12,6 +15,24 @@ _MOST_CHOICES = 500
 
 def overview(store: Store, containing: str, order: Order, page: int) -> Overview:
     return store.recordings.overview(containing, order, PAGE, page)
+
+
+def options() -> dict[str, object]:
+    """Return what a user may choose from, to add a recording or to download one."""
+    formats = [{"name": row.name, "ending": row.ending} for row in OUTPUT_FORMATS.values()]
+    return {"languages": LANGUAGES, "most_speakers": MOST_SPEAKERS, "formats": formats}
+
+
+def recording(store: Store, name: str) -> dict[str, object]:
+    with store.reading():
+        number, found = store.recordings.id_of(name), store.recordings.named(name)
+        return {
+            "recording": found,
+            "lines": store.segments.lines(number),
+            "speakers": store.speakers.names(number),
+            "corrections": store.corrections.count_in(number),
+            "uploaded": any(path and store.folder.holds(path) for path in (found.source, found.audio)),
+        }
 
 
 def audible(store: Store, names: Iterable[str]) -> list[str]:

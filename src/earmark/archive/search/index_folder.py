@@ -1,16 +1,16 @@
 """The folder that holds the search index: as private as its archive, and trusted only while its files are intact."""
 
 import json
-import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 
 from earmark.archive.storage.changes import LogPosition
+from earmark.archive.storage.own_folder import share_like
 from earmark.system.checksums import Checksums, checksums, verified
 from earmark.system.os_errors import os_errors_reported
 from earmark.system.writing import write_whole
@@ -35,11 +35,11 @@ class IndexFolder:
         """Keep other programs from changing the index, and afterwards give its files the archive's permissions."""
         with os_errors_reported(self.path):
             self.path.mkdir(0o700, exist_ok=True)
-            self._share_like_archive(self.path)
+            share_like(self._archive, self.path)
             with FileLock(self.path / "earmark.lock"):
                 yield
                 for path in self.path.rglob("*"):
-                    self._share_like_archive(path)
+                    share_like(self._archive, path)
 
     def stamp(self) -> LogPosition | None:
         """Return the last change that the index holds, or None if the index is missing or cannot be trusted."""
@@ -71,17 +71,3 @@ class IndexFolder:
         shutil.rmtree(self.files, ignore_errors=True)
         self.files.mkdir(exist_ok=True)
         self._known = {}
-
-    def _share_like_archive(self, path: Path) -> None:
-        """Give the path the archive's owner, group and permissions, as far as this user may."""
-        archive, own = self._archive.stat(), path.stat()
-        mode = archive.st_mode & 0o666 | 0o600
-        if (own.st_uid, own.st_gid) != (archive.st_uid, archive.st_gid):
-            try:
-                os.chown(path, archive.st_uid if os.geteuid() == 0 else -1, archive.st_gid)
-            except OSError:
-                mode &= ~0o070  # Its group is not the one that the archive is shared with.
-        mode |= (mode & 0o444) >> 2 if path.is_dir() else 0
-        if own.st_mode & 0o777 != mode:
-            with suppress(OSError):
-                path.chmod(mode)

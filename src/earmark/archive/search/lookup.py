@@ -1,5 +1,6 @@
 """Lookups in the search index: a query's best segments, and the segments that hold some words or sound like them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -46,9 +47,21 @@ def ranked(index: Index, queries: Sequence[Query], limit: int, scope: Scope) -> 
 
 
 def containing(
-    index: Index, field: Literal["tokens", "written"], tokens: Sequence[str], scope: Scope, limit: int
+    index: Index, field: Literal["tokens", "written"], tokens: Sequence[str], scope: Scope, limit: int | None
 ) -> list[int]:
     return _best(index, _in_a_row(field, tokens), scope, limit)
+
+
+def all_written(index: Index, tokens: Sequence[str], scope: Scope, *, whole: bool = True) -> list[int]:
+    """Return every segment where these written tokens may start. Unless `whole`, they may be parts of words."""
+    if not tokens:
+        search = Search.all_query()
+    elif whole:
+        search = _in_a_row("written", tokens)
+    else:
+        patterns = (".*" + re.sub("[.+$]", r"[\g<0>]", token) + ".*" for token in tokens[:PHRASE_REACH])
+        search = Search.boolean_query([(Occur.Must, Search.regex_query(SCHEMA, "written", p)) for p in patterns])
+    return _best(index, search, scope, None)
 
 
 def with_alternatives(index: Index, terms: Sequence[str], scope: Scope, limit: int) -> list[int]:
@@ -90,7 +103,7 @@ def sounding(index: Index, weighted: Mapping[str, float], scope: Scope, limit: i
     return _best(index, Search.disjunction_max_query(clauses), scope, limit) if clauses else []
 
 
-def _best(index: Index, search: Search, scope: Scope, limit: int) -> list[int]:
+def _best(index: Index, search: Search, scope: Scope, limit: int | None) -> list[int]:
     search = _within(search, scope)
     found = index.consult(lambda searcher: _found(searcher, search, limit), with_corrections=scope.with_corrections)
     return [segment for segment, _ in found]
@@ -155,8 +168,8 @@ def _any(clauses: Sequence[Search]) -> Search:
     return Search.boolean_query([(Occur.Should, clause) for clause in clauses])
 
 
-def _found(searcher: Searcher, search: Search, limit: int) -> list[tuple[int, float]]:
-    hits = searcher.search(search, limit, count=False).hits
+def _found(searcher: Searcher, search: Search, limit: int | None) -> list[tuple[int, float]]:
+    hits = searcher.search(search, limit or max(searcher.num_docs, 1), count=False).hits
     segments = searcher.fast_field_values("segment", [address for _, address in hits])
     found: list[tuple[int, float]] = []
     for segment, (score, _) in zip(segments, hits, strict=True):

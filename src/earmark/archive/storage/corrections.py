@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Sequence
-from itertools import groupby
-from operator import itemgetter
+from datetime import UTC, datetime
 from typing import NamedTuple
 
-from earmark.archive.records import Change, Correction, Progress
+from earmark.archive.records import Change, Correction, CorrectionKind, Progress, Relabelling
 from earmark.archive.storage.packing import pack, pack_words, unpack_words
-from earmark.archive.storage.segments import SegmentRow, index_columns
+from earmark.archive.storage.segments import Segments
 from earmark.errors import EarmarkError
 from earmark.system.database import Table
 from earmark.transcript import Seconds, Word
+
+_PARTS = "edits", "relabellings"
 
 
 class EditRow(NamedTuple):
@@ -28,26 +29,49 @@ class EditRow(NamedTuple):
 
 
 class Corrections(Table):
-    def history(self, limit: int, *, before: int = 1 << 62, segment: int | None = None) -> list[Correction]:
+    def history(self, limit: int, *, segment: int | None = None) -> list[Correction]:
         """The latest correction comes first."""
-        own = "?3 IS NULL" if segment is None else "segment = ?3"
-        chosen = f"SELECT DISTINCT correction FROM edits WHERE correction < ?1 AND {own} ORDER BY 1 DESC LIMIT ?2"
-        rows = self._db.rows(
-            f"""SELECT c.id, c.time, c.undone, e.segment, r.name, e.start, e.end, e.before, e.after
-            FROM corrections c JOIN edits e ON e.correction = c.id JOIN segments s ON s.id = e.segment
-            JOIN recordings r ON r.id = s.recording WHERE c.id IN ({chosen}) ORDER BY c.id DESC, e.rowid""",
-            *(before, limit, segment),
-        )
-        return [
-            Correction(number, time, tuple(Change(*change) for _, _, _, *change in edits), bool(undone))
-            for (number, time, undone), edits in groupby(rows, itemgetter(0, 1, 2))
-        ]
+        if segment is None:
+            return self._where("true", limit)
+        own = " UNION ".join(f"SELECT correction FROM {table} WHERE segment = ?1" for table in _PARTS)
+        return self._where(f"id IN ({own})", limit, segment)
 
     def get(self, number: int) -> Correction:
-        found = self.history(1, before=number + 1) if 0 < number < 1 << 62 else []
-        if not found or found[0].number != number:
-            raise EarmarkError(f"there is no correction {number}")
+        if not (0 < number < 1 << 62 and (found := self._where("id = ?", 1, number))):
+            raise EarmarkError(f"there is no correction {number}", "no-correction", correction=number)
         return found[0]
+
+    def requested(self, request: str) -> Correction | None:
+        return next(iter(self._where("request = ?", 1, request)), None)
+
+    def set_request(self, number: int, request: str) -> None:
+        self._db.change("UPDATE corrections SET request = ? WHERE id = ?", request, number)
+
+    def _where(self, condition: str, limit: int, *values: object) -> list[Correction]:
+        query = f"SELECT id, time, undone, kind FROM corrections WHERE {condition} ORDER BY id DESC LIMIT ?"
+        with self._db.reading():
+            return [
+                Correction(number, time, self._changes(number), bool(undone), kind, self._relabellings(number))
+                for number, time, undone, kind in self._db.rows(query, *values, limit)
+            ]
+
+    def _changes(self, number: int) -> tuple[Change, ...]:
+        query = """SELECT e.segment, r.name, e.start, e.end, e.before, e.after FROM edits e
+            JOIN segments s ON s.id = e.segment JOIN recordings r ON r.id = s.recording
+            WHERE e.correction = ? ORDER BY e.rowid"""
+        return tuple(Change(*row) for row in self._db.rows(query, number))
+
+    def _relabellings(self, number: int) -> tuple[Relabelling, ...]:
+        query = """SELECT r.name, before, after, segment, iif(segment, start, NULL), iif(segment, end, NULL)
+            FROM relabellings l JOIN recordings r ON r.id = l.recording WHERE correction = ? ORDER BY l.rowid"""
+        return tuple(Relabelling(*row) for row in self._db.rows(query, number))
+
+    def count_in(self, recording: int) -> int:
+        """Count the corrections that stand and have changed the recording."""
+        query = """SELECT count(*) FROM corrections WHERE NOT undone AND id IN (
+            SELECT correction FROM edits JOIN segments s ON s.id = segment WHERE s.recording = ?1
+            UNION SELECT correction FROM relabellings WHERE recording = ?1)"""
+        return int(self._db.value(query, recording))
 
     def edits_of(self, recording: int) -> list[EditRow]:
         """The latest edit comes first."""
@@ -68,9 +92,12 @@ class Corrections(Table):
             WHERE NOT c.undone AND before != after ORDER BY c.id DESC, e.rowid"""
         )
 
-    def edited_since(self, segment: int, version: int, start: Seconds, end: Seconds) -> bool:
-        query = "SELECT 1 FROM edits WHERE segment = ? AND version > ? AND start < ? AND end > ?"
-        return bool(self._db.value(query, segment, version, end, start))
+    def edited_since(self, segment: int, version: int, start: Seconds, end: Seconds) -> int | None:
+        """Return the latest standing correction that has touched this stretch since that version of the segment."""
+        query = """SELECT max(c.id) FROM edits JOIN corrections c ON c.id = correction
+            WHERE segment = ? AND version > ? AND start < ? AND end > ? AND NOT undone"""
+        latest: int | None = self._db.value(query, segment, version, end, start)
+        return latest
 
     def latest_on_top_of(self, number: int) -> int | None:
         """Return the latest correction after this one that changed any of the same segments and is not undone."""
@@ -90,8 +117,9 @@ class Corrections(Table):
         ((count, seconds, gain),) = self._db.rows(query)
         return Progress(count, seconds, min(gain / predicted_damage, 1.0) if predicted_damage else 0.0)
 
-    def create(self, time: str, seconds: Seconds) -> int:
-        return int(self._db.change("INSERT INTO corrections (time, seconds) VALUES (?, ?) RETURNING id", time, seconds))
+    def create(self, kind: CorrectionKind, seconds: Seconds = 0.0) -> int:
+        statement = "INSERT INTO corrections (time, seconds, kind) VALUES (?, ?, ?) RETURNING id"
+        return int(self._db.change(statement, datetime.now(UTC).isoformat(timespec="seconds"), seconds, kind))
 
     def add_edit(self, edit: EditRow, words: Sequence[Word]) -> None:
         """Record an edit and, unless it is undone, give its segment these words and mark its passage as checked."""
@@ -111,16 +139,11 @@ class Corrections(Table):
         self._db.change("UPDATE corrections SET undone = 1 WHERE id = ?", number)
 
     def delete_empty(self) -> None:
-        self._db.change("DELETE FROM corrections WHERE id NOT IN (SELECT correction FROM edits)")
+        used = " UNION ".join(f"SELECT correction FROM {table}" for table in _PARTS)
+        self._db.change(f"DELETE FROM corrections WHERE id NOT IN ({used})")
 
     def _rewrite(self, segment: int, words: str | None, checked: str) -> None:
         """Give a segment its next version. Without `words`, it goes back to the original ones."""
-        query = "SELECT start, end, utterances, language, original, checked FROM segments WHERE id = ?"
-        row = SegmentRow(*self._db.rows(query, segment)[0])
-        document = row.unpacked()
-        indexed = index_columns(document, unpack_words(words) if words else document.words, row.language)
-        self._db.change(
-            """UPDATE segments SET version = version + 1, words = ?, checked = ?, tokens = ?, terms = ?, written = ?,
-            sizes = ? WHERE id = ?""",
-            *(words, checked, *indexed, segment),
-        )
+        statement = "UPDATE segments SET version = version + 1, words = ?, checked = ? WHERE id = ?"
+        self._db.change(statement, words, checked, segment)
+        Segments(self._db).index_again(segment, words)

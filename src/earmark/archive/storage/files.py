@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from earmark.archive.storage.packing import as_path
-from earmark.system.database import Table
+from earmark.archive.storage.own_folder import OwnFolder
+from earmark.system.database import Database, Table
 
 
 class SourceFile(NamedTuple):
@@ -47,11 +47,15 @@ _DETACHED, _ATTACHED = "size < 0", "size >= 0"
 class Files(Table):
     """Lookups leave out detached recordings unless they say otherwise."""
 
+    def __init__(self, database: Database, folder: OwnFolder) -> None:
+        super().__init__(database)
+        self._packed, self._path = folder.packed, folder.unpacked
+
     def _where(self, condition: str, *values: object) -> list[FileRow]:
         columns = ", ".join(FileRow._fields).replace("detached", _DETACHED)
         rows = self._db.rows(f"SELECT {columns} FROM recordings WHERE {condition} ORDER BY id", *values)
         return [
-            FileRow(number, name, as_path(source), audio and as_path(audio), json.loads(tracks), *rest)
+            FileRow(number, name, self._path(source), audio and self._path(audio), json.loads(tracks), *rest)
             for number, name, source, audio, tracks, *rest in rows
         ]
 
@@ -59,7 +63,7 @@ class Files(Table):
         return self._where(_DETACHED if detached else _ATTACHED)
 
     def read_from(self, path: Path, *, detached_too: bool = False) -> list[FileRow]:
-        return self._where("source = ?" + f" AND {_ATTACHED}" * (not detached_too), os.fsencode(path))
+        return self._where("source = ?" + f" AND {_ATTACHED}" * (not detached_too), self._packed(path))
 
     def of_size(self, size: int) -> list[FileRow]:
         return self._where("size = ?", size)
@@ -69,7 +73,11 @@ class Files(Table):
         return self._where(f"{_ATTACHED} AND source = audio")
 
     def with_audio(self, audio: Path | None) -> list[FileRow]:
-        return self._where(f"{_ATTACHED} AND audio IS ?", audio and os.fsencode(audio))
+        return self._where(f"{_ATTACHED} AND audio IS ?", audio and self._packed(audio))
+
+    def is_used(self, path: Path) -> bool:
+        """Whether the file is the source or the audio of any recording, detached or not."""
+        return bool(self._db.value("SELECT 1 FROM recordings WHERE source = ?1 OR audio = ?1", self._packed(path)))
 
     def namesakes(self, name: str) -> list[FileRow]:
         """Return the recording of that name and those that were numbered because it was taken, detached or not."""
@@ -79,14 +87,14 @@ class Files(Table):
         self._db.change(
             """UPDATE recordings SET source = ?, size = ?, modified = ?, digest = ?, speakers_given = ?, part = ?,
             outdated = 0 WHERE id = ?""",
-            *(os.fsencode(file.path), file.size, file.modified, file.digest, file.speakers_given, part, recording),
+            *(self._packed(file.path), file.size, file.modified, file.digest, file.speakers_given, part, recording),
         )
 
     def set_modified(self, recordings: Iterable[FileRow], modified: int) -> None:
         self._db.change_many("UPDATE recordings SET modified = ? WHERE id = ?", [(modified, r.id) for r in recordings])
 
     def set_audio(self, recordings: Iterable[FileRow], audio: Path | None) -> None:
-        rows = [(audio and os.fsencode(audio), recording.id) for recording in recordings]
+        rows = [(audio and self._packed(audio), recording.id) for recording in recordings]
         self._db.change_many("UPDATE recordings SET audio = ? WHERE id = ?", rows)
 
     def move_source(self, recording: int, path: Path, status: os.stat_result) -> None:
@@ -94,14 +102,14 @@ class Files(Table):
         self._db.change(
             f"""UPDATE recordings SET source = ?1, size = ?2, modified = ?3, audio = iif(audio = source, ?1, audio),
             outdated = outdated OR ({_DETACHED} AND part != '') WHERE id = ?4""",
-            *(os.fsencode(path), status.st_size, status.st_mtime_ns, recording),
+            *(self._packed(path), status.st_size, status.st_mtime_ns, recording),
         )
 
     def move_audio(self, places: Mapping[str, Path]) -> None:
         """Give the recordings of these names their audio's new place."""
         self._db.change_many(
             "UPDATE recordings SET source = iif(source = audio, ?1, source), audio = ?1 WHERE name = ?2",
-            [(os.fsencode(path), name) for name, path in places.items()],
+            [(self._packed(path), name) for name, path in places.items()],
         )
 
     def detach(self, recording: int) -> None:

@@ -92,4 +92,30 @@ def _to_version_4(database: sqlite3.Connection) -> None:
     database.execute("UPDATE recordings SET forecast_among = NULL")
 
 
-MIGRATIONS: Sequence[Migration] = (_to_version_2, _to_version_3, _to_version_4)
+def _to_version_5(database: sqlite3.Connection) -> None:
+    """Corrections may change speakers, and subtitles keep their cues, so the next `add` reads those files again.
+
+    A confirmation no longer counts as repairing damage.
+    """
+    for statement in (
+        "ALTER TABLE segments ADD COLUMN relabelled TEXT",
+        "ALTER TABLE corrections ADD COLUMN kind TEXT NOT NULL DEFAULT 'edit'",
+        "ALTER TABLE corrections ADD COLUMN request TEXT",
+        "CREATE UNIQUE INDEX corrections_by_request ON corrections (request)",
+        """CREATE TABLE relabellings (
+          correction INTEGER NOT NULL REFERENCES corrections,
+          recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+          before TEXT, after TEXT NOT NULL, segment INTEGER, start REAL NOT NULL, end REAL NOT NULL
+        )""",
+        "CREATE INDEX relabellings_by_correction ON relabellings (correction)",
+        "CREATE INDEX relabellings_by_recording ON relabellings (recording)",
+        """CREATE TABLE subtitles (
+          recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, cues TEXT NOT NULL
+        )""",
+        "UPDATE recordings SET outdated = 1 WHERE origin IN ('srt', 'vtt')",
+        "UPDATE edits SET gain = 0 WHERE before = after",
+    ):
+        database.execute(statement)
+
+
+MIGRATIONS: Sequence[Migration] = (_to_version_2, _to_version_3, _to_version_4, _to_version_5)

@@ -1,9 +1,7 @@
-"""How words, utterances, stretches of time and paths are encoded in the archive's columns."""
+"""How words, utterances and stretches of time are encoded in the archive's columns."""
 
 import json
-import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from earmark.archive.storage.utterances import Utterance
 from earmark.transcript import Alternative, Seconds, Word
@@ -41,8 +39,3 @@ def unpack_utterances(packed: str | None) -> tuple[Utterance, ...]:
 
 def unpack_stretches(packed: str) -> tuple[tuple[Seconds, Seconds], ...]:
     return tuple(map(tuple, json.loads(packed)))
-
-
-def as_path(stored: bytes) -> Path:
-    """Paths are kept as bytes, since a file's name need not be text."""
-    return Path(os.fsdecode(stored))

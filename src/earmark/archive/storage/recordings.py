@@ -1,16 +1,16 @@
 """The archive's recordings: their names, their descriptions and their totals."""
 
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from earmark.archive.records import Recording
-from earmark.archive.storage.packing import as_path, pack
+from earmark.archive.storage.own_folder import OwnFolder
+from earmark.archive.storage.packing import pack
 from earmark.errors import EarmarkError
-from earmark.system.database import Table
+from earmark.system.database import Database, Table
 from earmark.text.words import fold
 from earmark.transcript import Gap, Seconds
 
@@ -57,13 +57,18 @@ class Overview:
 
 
 class Recordings(Table):
+    def __init__(self, database: Database, folder: OwnFolder) -> None:
+        super().__init__(database)
+        self._packed, self._path = folder.packed, folder.unpacked
+
     def id_of(self, name: str) -> int:
         """Find a recording by name. Case and accents may differ, as long as only one recording then matches."""
         typed = name.encode(errors="replace").decode()
         found = self._db.rows("SELECT id FROM recordings WHERE name = ?", typed)
         if len(found := found or self._db.rows("SELECT id FROM recordings WHERE fold(name) = ?", fold(typed))) != 1:
             known = f"its recordings are {listed(names)}" if (names := self.names()) else "it is empty"
-            raise EarmarkError(f"{self._db.path}: has no recording named '{name}'; {known}")
+            problem = f"{self._db.path}: has no recording named '{name}'; {known}"
+            raise EarmarkError(problem, "no-recording", recording=name)
         return int(found[0][0])
 
     def names(self, limit: int = -1) -> list[str]:
@@ -73,7 +78,7 @@ class Recordings(Table):
         columns = "name, source, audio, profile, tracks, language, seconds, segments, indexability, corrected"
         rows = self._db.rows(f"SELECT {columns} FROM recordings {clauses}", *values)
         return [
-            Recording(name, as_path(source), audio and as_path(audio), *rest, *map(_as_tuple, (profile, tracks)))
+            Recording(name, self._path(source), audio and self._path(audio), *rest, *map(_as_tuple, (profile, tracks)))
             for name, source, audio, profile, tracks, *rest in rows
         ]
 
@@ -120,7 +125,7 @@ class Recordings(Table):
         query = "SELECT audio, language, coalesce(gaps, '[]'), origin, tracks FROM recordings WHERE id = ?"
         for audio, language, packed_gaps, origin, tracks in self._db.rows(query, recording):
             gaps = tuple(Gap(*gap) for gap in json.loads(packed_gaps))
-            return Description(audio and as_path(audio), language, gaps, origin, _as_tuple(tracks))
+            return Description(audio and self._path(audio), language, gaps, origin, _as_tuple(tracks))
         return Description()
 
     def create(self, name: str) -> int:
@@ -128,12 +133,22 @@ class Recordings(Table):
 
     def set_description(self, recording: int, new: Description) -> None:
         """New gaps or a new origin make the recording due to be predicted again."""
-        audio, gaps = new.audio and os.fsencode(new.audio), pack([[gap.start, gap.end] for gap in new.gaps])
+        audio, gaps = new.audio and self._packed(new.audio), pack([[gap.start, gap.end] for gap in new.gaps])
         self._db.change(
             """UPDATE recordings SET audio = ?1, language = ?2, gaps = ?3, origin = ?4, tracks = ?5,
             forecast_among = iif(gaps IS ?3 AND origin IS ?4, forecast_among, NULL) WHERE id = ?6""",
             *(audio, new.language, gaps, new.origin, pack(new.tracks), recording),
         )
+
+    def cues(self, recording: int) -> str | None:
+        """Return the recording's hand-made subtitles, as JSON."""
+        cues: str | None = self._db.value("SELECT cues FROM subtitles WHERE recording = ?", recording)
+        return cues
+
+    def set_cues(self, recording: int, cues: str | None) -> None:
+        self._db.change("DELETE FROM subtitles WHERE recording = ?", recording)
+        if cues is not None:
+            self._db.change("INSERT INTO subtitles VALUES (?, ?)", recording, cues)
 
     def set_size(self, recording: int, seconds: Seconds, segments: int, terms: int) -> None:
         """Record the size of a new text, and forget what was predicted of the old one."""

@@ -7,7 +7,7 @@ _LAYOUT = """
 CREATE TABLE recordings (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   name TEXT NOT NULL UNIQUE COLLATE NOCASE,
-  source BLOB, part TEXT,  -- the file, and which of its recordings
+  source BLOB, part TEXT,  -- the file, and which of its recordings; an uploaded file's path is relative
   size INTEGER, modified INTEGER, digest TEXT,  -- of that file; a size of -1 means that the recording is detached
   audio BLOB, language TEXT, gaps TEXT,
   seconds REAL, segments INTEGER NOT NULL DEFAULT 0, terms INTEGER NOT NULL DEFAULT 0,
@@ -33,13 +33,17 @@ CREATE TABLE segments (
   words TEXT,  -- NULL until it is corrected
   original TEXT NOT NULL,
   written TEXT NOT NULL DEFAULT '',  -- for the index too: the tokens as they are written
-  sizes TEXT  -- if it has several speakers, how many of the tokens, terms and written tokens each utterance has
+  sizes TEXT,  -- if it has several speakers, how many of the tokens, terms and written tokens each utterance has
+  relabelled TEXT  -- the utterances as they now stand, if a correction has changed their speakers
 );
 CREATE INDEX segments_by_recording ON segments (recording, start, language);
 
 CREATE TABLE corrections (
-  id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, seconds REAL NOT NULL, undone INTEGER NOT NULL DEFAULT 0
+  id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, seconds REAL NOT NULL, undone INTEGER NOT NULL DEFAULT 0,
+  kind TEXT NOT NULL DEFAULT 'edit',
+  request TEXT  -- a name that its sender gave it, so that sending it again does not make it twice
 );
+CREATE UNIQUE INDEX corrections_by_request ON corrections (request);
 CREATE TABLE edits (
   correction INTEGER NOT NULL REFERENCES corrections, segment INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE,
   version INTEGER NOT NULL,  -- the version of the segment that this edit made
@@ -48,6 +52,17 @@ CREATE TABLE edits (
 );
 CREATE INDEX edits_by_correction ON edits (correction);
 CREATE INDEX edits_by_segment ON edits (segment);
+CREATE TABLE relabellings (  -- changes of speaker: of a stretch of a segment or, without one, of all a speaker's words
+  correction INTEGER NOT NULL REFERENCES corrections,
+  recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+  before TEXT, after TEXT NOT NULL, segment INTEGER, start REAL NOT NULL, end REAL NOT NULL
+);
+CREATE INDEX relabellings_by_correction ON relabellings (correction);
+CREATE INDEX relabellings_by_recording ON relabellings (recording);
+
+CREATE TABLE subtitles (  -- the cues of a recording that came from a subtitle file, as they were written
+  recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, cues TEXT NOT NULL
+);
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 

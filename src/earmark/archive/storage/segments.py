@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 from earmark.archive.records import Entry
 from earmark.archive.storage.packing import pack, pack_words, unpack_stretches, unpack_utterances, unpack_words
-from earmark.archive.storage.utterances import Document
+from earmark.archive.storage.utterances import Document, Utterance
 from earmark.errors import EarmarkError
 from earmark.system.database import Table
 from earmark.transcript import Seconds, Word
 
-_ENTRIES = """SELECT r.name, s.id, s.version, s.words, f.indexability,
-    s.start, s.end, s.utterances, s.language, s.original, s.checked
+_UTTERANCES = "coalesce(s.relabelled, s.utterances)"
+_ROW = f"s.start, s.end, {_UTTERANCES}, s.language, s.original, s.checked"
+_ENTRIES = f"""SELECT r.name, s.id, s.version, s.words, f.indexability, {_ROW}
     FROM segments s JOIN recordings r ON r.id = s.recording LEFT JOIN forecasts f ON f.segment = s.id"""
 _CURRENT_TEXT = """(SELECT coalesce(group_concat(json_extract(value, '$[0]'), ' '), '')
     FROM json_each(coalesce(words, original)))"""
@@ -104,10 +105,25 @@ class Segments(Table):
 
     def get(self, segment: int) -> Entry:
         if (entry := self.find(segment)) is None:
-            raise EarmarkError(
-                f"{self._db.path}: has no segment {segment}; its recording may have been removed or added again"
-            )
+            problem = f"{self._db.path}: has no segment {segment}; its recording may have been removed or added again"
+            raise EarmarkError(problem, "no-segment", segment=segment)
         return entry
+
+    def document(self, segment: int) -> Document:
+        """Return a segment's original words, with the speakers that they now have."""
+        return SegmentRow(*self._db.rows(f"SELECT {_ROW} FROM segments s WHERE id = ?", segment)[0]).unpacked()
+
+    def overlapping(self, recording: int, start: Seconds, end: Seconds) -> list[int]:
+        """Return the segments that may have words from `start` to `end`. Typed words may lie outside a segment."""
+        query = """SELECT id FROM segments WHERE recording = ? AND (start <= ? AND end >= ? OR words IS NOT NULL)
+            ORDER BY start, id"""
+        return [number for (number,) in self._db.rows(query, recording, end, start)]
+
+    def in_order(self, segments: Sequence[int]) -> list[int]:
+        """Sort segments by their recording's name, and then by time."""
+        query = """SELECT s.id FROM segments s JOIN recordings r ON r.id = s.recording
+            WHERE s.id IN (SELECT value FROM json_each(?)) ORDER BY r.name, s.start, s.id"""
+        return [number for (number,) in self._db.rows(query, pack(segments))]
 
     def following(self, segment: int) -> Entry | None:
         return self._beside(segment, ">", "ASC")
@@ -137,8 +153,9 @@ class Segments(Table):
         return [code for (code,) in self._db.rows("SELECT code FROM languages")]
 
     def any_checked(self, recording: int) -> bool:
-        """Whether someone has corrected or confirmed any part of the recording."""
-        return bool(self._db.value("SELECT 1 FROM segments WHERE recording = ? AND checked != '[]' LIMIT 1", recording))
+        """Whether someone has corrected or confirmed any part of the recording, or changed its speakers."""
+        query = "SELECT 1 FROM segments WHERE recording = ? AND (checked != '[]' OR relabelled IS NOT NULL) LIMIT 1"
+        return bool(self._db.value(query, recording))
 
     def which_checked(self, recording: int) -> dict[int, bool]:
         return dict(self._db.rows("SELECT id, checked != '[]' FROM segments WHERE recording = ?", recording))
@@ -153,12 +170,32 @@ class Segments(Table):
         )
         return {number: SegmentRow(*columns) for number, *columns in rows}
 
+    def documents(self, recording: int) -> dict[int, Document]:
+        """Return the `originals`, unpacked."""
+        return {number: row.unpacked() for number, row in self.originals(recording).items()}
+
     def original_words(self, segment: int) -> tuple[Word, ...]:
         return unpack_words(self._db.value("SELECT original FROM segments WHERE id = ?", segment) or "[]")
 
     def corrected_words(self, recording: int) -> dict[int, tuple[Word, ...]]:
         query = "SELECT id, words FROM segments WHERE recording = ? AND words IS NOT NULL"
         return {number: unpack_words(words) for number, words in self._db.rows(query, recording)}
+
+    def relabelled(self, recording: int) -> dict[int, tuple[Utterance, ...]]:
+        query = "SELECT id, relabelled FROM segments WHERE recording = ? AND relabelled IS NOT NULL"
+        return {number: unpack_utterances(packed) for number, packed in self._db.rows(query, recording)}
+
+    def set_relabelled(self, segment: int, utterances: Sequence[Utterance] | None) -> None:
+        """Without `utterances`, the segment goes back to its file's speakers."""
+        statement = "UPDATE segments SET relabelled = ? WHERE id = ? RETURNING words"
+        self.index_again(segment, self._db.change(statement, utterances and pack(utterances), segment))
+
+    def index_again(self, segment: int, corrected: str | None) -> None:
+        """Renew what the search index is built from, given the segment's packed words if they are corrected."""
+        document = self.document(segment)
+        words = unpack_words(corrected) if corrected else document.words
+        statement = "UPDATE segments SET tokens = ?, terms = ?, written = ?, sizes = ? WHERE id = ?"
+        self._db.change(statement, *index_columns(document, words, str(document.language)), segment)
 
     def terms(self, recordings: Sequence[int]) -> dict[int, str]:
         """Return each segment's current terms, with spaces between them."""
@@ -167,7 +204,7 @@ class Segments(Table):
 
     def to_index(self, recording: int) -> list[IndexRow]:
         """Return what the search index needs of each of the recording's segments, the last segment first."""
-        query = """SELECT s.id, s.tokens, s.terms, s.written, coalesce(f.sounds, ''), s.utterances, s.sizes
+        query = f"""SELECT s.id, s.tokens, s.terms, s.written, coalesce(f.sounds, ''), {_UTTERANCES}, s.sizes
             FROM segments s LEFT JOIN forecasts f ON f.segment = s.id
             WHERE s.recording = ? ORDER BY s.start DESC, s.id DESC"""
         return list(map(IndexRow._make, self._db.rows(query, recording)))

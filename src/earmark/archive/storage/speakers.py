@@ -20,14 +20,17 @@ class Speakers(Table):
         rows = self._db.rows(f"SELECT DISTINCT name FROM speakers WHERE {own} ORDER BY name", recording)
         return [name for (name,) in rows]
 
-    def named(self, typed: str, recording: int | None = None) -> str:
-        """Return a speaker's name as it is stored."""
+    def find(self, typed: str, recording: int | None = None) -> str | None:
+        """Return a speaker's name as it is stored, or None if there is no such speaker."""
         names, key = self.names(recording), speaker_key(typed)
-        if found := next((name for name in names if speaker_key(name) == key), None):
+        return typed if typed in names else next((name for name in names if speaker_key(name) == key), None)
+
+    def named(self, typed: str, recording: int | None = None) -> str:
+        if found := self.find(typed, recording):
             return found
-        place = "has" if recording is None else "this recording has"
+        names, place = self.names(recording), "has" if recording is None else "this recording has"
         known = f"its speakers are {listed(names)}" if names else "it names no speakers"
-        raise EarmarkError(f"{self._db.path}: {place} no speaker named '{typed}'; {known}")
+        raise EarmarkError(f"{self._db.path}: {place} no speaker named '{typed}'; {known}", "no-speaker", speaker=typed)
 
     def replace(self, recording: int, names: Iterable[str]) -> None:
         self._db.change("DELETE FROM speakers WHERE recording = ?", recording)

@@ -7,7 +7,9 @@ from earmark.archive.storage.changes import ChangeLog
 from earmark.archive.storage.corrections import Corrections
 from earmark.archive.storage.files import Files
 from earmark.archive.storage.forecasts import Forecasts
+from earmark.archive.storage.own_folder import OwnFolder
 from earmark.archive.storage.recordings import Recordings
+from earmark.archive.storage.relabellings import Relabellings
 from earmark.archive.storage.schema import SCHEMA
 from earmark.archive.storage.segments import Segments
 from earmark.archive.storage.settings import StoredSettings
@@ -26,6 +28,8 @@ class Store(Database):
             raise EarmarkError(f"{path}: is a folder, and an archive is one file; name the archive first")
         super().__init__(path, SCHEMA, durable=durable)
         self._database.create_function("fold", 1, fold, deterministic=True)
-        self.recordings, self.files, self.segments = Recordings(self), Files(self), Segments(self)
+        self.folder = OwnFolder(path)
+        self.recordings, self.files = Recordings(self, self.folder), Files(self, self.folder)
+        self.segments, self.relabellings = Segments(self), Relabellings(self)
         self.corrections, self.forecasts, self.terms = Corrections(self), Forecasts(self), TermCounts(self)
         self.changes, self.settings, self.speakers = ChangeLog(self), StoredSettings(self), Speakers(self)

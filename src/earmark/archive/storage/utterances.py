@@ -44,12 +44,16 @@ class Document(Segment):
             utterances=utterances if parts[1:] or parts[0].speaker else (),
         )
 
+    @property
+    def sentences(self) -> tuple[Utterance, ...]:
+        """Its utterances, of which there is always at least one."""
+        return self.utterances or (Utterance(self.start, self.end, len(self.words), None, None),)
+
     def split(self, words: tuple[Word, ...]) -> tuple[Segment, ...]:
         """Share out a version of the document's words, and return a segment for each utterance that gets any."""
-        utterances = self.utterances or [Utterance(self.start, self.end, len(words), None, None)]
         return tuple(
             Segment(own[0].start, max(w.end for w in own), own, u.speaker, speaker_confidence=u.speaker_confidence)
-            for u, (first, last) in zip(utterances, pairwise(self.bounds(words)), strict=True)
+            for u, (first, last) in zip(self.sentences, pairwise(self.bounds(words)), strict=True)
             if (own := words[first:last])
         )
 

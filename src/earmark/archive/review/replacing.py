@@ -1,0 +1,139 @@
+"""Find and replace. It matches the text as written, unlike a search, and a match may run on into the next segments."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+from earmark.archive.records import Edit, Entry, Replacement
+from earmark.archive.review.corrections import MOST_EDITS
+from earmark.archive.review.offers import CONTEXT_WORDS, listening_span
+from earmark.archive.search import lookup
+from earmark.archive.search.index import Index
+from earmark.archive.storage.store import Store
+from earmark.errors import EarmarkError
+from earmark.text.affixes import with_elision
+from earmark.text.terms import written_text
+from earmark.text.words import capitalised, ends_sentence, printable
+
+_LONGEST_TEXT = 200
+_OPENS_WORD, _CLOSES_WORD = r"(?<!\w)(?<!\d[.,](?=\d))", r"(?!\w)(?!(?<=\d)[.,]\d)"  # "5" is no word of "1.5"
+_WORD_BEFORE = re.compile(r"\S+ ?$")
+
+
+class Wanted(NamedTuple):
+    text: str
+    replacement: str
+    whole_words: bool
+    match_case: bool
+
+    def pattern(self) -> re.Pattern[str]:
+        """Any space matches any other, and so does an apostrophe."""
+        body = r"\s".join(re.sub("['’]", "['’]", re.escape(part)) for part in self.text.split())
+        opens = _OPENS_WORD * (self.whole_words and self.text[0].isalnum())
+        closes = _CLOSES_WORD * (self.whole_words and self.text[-1].isalnum())
+        return re.compile(opens + body + closes, 0 if self.match_case else re.IGNORECASE)
+
+
+def replacements(store: Store, index: Index, wanted: Wanted, recording: str | None) -> list[Replacement]:
+    """Return the places that would change, in order. Several matches in one word are one place."""
+    wanted = wanted._replace(text=printable(wanted.text), replacement=printable(wanted.replacement))
+    if not wanted.text:
+        raise EarmarkError("the text to find is empty", "nothing-found")
+    if max(len(wanted.text), len(wanted.replacement)) > _LONGEST_TEXT:
+        problem = f"the text to find and its replacement may each have {_LONGEST_TEXT} characters"
+        raise EarmarkError(problem, "text-too-long", limit=_LONGEST_TEXT)
+    scope = lookup.Scope(() if recording is None else (store.recordings.id_of(recording),))
+    candidates = lookup.all_written(index, written_text([wanted.text]).split(), scope, whole=wanted.whole_words)
+    found, pattern = list[Replacement](), wanted.pattern()
+    taken: dict[int, int] = {}
+    for segment in store.segments.in_order(candidates):
+        with store.reading():
+            found += _places(store, segment, wanted, pattern, taken)
+        if len(found) > MOST_EDITS:
+            problem = f"over {MOST_EDITS:,} places match, which is the limit; replace in one recording at a time"
+            raise EarmarkError(problem, "too-many-places", limit=MOST_EDITS)
+    return found
+
+
+def _places(
+    store: Store, segment: int, wanted: Wanted, pattern: re.Pattern[str], taken: dict[int, int]
+) -> Iterator[Replacement]:
+    """Yield the places that start in a segment. `taken` counts each segment's first words that a place has used."""
+    if (entry := store.segments.find(segment)) is None:
+        return
+    owners, last = [entry] * len(entry.words), entry
+    words, reach = list(entry.words), len(entry.words) + wanted.text.count(" ")
+    while len(words) < reach and (following := store.segments.following(last.segment)):
+        words, owners, last = [*words, *following.words], [*owners, *[following] * len(following.words)], following
+    texts = [word.text for word in words]
+    text, offsets = " ".join(texts), list(accumulate((len(text) + 1 for text in texts), initial=0))
+    spans = _spans(text, offsets[min(taken.get(segment, 0), len(words))], wanted, pattern, entry.language)
+    for first, stop, new in _in_whole_words(text, offsets, spans):
+        if first < len(entry.words) and new != (old := " ".join(texts[first:stop])):
+            edits, typed = [], new.split(" ") if new else []
+            for _, group in groupby(range(first, stop), lambda place: owners[place].segment):
+                low, high = (places := list(group))[0], places[-1] + 1
+                own = typed[low - first : None if high == stop else high - first]
+                edits.append(_edit(owners[low], words[low].start, words[high - 1].end, texts[low:high], own))
+                taken[owners[low].segment] = high - low
+            start, end = words[first].start, words[stop - 1].end
+            before, after = " ".join(texts[:first][-CONTEXT_WORDS:]), " ".join(texts[stop:][:CONTEXT_WORDS])
+            yield Replacement(
+                *(f"{segment}:{first}", entry.recording, segment, start, end, before, old, new, after),
+                *listening_span(start, end),
+                tuple(edit for edit in edits if edit.text != edit.replacement),
+            )
+
+
+def _edit(entry: Entry, start: float, end: float, old: Sequence[str], new: Sequence[str]) -> Edit:
+    return Edit(entry.recording, entry.segment, entry.version, start, end, " ".join(old), " ".join(new))
+
+
+def _spans(
+    text: str, begin: int, wanted: Wanted, pattern: re.Pattern[str], language: str
+) -> Iterator[tuple[int, int, str]]:
+    """Yield the start and end of each match, and its new text.
+
+    A sentence keeps its opening capital, and in French the elision before a name follows the new one.
+    """
+    for found in pattern.finditer(text, begin):
+        start, new = found.start(), wanted.replacement
+        before = _WORD_BEFORE.search(text, max(begin, start - _LONGEST_TEXT), start)
+        opens_sentence = not text[:start].strip('«“"(\u00a0') or ends_sentence(text[:start].rstrip(' «“"(\u00a0'))
+        if new and opens_sentence and found[0][0].isupper() and wanted.text[0].islower():
+            new = capitalised(new)
+        is_name = language == "fr" and wanted.whole_words and wanted.replacement[:1].isupper()
+        if is_name and before and (joined := with_elision(before[0].rstrip(), found[0], new)):
+            start, new = before.start(), joined + new
+        yield start, (begin := found.end()), new
+
+
+def _in_whole_words(
+    text: str, offsets: Sequence[int], spans: Iterator[tuple[int, int, str]]
+) -> Iterator[tuple[int, int, str]]:
+    """Widen the spans to whole words, and yield each one's first word, the word after its last, and its new text.
+
+    Punctuation that a deletion leaves alone joins the word before if it ends a sentence, and otherwise goes too.
+    """
+    places: list[tuple[int, int, list[tuple[int, int, str]]]] = []
+    for start, end, new in spans:
+        first, stop = bisect_right(offsets, start) - 1, bisect_right(offsets, end - 1)
+        rest = text[offsets[first] : start] + text[end : offsets[stop] - 1]
+        if not new and not any(map(str.isalnum, rest)):
+            if ends_sentence(rest) and first and not ends_sentence(text[: offsets[first] - 1]):
+                floor = places[-1][2][-1][1] if places else 0
+                start, first = max(len(text[: offsets[first] - 1].rstrip(",;")), floor), first - 1
+            elif not rest.strip(",;.?!…\u00a0"):
+                start, end = offsets[first], offsets[stop] - 1
+        if places and first < places[-1][1]:
+            places[-1] = places[-1][0], stop, [*places[-1][2], (start, end, new)]
+        else:
+            places.append((first, stop, [(start, end, new)]))
+    for first, stop, own in places:
+        pieces, done = list[str](), offsets[first]
+        for start, end, new in own:
+            pieces += text[done:start], new
+            done = end
+        yield first, stop, printable("".join(pieces) + text[done : offsets[stop] - 1])

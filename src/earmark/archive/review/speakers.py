@@ -1,0 +1,109 @@
+"""Renaming, merging and reassigning a recording's speakers. Each action is a correction, which can be undone."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from earmark.archive.documents import words_within
+from earmark.archive.records import Correction, CorrectionKind, Stretch
+from earmark.archive.review.voices import Voices
+from earmark.archive.storage.relabellings import RelabellingRow
+from earmark.archive.storage.speakers import speaker_key
+from earmark.archive.storage.store import Store
+from earmark.errors import ConflictError, EarmarkError
+from earmark.text.words import printable
+from earmark.transcript import clock
+
+_LONGEST_NAME = 100
+
+
+def rename(store: Store, recording: str, speaker: str, name: str) -> Correction:
+    with store.writing():
+        number = store.recordings.id_of(recording)
+        old, new = store.speakers.named(speaker, number), _valid(name)
+        if (taken := store.speakers.find(new, number)) not in (None, old):
+            problem = f"{recording}: already has a speaker named '{taken}'; merge the two if they are one person"
+            raise ConflictError(problem, "speaker-exists", speaker=taken)
+        if new == old:
+            raise EarmarkError(f"{recording}: '{old}' already has that name", "no-change")
+        return _relabel(store, number, "rename", [RelabellingRow(0, old, new)])
+
+
+def merge(store: Store, recording: str, speaker: str, into: str) -> Correction:
+    with store.writing():
+        number = store.recordings.id_of(recording)
+        old, kept = store.speakers.named(speaker, number), store.speakers.named(into, number)
+        if old == kept:
+            raise EarmarkError(f"{recording}: '{old}' is one speaker already", "no-change")
+        return _relabel(store, number, "merge", [RelabellingRow(0, old, kept)])
+
+
+def reassign(store: Store, recording: str, stretches: Sequence[Stretch], speaker: str) -> Correction:
+    with store.writing():
+        number = store.recordings.id_of(recording)
+        name = store.speakers.find(speaker, number) or _valid(speaker)
+        if not (rows := [row for stretch in stretches for row in _reassigned(store, number, stretch, name)]):
+            when = f" at {clock(stretches[0].start)}" if stretches else ""
+            raise EarmarkError(f"{recording}: has no words{when}", "nothing-found")
+        return _relabel(store, number, "reassign", rows)
+
+
+def _valid(name: str) -> str:
+    if not speaker_key(name) or len(name := printable(name)) > _LONGEST_NAME:
+        problem = f"a speaker's name must have from 1 to {_LONGEST_NAME} characters"
+        raise EarmarkError(problem, "bad-name", limit=_LONGEST_NAME)
+    return name
+
+
+def _reassigned(store: Store, recording: int, stretch: Stretch, name: str) -> list[RelabellingRow]:
+    """A sentence whose words are all in the stretch goes whole, with any original words that were since deleted."""
+    segments = store.segments.overlapping(recording, stretch.start, stretch.end)
+    if stretch.segment is not None and store.segments.get(stretch.segment):
+        segments = [segment for segment in segments if segment == stretch.segment]
+    rows = []
+    for segment in segments:
+        document, words = store.segments.document(segment), store.segments.get(segment).words
+        if chosen := words[(part := words_within(words, stretch.start, stretch.end))]:
+            start, end, speakers = chosen[0].start, max(word.end for word in chosen), []
+            for sentence, (first, last) in zip(document.sentences, pairwise(document.bounds(words)), strict=True):
+                speakers += [sentence.speaker] * (last - first)
+                if part.start <= first < last <= part.stop:
+                    start, end = min(start, sentence.start), max(end, sentence.end)
+            rows.append(RelabellingRow(0, speakers[part.start], name, segment, start, end))
+    return rows
+
+
+def _relabel(store: Store, recording: int, kind: CorrectionKind, rows: Sequence[RelabellingRow]) -> Correction:
+    number = store.corrections.create(kind)
+    store.relabellings.add(recording, [row._replace(correction=number) for row in rows])
+    apply_relabellings(store, recording)
+    return store.corrections.get(number)
+
+
+def apply_relabellings(store: Store, recording: int) -> None:
+    """Give the segments the speakers that follow from their file and from the corrections that stand."""
+    voices = Voices(store.segments.documents(recording))
+    for change in store.relabellings.of_recording(recording):
+        if not change.undone:
+            voices.apply(change)
+    stored = store.segments.relabelled(recording)
+    for number, document in voices.documents.items():
+        if (utterances := voices.utterances(number)) != stored.get(number, document.utterances):
+            store.segments.set_relabelled(number, None if utterances == document.utterances else utterances)
+            store.changes.log(recording, number)
+    store.speakers.replace(recording, voices.names())
+
+
+def blocking(store: Store, correction: Correction) -> int | None:
+    """Return the latest standing change of speakers that builds on this one, so that it must be undone first."""
+    changes = store.relabellings.of_recording(store.recordings.id_of(correction.relabellings[0].recording))
+    own = [change for change in changes if change.correction == correction.number]
+    later = [change for change in changes if change.correction > correction.number and not change.undone]
+    return max((other.correction for other in later if any(_builds_on(one, other) for one in own)), default=None)
+
+
+def _builds_on(earlier: RelabellingRow, later: RelabellingRow) -> bool:
+    if earlier.segment is not None and later.segment is not None:
+        return earlier.segment == later.segment and earlier.start < later.end and later.start < earlier.end
+    if earlier.segment is not None:
+        return False
+    return later.after in (earlier.before, earlier.after) or (later.segment is None and later.before == earlier.after)

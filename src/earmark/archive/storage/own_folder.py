@@ -1,0 +1,46 @@
+"""The folder beside an archive that holds the files uploaded to it."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+_JOB_FOLDER = re.compile("[0-9a-f]{16}")
+
+
+class OwnFolder:
+    """The archive stores the paths of these files relative to the folder, so the two can be moved or copied together.
+
+    Each job's files are in a subfolder of their own, so that they keep their names and never replace another's.
+    """
+
+    def __init__(self, archive: Path) -> None:
+        self.archive = archive.resolve()
+        self.path = Path(os.path.realpath(f"{self.archive}-files"))
+
+    def holds(self, path: Path) -> bool:
+        """Whether earmark put the file there. One that a user saved in the folder is still the user's."""
+        return path.parent.parent == self.path and bool(_JOB_FOLDER.fullmatch(path.parent.name))
+
+    def packed(self, path: Path) -> bytes:
+        """Paths are kept as bytes, since a file's name need not be text."""
+        return f"{path.parent.name}/".encode() + os.fsencode(path.name) if self.holds(path) else os.fsencode(path)
+
+    def unpacked(self, stored: bytes) -> Path:
+        name = os.fsdecode(stored)
+        return self.path / name if _JOB_FOLDER.fullmatch(name.partition("/")[0]) else Path(name)
+
+
+def share_like(archive: Path, path: Path) -> None:
+    """Give the path the archive's owner, group and permissions, as far as this user may."""
+    model, own = archive.stat(), path.stat()
+    mode = model.st_mode & 0o666 | 0o600
+    if (own.st_uid, own.st_gid) != (model.st_uid, model.st_gid):
+        try:
+            os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
+        except OSError:
+            mode &= ~0o070  # Its group is not the one that the archive is shared with.
+    mode |= (mode & 0o444) >> 2 if path.is_dir() else 0
+    if own.st_mode & 0o777 != mode:
+        with suppress(OSError):
+            path.chmod(mode)

@@ -1,0 +1,71 @@
+"""Find and replace."""
+
+import re
+
+import numpy as np
+import pytest
+from helpers import ctm, made_up_speech, spoken
+
+import earmark
+from earmark import ConflictError
+
+
+@pytest.mark.parametrize(
+    ("text", "find", "replacement", "options", "result"),
+    [
+        ("The mill, the miller and Mill Lane.", "mill", "barn", {}, "The barn, the miller and barn Lane."),
+        ("The mill, the miller and Mill Lane.", "Mill", "Barn", {"match_case": True}, "The mill, the miller and Barn Lane."),
+        ("a millmill miller", "ill", "ull", {"whole_words": False}, "a mullmull muller"),
+        ("Gonna go. I'm gonna.", "gonna", "going to", {}, "Going to go. I'm going to."),
+        ("Barlo’s dog and Barlo's cat", "Barlo's", "his", {}, "his dog and his cat"),
+        ("5 or 1.5 or 5.5 or 5.", "5", "five", {}, "five or 1.5 or 5.5 or five."),
+        ("so, um, we left, um. Then um um home", "um", "", {}, "so, we left. Then home"),
+        ("a (b) $1.5 c+", "$1.5", r"\1 <i>", {"whole_words": False}, r"a (b) \1 <i> c+"),
+        ("wait... what...", "...", "…", {}, "wait… what…"),
+        ("le pont d'Ormesson et de Renault", "Ormesson", "Lormaison", {}, "le pont de Lormaison et de Renault"),
+        ("le pont de Renault\u00a0?", "renault", "Arnaud", {}, "le pont d'Arnaud\u00a0?"),
+        ("le taux de 75\u00a0% et le côté de la cote", "cote", "côte", {}, "le taux de 75\u00a0% et le côté de la côte"),
+        ("le taux de 75\u00a0% monte", "75 %", "trois quarts", {}, "le taux de trois quarts monte"),
+    ],
+)  # fmt: skip
+def test_what_is_replaced(archive, save, text, find, replacement, options, result):
+    archive.add(save("a.json", earmark.render(spoken(text, "fr" if text.startswith("le ") else "en"), "json")))
+    before, places = archive.transcript("a"), archive.replacements(find, replacement, **options)
+    assert archive.transcript("a") == before
+    made = archive.replace(places)
+    assert archive.transcript("a").text == result
+    archive.undo(made)
+    assert archive.transcript("a") == before
+
+
+def test_a_match_runs_over_the_ends_of_segments_and_vouches_for_its_changes_only(archive, save):
+    archive.add([save(f"{n}.ctm", ctm(n, "we met? doctor jon | bar | low? at the? mill")) for n in "ab"], "en")
+    (place,) = archive.replacements("doctor jon bar low", "doctor John Barlow", recording="b")
+    assert (place.before, place.text, place.after) == ("we met", "doctor jon bar low", "at the mill")
+    archive.replace([place])
+    assert archive.transcript("b").text == "we met doctor John Barlow at the mill"
+    assert [word.text for word in archive.transcript("b").words if word.confidence == 1] == ["John", "Barlow"]
+    assert [hit.recording for hit in archive.search('"John Barlow"', exact=True)] == ["b"]
+    with pytest.raises(ConflictError):
+        archive.replace([place])
+
+
+def test_it_agrees_with_replacing_in_the_plain_text(archive, save):
+    rng = np.random.default_rng(0)
+    said = made_up_speech(rng, 25, vocabulary=6)
+    archive.add(save("a.ctm", ctm("a", " | ".join(map(" ".join, said)))), "en")
+    words = [word for own in said for word in own]
+    for size in (1, 2, 3, 2):
+        at, text = rng.integers(len(words) - 3), " ".join(words)
+        find, new = " ".join(words[at : at + size]), " ".join(["new"] * rng.integers(4))
+        made = archive.replace(archive.replacements(find, new))
+        assert archive.transcript("a").text.split() == re.sub(rf"\b{find}\b", new, text).split()
+        archive.undo(made)
+
+
+def test_the_command_shows_the_places_before_it_changes_them(archive, save, run):
+    archive.add(save("a.ctm", ctm("a", "the mill by the mill")), "en")
+    shown = run("archive", "replace", archive.store.path, "mill", "barn")
+    assert shown.stdout.count("mill → barn") == 2 and "--apply" in shown.stderr and not archive.history()
+    run("archive", "replace", archive.store.path, "mill", "barn", "--apply")
+    assert archive.transcript("a").text == "the barn by the barn" and archive.history()[0].kind == "replace"

@@ -86,11 +86,13 @@ class Archive:
         speaker_model: StrPath | None = None,
         threads: int | None = None,
         report: Callable[[Added], None] | None = None,
+        progress: Callable[[float], None] | None = None,
     ) -> list[Added]:
         """Add audio files, transcripts and folders of them, and return what became of each file, even a failed one.
 
-        `report` is called with each result as soon as it is stored. `cluster` is the address of a Dask scheduler to
-        transcribe on, and `estimator` a file from `earmark train confidence`. `Transcriber` explains the other options.
+        `report` is called with each result as soon as it is stored, and `progress` with the share of the audio that
+        this machine has transcribed. `cluster` is the address of a Dask scheduler to transcribe on, and `estimator` a
+        file from `earmark train confidence`. `Transcriber` explains the other options.
         Audio is transcribed with the `vocabulary` and, unless `learned_names` is false, with the archive's `names`.
         """
         from earmark.archive.ingest.add import Ingest
@@ -108,7 +110,7 @@ class Archive:
         )
         terms = vocabulary_of(vocabulary, code := recognised_language(language))
         task = Task.of(settings, code, speakers, with_learned_terms(terms, self.store) if learned_names else terms)
-        transcribe = partial(transcribe_on_cluster, cluster, task) if cluster else LocalWorkers(task)
+        transcribe = partial(transcribe_on_cluster, cluster, task) if cluster else LocalWorkers(task, progress)
         with self._erasing():
             for result in Ingest(self.store, _paths(paths), task.language, track, speakers, transcribe).run():
                 results.append(result)

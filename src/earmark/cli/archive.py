@@ -27,7 +27,7 @@ app.add_typer(corrections.app)
 
 _MAX_CLASHES_SHOWN = 50
 _THRESHOLD_HELP = "Instead, list the segments whose indexability (how well searches find them, from 0 to 1) is under T."
-_FORMAT_HELP = "The format to write; may be repeated. By default json, the only one that keeps everything."
+_FORMAT_HELP = f"One of {flags.FORMAT_NAMES}; may be repeated. By default json, which alone keeps everything."
 _METHOD_HELP = "Our predictor, or one that uses mean confidence (mc), how well words go together (ics), or both."
 _BACKGROUND_HELP = "Counts of words that occur together, from `earmark train background`. One for each language."
 _REFERENCES_HELP = "What was really said in the recordings, as a file or a folder."
@@ -169,6 +169,7 @@ def export(
     names: Annotated[list[str] | None, Argument(metavar="[NAME...]", help="By default, every recording.")] = None,
     formats: Annotated[list[str] | None, Option("--format", "-f", metavar=flags.FORMATS, help=_FORMAT_HELP)] = None,
     marks: flags.Marks = None,
+    times: flags.Times = None,
     overwrite: flags.Overwrite = False,
 ) -> None:
     """Write each recording's transcript, with its corrections."""
@@ -181,7 +182,8 @@ def export(
         recordings = opened.recordings()
         wanted = {opened.store.recordings.named(name).name for name in names or []}
         folders, sources = [f"{output}/" for output in outputs], [archive, *(r.source for r in recordings)]
-        destination = Destination(folders, formats or ["json"], Style(marks), sources, overwrite=overwrite)
+        style = Style(marks, times=times)
+        destination = Destination(folders, formats or ["json"], style, sources, overwrite=overwrite)
         for recording in tracked([r for r in recordings if r.name in wanted or not names], "Exporting"):
             audio = recording.audio if recording.audible else None
             try:

@@ -1,7 +1,7 @@
 """Transcribing many files in this process or, on a large machine, in several."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from itertools import repeat
@@ -66,23 +66,34 @@ def _worker_pipeline(settings: RecognizerSettings, files: tuple[bytes | None, ..
 
 
 class LocalWorkers:
-    """Transcribes files on this machine, with one process for every `MOST_WORKERS` cores."""
+    """Transcribes files on this machine, with one process for every `MOST_WORKERS` cores.
 
-    def __init__(self, task: Task) -> None:
+    `progress` is called with the share of the files that is done.
+    """
+
+    def __init__(self, task: Task, progress: Callable[[float], None] | None = None) -> None:
         self._task, self._pipeline = task, cache(partial(Pipeline, task.settings))
+        self._progress = progress or (lambda _: None)
 
     def __call__(self, paths: Sequence[Path], track: int | None) -> Iterator[Result]:
         cores = self._task.settings.threads or usable_cores()
         if (processes := min(-(-cores // MOST_WORKERS), len(paths))) > 1:
             work = partial(replace(self._task, track=track).run, threads=min(-(-cores // processes), MOST_WORKERS))
-            yield from tracked(parallel_map(work, paths, processes), "Transcribing", len(paths))
+            for done, result in enumerate(tracked(parallel_map(work, paths, processes), "Transcribing", len(paths)), 1):
+                self._progress(done / len(paths))
+                yield result
             return
+
+        def show(share: float) -> None:
+            bar.update(row, completed=done + share)
+            self._progress((done + share) / len(paths))
+
         with progress_bar() as bar:
             row, recordings = bar.add_task("Transcribing", total=len(paths)), zip(paths, repeat(self._task.language))
             results = self._pipeline().transcribe(
                 recordings,
                 track,
-                lambda x: bar.update(row, completed=done + x),
+                show,
                 self._task.speakers,
                 self._task.vocabulary,
             )

@@ -111,8 +111,8 @@ class _ViewRoutes:
         audible = views.audible(self._store, {place.recording for place in shown})
         return answer(count=len(found), recordings=len(names), size=_PLACES, places=shown, audible=audible)
 
-    def download(self, name: str, format: Format, marks: Marks | None = None) -> Response:
-        content, kind = self._archive.export(name, format, Style(marks)), OUTPUT_FORMATS[format]
+    def download(self, name: str, format: Format, marks: Marks | None = None, times: bool | None = None) -> Response:
+        content, kind = self._archive.export(name, format, Style(marks, times=times)), OUTPUT_FORMATS[format]
         file_name = self._store.recordings.named(name).name + kind.ending
         plain = re.sub(r"[^\w .()-]", "_", file_name, flags=re.ASCII)  # for clients that ignore RFC 6266's filename*
         disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(file_name, safe='')}"

@@ -17,6 +17,8 @@ class SourceFile(NamedTuple):
     digest: str
     speakers_given: int | None = None
     """For audio, the number of speakers that the user gave."""
+    aligned_audio: str | None = None
+    """For a typed transcript, what its audio was when the two were aligned."""
 
 
 class FileRow(NamedTuple):
@@ -39,6 +41,7 @@ class FileRow(NamedTuple):
     outdated: bool
     """Whether the next `add` must read the file again, changed or not."""
     speakers_given: int | None
+    aligned_audio: str | None
 
 
 _DETACHED, _ATTACHED = "size < 0", "size >= 0"
@@ -85,9 +88,9 @@ class Files(Table):
 
     def set_source(self, recording: int, file: SourceFile, part: str) -> None:
         self._db.change(
-            """UPDATE recordings SET source = ?, size = ?, modified = ?, digest = ?, speakers_given = ?, part = ?,
-            outdated = 0 WHERE id = ?""",
-            *(self._packed(file.path), file.size, file.modified, file.digest, file.speakers_given, part, recording),
+            """UPDATE recordings SET source = ?, size = ?, modified = ?, digest = ?, speakers_given = ?,
+            aligned_audio = ?, part = ?, outdated = 0 WHERE id = ?""",
+            *(self._packed(file.path), *file[1:], part, recording),
         )
 
     def set_modified(self, recordings: Iterable[FileRow], modified: int) -> None:

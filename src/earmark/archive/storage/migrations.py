@@ -98,6 +98,7 @@ def _to_version_5(database: sqlite3.Connection) -> None:
     A confirmation no longer counts as repairing damage.
     """
     for statement in (
+        "ALTER TABLE recordings ADD COLUMN aligned_audio TEXT",
         "ALTER TABLE segments ADD COLUMN relabelled TEXT",
         "ALTER TABLE corrections ADD COLUMN kind TEXT NOT NULL DEFAULT 'edit'",
         "ALTER TABLE corrections ADD COLUMN request TEXT",

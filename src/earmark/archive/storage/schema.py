@@ -16,7 +16,8 @@ CREATE TABLE recordings (
   predicted_damage REAL NOT NULL DEFAULT 0, profile TEXT NOT NULL DEFAULT '[]',
   origin TEXT, tracks TEXT NOT NULL DEFAULT '[]',
   outdated INTEGER NOT NULL DEFAULT 0,  -- whether the next `add` must read the file again, changed or not
-  speakers_given INTEGER  -- the number of speakers that its audio was transcribed with, if the user gave one
+  speakers_given INTEGER,  -- the number of speakers that its audio was transcribed with, if the user gave one
+  aligned_audio TEXT  -- for a typed transcript, what its audio was when the two were aligned
 );
 CREATE INDEX recordings_by_source ON recordings (source);
 CREATE INDEX recordings_by_size ON recordings (size);

@@ -5,6 +5,8 @@ from typing import Any
 
 from earmark.formats.fields import FormatError, number, seconds
 from earmark.formats.json_tree import Node
+from earmark.formats.subtitles.fitting import fitted_subtitles
+from earmark.formats.subtitles.stored import read_subtitles_fields, subtitles_fields
 from earmark.text.words import printable
 from earmark.transcript import FILE_ORIGIN, Alternative, Gap, Seconds, Segment, Transcript, Word
 
@@ -28,6 +30,8 @@ def write_json(transcript: Transcript, name: str) -> str:
         ],
         "gaps": [{"start": gap.start, "end": gap.end} for gap in transcript.gaps],
     }
+    if subtitles := fitted_subtitles(transcript):
+        document["subtitles"] = subtitles_fields(subtitles)
     return json.dumps(document, ensure_ascii=False, allow_nan=False) + "\n"
 
 
@@ -74,7 +78,9 @@ def _transcript(document: Node, language: str | None) -> Transcript:
     origin = _label(document, "origin")
     if origin is None and (gaps or any(word.alternatives for segment in segments for word in segment.words)):
         origin = FILE_ORIGIN  # releases up to 0.2.0 wrote no origin; gaps or alternatives suggest their recogniser
-    return Transcript(language or _label(document, "language"), segments, gaps, origin, tuple(tracks))
+    cues = document.get("subtitles")
+    subtitles = None if cues is None else read_subtitles_fields(Node(cues, "subtitles"))
+    return Transcript(language or _label(document, "language"), segments, gaps, origin, tuple(tracks), subtitles)
 
 
 def _segment(node: Node) -> Segment:

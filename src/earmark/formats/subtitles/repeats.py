@@ -22,6 +22,8 @@ class ReadCue:
     markup: str
     """The cue's text with its tags, as the file has it."""
     lines: list[list[ImportedToken]]
+    places: tuple[int, ...]
+    """The cue's index in its file, followed by those of the cues that show the same words again."""
 
     @property
     def tokens(self) -> list[ImportedToken]:
@@ -32,28 +34,30 @@ class ReadCue:
         return [token.text for token in self.tokens]
 
 
-def without_repeats(cues: Sequence[ReadCue], *, rolling: bool) -> list[ReadCue]:
-    """Drop words that a cue shows again. Speakers repeat themselves too, so enough of the file's cues must roll."""
-    cues = _highlights_joined([cue for cue in cues if cue.tokens])
+def is_rolling(cues: Sequence[ReadCue]) -> bool:
+    """Whether the cues carry words over. Speakers repeat themselves too, so enough of the file's cues must do so."""
     near = [(a, b) for a, b in pairwise(cues) if b.start - a.end <= _NEAR_SECONDS]
     signs = [before for before, cue in near if _shows_rolling(before, cue)]
     unfinished = sum(not ends_sentence(before.texts[-1]) for before in signs)  # half sentences are rarely said twice
-    if not (rolling or 2 <= len(signs) == len(near) or (unfinished >= 2 and 3 * len(signs) >= len(near))):
-        return cues
-    fresh = cues[:1]
+    return 2 <= len(signs) == len(near) or (unfinished >= 2 and 3 * len(signs) >= len(near))
+
+
+def unrolled(cues: Sequence[ReadCue], *, across_pauses: bool) -> list[ReadCue]:
+    """Drop the words that each cue carries over from the one before."""
+    fresh = list(cues[:1])
     for before, cue in pairwise(cues):
-        follows = rolling or cue.start - before.end <= _NEAR_SECONDS
+        follows = across_pauses or cue.start - before.end <= _NEAR_SECONDS
         fresh.append(replace(cue, lines=[cue.tokens[_carried_over(before, cue) :]]) if follows else cue)
     return fresh
 
 
-def _highlights_joined(cues: Sequence[ReadCue]) -> list[ReadCue]:
+def highlights_joined(cues: Sequence[ReadCue]) -> list[ReadCue]:
     """Merge cues that touch and differ only in their styling, and cues that a stream sent twice."""
     joined = list(cues[:1])
     for before, cue in pairwise(cues):
-        restyled = cue.markup != before.markup and cue.start - before.end <= _TOUCHING_SECONDS
+        restyled = cue.markup != before.markup and before.start <= cue.start <= before.end + _TOUCHING_SECONDS
         if cue.tokens == before.tokens and (restyled or (cue.start, cue.end) == (before.start, before.end)):
-            joined[-1] = replace(joined[-1], end=cue.end)
+            joined[-1] = replace(joined[-1], end=max(cue.end, joined[-1].end), places=joined[-1].places + cue.places)
         else:
             joined.append(cue)
     return joined

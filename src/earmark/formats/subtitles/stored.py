@@ -5,6 +5,7 @@ from typing import Any
 
 from earmark.formats.fields import FormatError, seconds
 from earmark.formats.json_tree import Node, parse_json
+from earmark.formats.subtitles.cues import without_controls
 from earmark.transcript import Subtitles, WrittenCue
 
 _OPTIONAL = ("settings", "identifier", "notes")
@@ -30,11 +31,12 @@ def subtitles_fields(subtitles: Subtitles) -> dict[str, Any]:
 def read_subtitles_fields(node: Node) -> Subtitles:
     if (kind := node.text("format")) not in ("srt", "vtt"):
         raise FormatError("the 'format' of its 'subtitles' should be srt or vtt")
-    return Subtitles("srt" if kind == "srt" else "vtt", tuple(map(_cue, node.each("cues"))), node.text("header") or "")
+    header = without_controls(node.text("header") or "")
+    return Subtitles("srt" if kind == "srt" else "vtt", tuple(map(_cue, node.each("cues"))), header)
 
 
 def _cue(node: Node) -> WrittenCue:
     start, end = (seconds(node.get(key), node.place, f"'{key}'") for key in ("start", "end"))
     if end < start:
         raise FormatError(f"{node.place}: ends before it starts")
-    return WrittenCue(start, end, *(node.text(name) or "" for name in ("text", *_OPTIONAL)))
+    return WrittenCue(start, end, *(without_controls(node.text(name) or "") for name in ("text", *_OPTIONAL)))

@@ -17,7 +17,7 @@ FILE_ORIGIN, LIVE_ORIGIN = f"{OUR_ORIGIN}boosted", f"{OUR_ORIGIN}live"
 DOUBTFUL_SPEAKER = 0.7
 """A speaker whose confidence is lower than this is shown as doubtful."""
 
-_SHORTEST_WORD_SECONDS = 0.02
+SHORTEST_WORD_SECONDS = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,11 +194,13 @@ def to_millisecond(time: Seconds) -> Seconds:
     return round(time * 1000) / 1000  # several times as fast as rounding to three digits
 
 
-def ordered(words: Sequence[Word], earliest: Seconds, latest: Seconds) -> Iterator[Word]:
+def ordered(
+    words: Sequence[Word], earliest: Seconds, latest: Seconds, shortest: Seconds = SHORTEST_WORD_SECONDS
+) -> Iterator[Word]:
     """Yield the words, moved as little as needed for each to have a duration and to follow the one before."""
     for index, word in enumerate(words):
-        room = latest - (len(words) - index - 1) * _SHORTEST_WORD_SECONDS
+        room = latest - (len(words) - index - 1) * shortest
         following = words[index + 1].start if index + 1 < len(words) else latest
-        start = to_millisecond(max(earliest, min(word.start, room - _SHORTEST_WORD_SECONDS)))
-        earliest = to_millisecond(max(start + _SHORTEST_WORD_SECONDS, min(word.end, following, room)))
+        start = to_millisecond(max(earliest, min(word.start, room - shortest)))
+        earliest = to_millisecond(max(start + shortest, min(word.end, following, room)))
         yield word if (start, earliest) == (word.start, word.end) else replace(word, start=start, end=earliest)

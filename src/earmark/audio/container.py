@@ -135,6 +135,17 @@ def stated_seconds(path: Path) -> float | None:
     return None
 
 
+def counted_seconds(path: Path, most: float) -> float:
+    """Return a file's length from its audio's timestamps, without decoding it, or stop soon after `most` seconds."""
+    seconds = 0.0
+    with suppress(EarmarkError, av.FFmpegError), open_container(path) as container:  # decoding will say what is wrong
+        origin = (container.start_time or 0) / av.time_base
+        for packet in container.demux(container.streams.audio[:1]):
+            if packet.pts is not None and (seconds := float(packet.pts * packet.time_base) - origin) > most:
+                break
+    return seconds
+
+
 def is_file(source: Location) -> bool:
     """Whether the source can be read more than once, unlike a pipe or a stream."""
     return isinstance(source, Path) and os.path.isfile(source)  # noqa: PTH113 - never raises

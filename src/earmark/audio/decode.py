@@ -29,6 +29,8 @@ _MAX_LAG_SECONDS = 1.0  # a track that falls further behind the others in a stre
 _GUESSED_LENGTH = {"aac", "ac3", "eac3", "amr", "mpeg", "mpegts"}
 
 Packets = Iterable["av.Packet[Any]"]
+Watch = Callable[[float], None]
+"""Called as a recording is decoded, with the seconds read so far. It stops the reading by raising an exception."""
 
 
 class AudioFile:
@@ -37,11 +39,13 @@ class AudioFile:
     The numbered `tracks` are mixed. By default those are all tracks but commentaries and dubs, given the `language`.
     """
 
-    def __init__(self, source: Location, tracks: Sequence[int] = (), language: str | None = None) -> None:
+    def __init__(
+        self, source: Location, tracks: Sequence[int] = (), language: str | None = None, watch: Watch | None = None
+    ) -> None:
         self.name = display_name(source)
         self.seconds: float | None = None
         """The length that the source states, if any. It is set once reading has begun."""
-        self._source, self._tracks, self._language = source, tracks, language
+        self._source, self._tracks, self._language, self._watch = source, tracks, language, watch
         self._damage_times: list[float] = []
         self._pending_gaps: list[Gap] = []
         self._samples_read = 0
@@ -53,6 +57,8 @@ class AudioFile:
             for part in parts or [None]:
                 for block in self._part_blocks(part, seconds, mix):
                     self._samples_read += len(block)
+                    if self._watch:
+                        self._watch(self._samples_read / SAMPLE_RATE)
                     yield block
         except EarmarkError:
             if not self._samples_read:

@@ -9,7 +9,7 @@ import numpy as np
 
 from earmark.audio.bleed import bleed_only, own_sound, silenced
 from earmark.audio.container import stated_seconds
-from earmark.audio.decode import AudioFile
+from earmark.audio.decode import AudioFile, Watch
 from earmark.audio.downmix import Downmix, with_channels
 from earmark.audio.likeness import FRAME, loudness
 from earmark.audio.pieces import runs
@@ -52,8 +52,8 @@ class ChannelMeter:
         self._rest = sound[len(sound) // FRAME * FRAME :]
         return self._downmix(block)
 
-    def read_all(self) -> None:
-        for _ in AudioFile(self._path, [self._track.number]).blocks(mix=self.mix):
+    def read_all(self, watch: Watch | None = None) -> None:
+        for _ in AudioFile(self._path, [self._track.number], watch=watch).blocks(mix=self.mix):
             pass
 
     def excerpts_show_people(self) -> bool:

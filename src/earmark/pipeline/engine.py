@@ -48,6 +48,10 @@ class Job:
     vocabulary: Vocabulary = NO_VOCABULARY
 
 
+Submit = Callable[[Job, Piece, LanguageChoice], Future[RecognizedPiece]]
+"""Queues a piece. A job's pieces must start in order, since each waits to learn the language of the one before."""
+
+
 class Engine:
     """The model loads when the first speech is found, so a wrong file name never starts a download."""
 
@@ -83,25 +87,36 @@ class Engine:
     def run(self, jobs: Iterable[Job], seconds: Seconds = math.inf) -> Iterator[Result]:
         """Yield each job's result. If all last so few `seconds` that cores would be idle, these share each piece."""
         threads = self.workers if seconds < _SHORT_SECONDS_A_CORE * self.workers else 1
-        queued: deque[Callable[[], Result | None]] = deque()
         pool = ThreadPoolExecutor(self.workers)
+
+        def submit(job: Job, piece: Piece, choice: LanguageChoice) -> Future[RecognizedPiece]:
+            return pool.submit(self.recognizer(self._loaded(threads), job), piece, choice)
+
+        try:
+            with threadpool_limits(1, "blas"):
+                yield from self.results(jobs, submit, 4 * self.workers)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def recognizer(self, model: Model, job: Job) -> PieceRecognizer:
+        return PieceRecognizer(model, self.lock, self.head, job.judge, job.vocabulary)
+
+    def results(self, jobs: Iterable[Job], submit: Submit, ahead: int) -> Iterator[Result]:
+        """Yield each job's result, submitting up to `ahead` pieces beyond the one that is awaited."""
+        queued: deque[Callable[[], Result | None]] = deque()
 
         def collect_results(still_queued: int) -> Iterator[Result]:
             while len(queued) > still_queued:
                 if (result := queued.popleft()()) is not None:
                     yield result
 
-        try:
-            with threadpool_limits(1, "blas"):
-                for job in jobs:
-                    for step in self._steps(job, pool, threads):
-                        queued.append(step)
-                        yield from collect_results(4 * self.workers)
-                yield from collect_results(0)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        for job in jobs:
+            for step in self._steps(job, submit):
+                queued.append(step)
+                yield from collect_results(ahead)
+        yield from collect_results(0)
 
-    def _steps(self, job: Job, pool: ThreadPoolExecutor, threads: int) -> Iterator[Callable[[], Result | None]]:
+    def _steps(self, job: Job, submit: Submit) -> Iterator[Callable[[], Result | None]]:
         """Submit each piece and yield a function that collects it. The last function yielded returns the result."""
         assembly, length = Assembly(), 0
 
@@ -118,8 +133,8 @@ class Engine:
 
         choice, pieces = LanguageChoice(self.lock.languages, job.language), cut_pieces(detect_speech(counted()))
         while isinstance(piece := _next_or_error(pieces), Piece):
-            recognizer = PieceRecognizer(self._loaded(threads), self.lock, self.head, job.judge, job.vocabulary)
-            future = pool.submit(_recognize, recognizer, piece, choice)
+            future = submit(job, piece, choice)
+            future.add_done_callback(partial(_release, choice))
             yield partial(collect, piece, future)
             choice = choice.following()
         yield lambda: piece or assembly.transcript(job.language, length / SAMPLE_RATE, job.speakers)
@@ -132,8 +147,6 @@ def _next_or_error(pieces: Iterator[Piece]) -> Piece | EarmarkError | None:
         return error
 
 
-def _recognize(recognizer: PieceRecognizer, piece: Piece, choice: LanguageChoice) -> RecognizedPiece:
-    try:
-        return recognizer(piece, choice)
-    finally:
-        choice.abandon()
+def _release(choice: LanguageChoice, _: Future[RecognizedPiece]) -> None:
+    """Let the next piece go on, even if this one failed or was cancelled before it had chosen its language."""
+    choice.abandon()

@@ -33,6 +33,11 @@ def language_code(name: str) -> str:
     return _CODES.get(stem, stem)
 
 
+def language_name(code: str) -> str:
+    """Return the English name of one of the recogniser's languages, in small letters."""
+    return _NAMES[code]
+
+
 def recognised_language(name: str | None) -> str | None:
     if name is not None and language_code(name) not in LANGUAGES:
         raise EarmarkError(f"the recogniser has no language '{name}'; it has {', '.join(LANGUAGES)}")

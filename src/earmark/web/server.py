@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 STATIC = Path(__file__).with_name("static")
 
 Uploads = Mapping[str, int]
-"""The paths that take large bodies, each with its limit in bytes."""
+"""The paths that take large bodies, each with its limit in bytes. The empty path stands for all the others."""
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _TUNNEL = re.compile(r"u?tun|tap|wg|ppp|tailscale|.*(?:vpn|wireguard)", re.IGNORECASE)
@@ -44,11 +44,16 @@ _HEADERS = {
 }
 
 
+def is_public(host: str) -> bool:
+    """Whether listening at this address may let other machines in."""
+    return host not in _LOOPBACK_NAMES
+
+
 class Address:
     """The listening sockets. One is always on loopback, since browsers allow the microphone only there or over TLS."""
 
     def __init__(self, host: str, port: int) -> None:
-        self.public = host not in _LOOPBACK_NAMES
+        self.public = is_public(host)
         with os_errors_reported(f"cannot listen on {host}:{port}", "choose another --host or --port"):
             self.sockets = [socket.create_server((host if self.public else "127.0.0.1", port), backlog=512)]
             bound, self.port = self.sockets[0].getsockname()
@@ -115,15 +120,16 @@ class Guard:
             await send(message)
 
         headers, path = HTTPConnection(scope).headers, scope["path"]
-        length, limit = headers.get("content-length", "0"), self._uploads.get(path, _MAX_BODY_BYTES)
-        if not self._is_own(path, headers):
+        upload_limit = self._uploads.get(path) or self._uploads.get("")
+        length, limit = headers.get("content-length", "0"), upload_limit or _MAX_BODY_BYTES
+        if reason := self._why_foreign(path, headers):
             if scope["type"] == "websocket":
                 await send({"type": "websocket.close"})
             else:
-                await self._refusal("this server does not answer other web sites", 403)(scope, receive, send)
+                await self._refusal(reason, 403)(scope, receive, send)
         elif len(length) > 18 or int(length) > limit:
             await self._refusal(_over(limit), 413)(scope, receive, send)
-        elif "transfer-encoding" in headers and path not in self._uploads:
+        elif "transfer-encoding" in headers and not upload_limit:
             await self._refusal("the request does not state its size", 413)(scope, receive, send)
         else:
             try:
@@ -132,12 +138,14 @@ class Guard:
                 _log.exception("a request for %s failed", path)  # not the query, which holds the token
                 raise
 
-    def _is_own(self, path: str, headers: Headers) -> bool:
+    def _why_foreign(self, path: str, headers: Headers) -> str | None:
         host = headers.get("host", "")
         own = headers.get("origin") in (None, f"http://{host}", f"https://{host}")
         if path.startswith(("/api/", "/v1/")):  # another site could time a response, even without reading it
             own &= headers.get("sec-fetch-site", "none") in ("none", "same-origin")
-        return own and (self._public or host.partition(":")[0] in _LOOPBACK_NAMES)
+        if not self._public and is_public(host.partition(":")[0]):
+            return "this server answers only as localhost or 127.0.0.1; --host opens it to other names"
+        return None if own else "this server does not answer other web sites"
 
 
 def _limited(receive: Receive, limit: int) -> Receive:

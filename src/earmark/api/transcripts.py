@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
 from os import PathLike
@@ -267,18 +267,20 @@ def convert_all(
     threshold: str | float | None = None,
     confidence: Confidence | None = None,
     lattices: Lattices | None = None,
+    tiers: Sequence[str] = (),
 ) -> dict[str, Transcript]:
     """Read a transcript, subtitles or a lattice (a graph of competing words), and return its transcripts by recording.
 
     Words under 0.5 are doubtful unless `threshold` says otherwise; earmark's own JSON keeps the marks that it has.
     `confidence` and `lattices` say how a lattice's words get their confidences.
+    `tiers` names the tiers to read in an ELAN file or a TextGrid; by default, those that seem to hold speech.
     """
     from earmark.formats.read import LOCAL, read_transcripts
 
     if confidence and confidence.measure in ("boosted", "live"):
         raise EarmarkError(f"the {confidence.measure} measure needs the audio; a lattice has local, sentence and frame")
     code = language and language_code(language)
-    return read_transcripts(Path(file), code, threshold, confidence or LOCAL, lattices).transcripts
+    return read_transcripts(Path(file), code, threshold, confidence or LOCAL, lattices, tiers).transcripts
 
 
 def convert(file: StrPath, language: str | None = None, *, threshold: str | float | None = None) -> Transcript:

@@ -112,6 +112,13 @@ def test_what_is_ambiguous_or_wrong_is_refused(audio, rate, message):
         earmark.transcribe(audio, sample_rate=rate)
 
 
+@pytest.mark.parametrize(("rate", "channels"), [(2**31 - 1, 1), (8000, 500)])
+def test_a_header_that_states_the_impossible_gives_a_message(rate, channels):
+    wavfile.write(file := io.BytesIO(), rate, np.ones((4000, channels), np.uint8))
+    with pytest.raises(EarmarkError, match=r"^the audio: .* decode"):
+        earmark.transcribe(file.getvalue())
+
+
 def test_an_open_file_is_left_open_and_is_named_in_messages(counting, examples):
     with (examples / "talk.mp3").open("rb") as file:
         assert counting.transcribe(file) == counting.transcribe(examples / "talk.mp3")

@@ -139,8 +139,11 @@ class TrackDecoder:
     def blocks(self, packets: Packets, seconds: float, mix: Mix | None = None) -> Iterator[Floats]:
         """Decode this track. Other tracks' packets serve as a clock, so a stopped track does not hold up the mix."""
         mix = mix or Downmix()
-        for _, frames in groupby(self._frames(packets), _frame_format):
-            yield from map(mix, resample(frames, seconds))
+        try:
+            for _, frames in groupby(self._frames(packets), _frame_format):
+                yield from map(mix, resample(frames, seconds))
+        except av.FFmpegError:  # a damaged header may state a rate or a layout that cannot be converted
+            self._on_damage(self.position, self.position)
 
     def _frames(self, packets: Packets) -> Iterator[av.AudioFrame]:
         last, idle = av.AudioFrame("flt", "mono", 1), False

@@ -24,7 +24,7 @@ from earmark.system.os_errors import os_errors_reported
 COPY_PREFIX = "earmark's copy of "
 """How a temporary file's name begins. Messages show only the rest, which is the name that the user knows."""
 
-LOWEST_RATE, _HIGHEST_RATE = 4000, 768_000
+_LOWEST_RATE, _HIGHEST_RATE = 4000, 768_000
 _MOST_CHANNELS = 32
 _MOST_NAME_CHARACTERS = 50
 
@@ -133,8 +133,8 @@ def _unpaired(pair: tuple[Any, Any], sample_rate: int | None) -> tuple[Samples, 
 def _checked_rate(rate: Any) -> int:
     if rate is None:
         raise EarmarkError("an array does not state its sample rate; give sample_rate, such as sample_rate=16000")
-    if not (isinstance(rate, Real) and LOWEST_RATE <= float(rate) <= _HIGHEST_RATE and not float(rate) % 1):
-        limits = f"from {LOWEST_RATE} to {_HIGHEST_RATE}"
+    if not (isinstance(rate, Real) and _LOWEST_RATE <= float(rate) <= _HIGHEST_RATE and not float(rate) % 1):
+        limits = f"from {_LOWEST_RATE} to {_HIGHEST_RATE}"
         raise EarmarkError(f"the sample rate must be a whole number of hertz {limits}, not {rate!r}")
     return round(float(rate))
 

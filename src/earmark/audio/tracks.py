@@ -14,6 +14,7 @@ from earmark.audio.container import is_file, open_container
 from earmark.errors import EarmarkError
 from earmark.text.languages import language_code
 
+_MOST_CHANNELS = 64  # FFmpeg's resampler takes no more
 _EXTRA = Disposition.comment | Disposition.visual_impaired | Disposition.hearing_impaired | Disposition.descriptions
 _EXTRA_TITLE = re.compile(r"commentary|commentaire|descripti(?:on|ve)", re.IGNORECASE)
 
@@ -35,7 +36,7 @@ def tracks_in(container: InputContainer, name: str) -> list[Track]:
     """Return the audio tracks that FFmpeg can decode, with the default track first."""
     tracks = []
     for number, stream in enumerate(container.streams.audio, 1):
-        if stream.codec_context is not None:
+        if stream.codec_context is not None and stream.codec_context.layout.nb_channels <= _MOST_CHANNELS:
             code = language_code(stream.metadata.get("language", ""))
             extra = bool(stream.disposition & _EXTRA or _EXTRA_TITLE.search(" ".join(stream.metadata.values())))
             language = None if code in ("", "und", "unk", "mul") else code

@@ -9,6 +9,7 @@ from helpers import spoken
 
 import earmark
 from earmark import Segment, Style, Transcript, Word
+from earmark.captions.cues import lay_out
 
 AWKWARD = "1 < 2 &amp; <b>bold</b> --> {\\an8} *<i> c:\\Notes 00:00:01.000 --> end"
 
@@ -61,11 +62,14 @@ def test_a_broadcasters_rules(seed, marks, length, pace):
     assert all(one[1] < following[0] for one, following in pairwise(found))
     if marks != "phonetic":
         words = [
-            (word, start, end) for start, end, lines in found for word in " ".join(lines).split(" ") if word[-1] != ":"
+            (word, start, end)
+            for start, end, lines in found
+            for word in " ".join(map(str.strip, lines)).split(" ")
+            if word[-1] != ":"
         ]
         assert [word for word, _, _ in words] == [word.text for word in transcript.words]
         assert all(
-            start - 1.01 < said.start < end + 0.6 for (_, start, end), said in zip(words, transcript.words, strict=True)
+            start - 0.5 < said.start < end + 0.6 for (_, start, end), said in zip(words, transcript.words, strict=True)
         )
 
 
@@ -78,8 +82,59 @@ def test_breaks_fall_at_punctuation_and_not_after_an_article():
 
 
 def test_speech_too_fast_to_read_is_kept_and_reported(caplog):
-    cues(talk(0, 40))
-    assert "exceed 20 characters a second" in caplog.text
+    earmark.render(talk(0, 40), "srt", name="debate")
+    assert re.search(r"debate: \d+ of \d+ subtitles exceed 20 characters a second", caplog.text)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_cue_starts_within_half_a_second_of_its_speech_however_fast_people_talk_over_each_other(seed):
+    rng, segments = random.Random(seed), []
+    for speaker in ["Ann", "Bob", "Charlotte-Emmanuelle", None][: rng.randint(1, 4)]:
+        clock = rng.random()
+        while clock < 30:
+            words, pace = [], rng.choice([0, 0.001, 0.08, 0.2, 0.2, 0.5])
+            for text in rng.choices(
+                ["the", "is", "Yes.", "no,", "river", "extraordinary"], k=rng.choice([1, 2, 9, 60])
+            ):
+                words.append(Word(text, clock, clock := clock + pace))
+            segments.append(Segment(words[0].start, clock, tuple(words), speaker))
+            clock += rng.choice([0.05, 0.3, 2, 6])
+    transcript = Transcript("en", tuple(sorted(segments, key=lambda segment: segment.start)))
+    found = lay_out(transcript, Style("none", shortest_cue=rng.choice([None, 2.5])))
+    spans = [[span for line in cue.lines for span in line.spans if span.kind != "label"] for cue in found]
+    assert sorted((s.start, s.text) for own in spans for s in own) == sorted(
+        (w.start, w.text) for w in transcript.words
+    )
+    for cue, own in zip(found, spans, strict=True):
+        assert max(0, own[0].start - 0.5) <= cue.start < min(span.start for span in own) + 0.5
+        assert cue.start < cue.end
+    assert all(cue.end <= following.start for cue, following in pairwise(found))
+
+
+def test_a_cue_with_time_to_be_read_starts_with_its_speech():
+    said = spoken("It rained all day. We stayed indoors and read. Then the sun came out at last.", pace=0.5)
+    assert [start for start, _, _ in cues(said)] == [0, 2, 4.5]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        (
+            "en",
+            "What interests me most in_her_work is_the_romantic_period and_the_way it_has_been_taught in_our_schools",
+        ),
+        ("en", "Last winter we_didn't_see Dr._Alice_Moreau at_the_clinic because_she_was_travelling with_her_two_sons"),
+        ("en", "They_were_going_to_tell_us about_the_uh_harbour but_nobody could_remember_it very_well after_so_long"),
+        ("fr", "Hier matin je_ne_savais_pas que_mon_frère avait_vendu la_petite_maison parce_qu'il_partait en_Italie"),
+        ("fr", "Elle_nous_a_dit que_Jean_Moulin était_passé par_le_village avec_deux_amis et_qu'on_ne_l'a_jamais revu"),
+    ],
+)
+@pytest.mark.parametrize("length", [37, 40, 42, 50])
+@pytest.mark.parametrize("pace", [0.25, 0.4])
+def test_words_that_belong_together_stay_on_one_line(language, text, length, pace):
+    found = cues(spoken(text.replace("_", " "), language, pace), line_length=length)
+    lines = [line for _, _, own in found for line in own]
+    assert [phrase for phrase in text.split() if not any(phrase.replace("_", " ") in line for line in lines)] == []
 
 
 def test_nobody_speaking_gives_valid_empty_files(save):

@@ -111,7 +111,7 @@ def exchange(seed):
 def test_a_quick_exchange_stays_in_step_with_a_line_for_each_speaker(save, seed):
     transcript = exchange(seed)
     cues = lay_out(transcript, Style("underline"))
-    assert all(-0.51 < cue.start - cue.lines[0].spans[0].start < 1.01 for cue in cues)
+    assert all(abs(cue.start - cue.lines[0].spans[0].start) < 0.5 for cue in cues)
     assert all(cue.end < following.start for cue, following in pairwise(cues))
     assert sum(cue.end - cue.start < 1 for cue in cues) <= len(cues) / 20
     assert any(len({line.voice.name for line in cue.lines}) == 2 for cue in cues)
@@ -124,7 +124,7 @@ def test_someone_who_is_talked_over_is_named_again_and_nobody_waits(save):
     transcript = Transcript("en", (long, said("Bob", 6, "Right."), said("Bob", 13, "I see what you mean.")))
     for shown in (transcript, Transcript("en", tuple(replace(s, speaker=None) for s in transcript.segments))):
         cues = lay_out(shown, Style("none"))
-        assert all(cue.start - span.start < 1.01 for cue in cues for line in cue.lines for span in line.spans)
+        assert all(cue.start - span.start < 0.5 for cue in cues for line in cue.lines for span in line.spans)
     found = speakers(earmark.convert(save("x", earmark.render(transcript, "srt"))))
     assert sorted(found, key=lambda pair: pair[0]) == speakers(transcript)
     assert 18 < found.index(("Bob", "Right.")) < 26

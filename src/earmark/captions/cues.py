@@ -3,32 +3,27 @@
 import heapq
 import logging
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
 
+from earmark.captions.breaks import BOUND_COST, SENTENCE_COST, break_costs, pause_between
 from earmark.captions.marks import Span, check_oracle, segment_spans, with_gaps
+from earmark.captions.timing import GAP_SECONDS, LEEWAY, LONGEST_CUE, Speech, schedule
 from earmark.captions.voices import Voice, voices
 from earmark.options import Style
 from earmark.transcript import Seconds, Transcript
 
 _log = logging.getLogger(__name__)
 
-_MAX_CUE_SECONDS = 7.0
-_MAX_PAUSE_SECONDS = 1.5
-_GAP_SECONDS = 0.08  # two video frames, so that the eye sees the change
-_MAX_EARLY_SECONDS, _MAX_LATE_SECONDS, _LINGER_SECONDS = 0.5, 0.5, 0.4
-_SHORTEST_SHARE_SECONDS, _BREAK_WINDOW_SECONDS = 1.2, 1.0
-_CUE_COST, _SHARED_CUE_COST, _SENTENCE_BREAK_COST, _RUSH_COST = 3.0, 6.0, -4.0, 20.0
-_KEEP_WITH_NEXT = frozenset(
-    """a an the of to in on at by for from with and or but my your his her its our their i mr. mrs. ms. dr. le la les un
-    une des du de à au aux en dans par pour sur avec et ou mon ma mes ton ta tes son sa ses notre nos votre vos leur
-    leurs ce cet cette ces je tu il ils ne que qui m. mme""".split()
-)
-_OPENS_CLAUSE = frozenset(
-    """and but or because that which who when while if so to of in on at for from with et mais ou car donc parce que qui
-    quand si de à dans pour sur avec par""".split()
-)
+_MAX_PAUSE_SECONDS, _MAX_PAUSE_IN_PHRASE_SECONDS = 1.5, 3.0
+_OVERRUN_SECONDS = 2 * LEEWAY - 0.05
+"""How long someone's words may go on being shown after another's have started. Any longer would make a cue late."""
+
+_CUE_COST, _SHARED_CUE_COST, _STRADDLE_COST = 3.0, 6.0, 6.0
+_BRIEF_COST, _RUSH_COST, _HURRY_COST = 8.0, 30.0, 4.0  # for each second that is missing
+_LINE_BREAK_WEIGHT, _IMBALANCE_COST, _LONE_WORD_COST = 0.7, 3.0, 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,147 +52,164 @@ class Cue:
 
     @property
     def characters(self) -> int:
-        return sum(len(span.text) + 1 for line in self.lines for span in line.spans) - 1
+        return _characters(self.lines)
+
+
+def _characters(lines: Sequence[Line]) -> int:
+    return sum(len(span.text) + 1 for line in lines for span in line.spans) - 1
 
 
 def lay_out(transcript: Transcript, style: Style, name: str = "") -> list[Cue]:
-    """Return cues of at most two lines that never overlap. Each new speaker starts a line, with their name."""
+    """Return cues of at most two lines that never overlap. Each new speaker starts a line, with their name.
+
+    No word is ever dropped and the cues stay in step, so speech that outruns the reader gets cues that are too brief.
+    A warning counts those, under the recording's `name`.
+    """
     check_oracle(transcript, style)
-    spans: list[Span] = []
-    speakers: list[Voice | None] = []
-    for voice, said in _taking_turns(transcript, style):
-        if voice and [voice] != speakers[-1:]:
-            label = Span("label", said[0].start, said[0].start, voice.shown_name, "", voice.question_mark + voice.colon)
-            said = [label, *said]
-        spans += said
-        speakers += [voice] * len(said)
     limits = _Limits.of(style)
-    return _schedule(list(_break_into_cues(spans, speakers, limits)), limits, name)
+    texts = list(_Text(transcript, style, limits).cut())
+    times = schedule([_speech(lines, limits) for lines in texts], limits.shortest_cue)
+    cues = [Cue(start, end, lines) for (start, end), lines in zip(times, texts, strict=True)]
+    needed = (max(limits.shortest_cue, min(cue.characters / limits.reading_speed, LONGEST_CUE)) for cue in cues)
+    if too_fast := sum(cue.end - cue.start < need - 0.001 for cue, need in zip(cues, needed, strict=True)):
+        message = "%s%d of %d subtitles exceed %g characters a second or last under %g s, to keep up with the speech"
+        _log.warning(message, name and f"{name}: ", too_fast, len(cues), limits.reading_speed, limits.shortest_cue)
+    return cues
 
 
-def _taking_turns(transcript: Transcript, style: Style) -> Iterator[tuple[Voice | None, list[Span]]]:
+def _speech(lines: Sequence[Line], limits: _Limits) -> Speech:
+    spans = [span for line in lines for span in line.spans]
+    reading = min(_characters(lines) / limits.reading_speed, LONGEST_CUE)
+    return Speech(spans[0].start, min(span.start for span in spans), max(span.end for span in spans), reading)
+
+
+def _taking_turns(
+    transcript: Transcript, style: Style, width: int
+) -> Iterator[tuple[Voice | None, str | None, list[Span]]]:
     """Yield the segments in order of time. One that someone talks over stops at a good break, and resumes later."""
     voice_of = voices(transcript, doubts=style.marks != "none")
     waiting = [
-        (said[0].start, index, voice_of(segment), said)
+        (said[0].start, index, voice_of(segment), segment.language or transcript.language, said)
         for index, (segment, gaps) in enumerate(with_gaps(transcript))
-        if (said := segment_spans(segment, gaps, transcript, style, _Limits.of(style).line_length))
+        if (said := segment_spans(segment, gaps, transcript, style, width))
     ]
     heapq.heapify(waiting)
     while waiting:
-        start, index, voice, said = heapq.heappop(waiting)
-        if waiting:
-            cut = _interruption(said, max(waiting[0][0], start + _SHORTEST_SHARE_SECONDS))
-            if rest := said[cut:]:
-                heapq.heappush(waiting, (rest[0].start, index, voice, rest))
-            said = said[:cut]
-        yield voice, said
+        _, index, voice, language, said = heapq.heappop(waiting)
+        cut = _interruption(said, waiting[0][0], language) if waiting else len(said)
+        if rest := said[cut:]:
+            heapq.heappush(waiting, (rest[0].start, index, voice, language, rest))
+        yield voice, language, said[:cut]
 
 
-def _interruption(said: Sequence[Span], time: Seconds) -> int:
+def _interruption(said: Sequence[Span], time: Seconds, language: str | None) -> int:
     """Return how many spans to show before giving way to someone who starts at `time`."""
-    places: list[int] = []
-    for index in (index for index in range(1, len(said)) if said[index].start > time):
-        places.append(index)
-        if said[index].start > time + _BREAK_WINDOW_SECONDS:
-            return min(places, key=lambda place: _break_cost(said[place - 1], said[place]))
-    return len(said)
+    most = bisect_right(said, time + _OVERRUN_SECONDS, key=lambda span: span.start)
+    if most == len(said):
+        return most
+    costs = dict(enumerate(break_costs(said[: most + 1], language), 1))
+    places = (place for place in costs if said[place].start > time - LEEWAY)
+    return min(places, key=lambda place: costs[place] + _BRIEF_COST * max(1 - said[place].start + said[0].start, 0))
 
 
-def _break_cost(before: Span, after: Span) -> float:
-    """Return how much a line or cue break between two spans hinders reading. A pause lowers the cost."""
-    word = before.text.lower().rstrip("\"'”’»)\u00a0")
-    if after.kind == "label":
-        return _SENTENCE_BREAK_COST - 6 * min(max(after.start - before.end, 0), 1)
-    if before.kind == "label" or (after.kind == "sounds" and after.start < before.end):
-        return 12.0
-    if word in _KEEP_WITH_NEXT:
-        cost = 10.0
-    elif word.endswith((".", "?", "!", "…")):
-        cost = _SENTENCE_BREAK_COST
-    elif word.endswith((",", ";", ":")):
-        cost = 0.5
-    else:
-        cost = 3.5 if after.text.lower() in _OPENS_CLAUSE else 4.0 if after.text.lower() in _KEEP_WITH_NEXT else 7.0
-    return cost - 6 * min(max(after.start - before.end, 0), 1)
+class _Text:
+    """All the spans in the order in which they are shown. A place is the index of the span that follows it."""
 
+    def __init__(self, transcript: Transcript, style: Style, limits: _Limits) -> None:
+        self._limits, self._width = limits, limits.line_length + 1
+        self._spans: list[Span] = []
+        self._voices: list[Voice | None] = []
+        self._costs: list[float] = []
+        for (voice, language), parts in groupby(_taking_turns(transcript, style, limits.line_length), lambda t: t[:2]):
+            self._add([span for *_, said in parts for span in said], voice, language)
+        self._costs.append(0.0)
+        self._offsets = [0, *accumulate(len(span.text) + 1 for span in self._spans)]
+        self._due = [*accumulate((span.start for span in reversed(self._spans)), min, initial=math.inf)][::-1]
+        """For each place, when the earliest of all the later words starts."""
+        self._line_ends = self._find_line_ends()
 
-def _line_ends(spans: Sequence[Span], offsets: Sequence[int], width: int) -> list[int]:
-    """Return, for each span, the index of the first span that cannot be on a line that starts with it."""
-    ends, far = [], 0
-    for first in range(len(spans)):
-        far = max(far, first + 1)
-        while far < len(spans) and offsets[far + 1] - offsets[first] <= width and spans[far].kind != "label":
-            far += 1
-        ends.append(far)
-    return [*ends, len(spans)]
+    def _add(self, said: list[Span], voice: Voice | None, language: str | None) -> None:
+        self._costs.append(SENTENCE_COST * (1 + pause_between(self._spans[-1], said[0])) if self._spans else 0.0)
+        if voice and [voice] != self._voices[-1:]:
+            start = said[0].start
+            self._spans.append(Span("label", start, start, voice.shown_name, "", voice.question_mark + voice.colon))
+            self._costs.append(BOUND_COST)
+        self._spans += said
+        self._costs += break_costs(said, language)
+        self._voices += [voice] * (len(self._spans) - len(self._voices))
 
+    def _find_line_ends(self) -> list[int]:
+        """Return, for each place, the furthest place at which a line that starts there can end."""
+        spans, offsets, ends, far = self._spans, self._offsets, [], 0
+        for first in range(len(spans)):
+            far = max(far, first + 1)
+            while far < len(spans) and offsets[far + 1] - offsets[first] <= self._width and spans[far].kind != "label":
+                far += 1
+            ends.append(far)
+        return [*ends, len(spans)]
 
-def _break_into_cues(spans: list[Span], speakers: Sequence[Voice | None], limits: _Limits) -> Iterator[Cue]:
-    """Cut the text into cues at the lowest total cost, by dynamic programming, and each cue into lines.
+    def cut(self) -> Iterator[tuple[Line, ...]]:
+        """Cut the text into cues and lines at the lowest total cost, by dynamic programming."""
+        size = len(self._spans)
+        best, edges = [0.0] + [math.inf] * size, [(0, 0)] * (size + 1)
+        for first in (place for place in range(size) if best[place] < math.inf):
+            for last, cost in self._cues_from(first):
+                total, middle = best[first] + cost, first
+                if last > self._line_ends[first] and total + _LINE_BREAK_WEIGHT * SENTENCE_COST < best[last]:
+                    extra, middle = self._line_break(first, last)
+                    total += extra
+                elif last > self._line_ends[first]:
+                    continue
+                if total < best[last]:
+                    best[last], edges[last] = total, (first, middle)
+        bounds = [size]
+        while bounds[-1]:
+            bounds.append(edges[bounds[-1]][0])
+        for last in reversed(bounds[:-1]):
+            lines = ((a, b) for a, b in pairwise([*edges[last], last]) if a < b)
+            yield tuple(Line(self._voices[a], self._spans[a:b]) for a, b in lines)
 
-    Two speakers share a cue, with a line each, where a cue for each would be gone before it could be read.
-    """
-    width = limits.line_length + 1
-    offsets = [0, *accumulate(len(span.text) + 1 for span in spans)]
-    costs = [0.0, *(_break_cost(*pair) for pair in pairwise(spans)), 0.0]
-    starts, line_end = [*(span.start for span in spans), math.inf], _line_ends(spans, offsets, width)
-    best, previous = [0.0] + [math.inf] * len(spans), [0] * (len(spans) + 1)
-    for first, opening in enumerate(spans):
-        fewest = first + 1 + (opening.kind == "label")
-        for last in range(fewest, line_end[line_end[first]] + 1):
-            seconds = spans[last - 1].end - opening.start
-            pause = spans[last - 1].start - spans[last - 2].end
-            if last > fewest and (seconds > _MAX_CUE_SECONDS or pause > _MAX_PAUSE_SECONDS):
-                break
-            if spans[last - 1].kind == "label":
+    def _cues_from(self, first: int) -> Iterator[tuple[int, float]]:
+        """Yield each place at which a cue that starts at `first` can end, and its cost without that of its line break.
+
+        Two speakers share a cue, with a line each, where a cue for each would be gone before it could be read.
+        """
+        spans, costs, start, shortest = self._spans, self._costs, self._spans[first].start, self._limits.shortest_cue
+        fewest, has_stop = first + 1 + (spans[first].kind == "label"), False
+        for last in range(fewest, self._line_ends[self._line_ends[first]] + 1):
+            final, seconds = spans[last - 1], spans[last - 1].end - start
+            if last > fewest:
+                pause = final.start - spans[last - 2].end
+                longest = _MAX_PAUSE_IN_PHRASE_SECONDS if costs[last - 1] > BOUND_COST / 2 else _MAX_PAUSE_SECONDS
+                if seconds > LONGEST_CUE or pause > longest:
+                    return
+                has_stop |= costs[last - 1] <= SENTENCE_COST
+            if final.kind == "label":
                 continue
-            total = best[first] + costs[last] + _CUE_COST
-            if seconds < limits.shortest_cue:
-                total += 8 * (limits.shortest_cue - seconds)
-            if (room := starts[last] - opening.start - _GAP_SECONDS) < limits.shortest_cue:
-                total += _RUSH_COST * (limits.shortest_cue - room)
-            if speakers[first] != speakers[last - 1]:
-                total += _SHARED_CUE_COST
-            elif last > line_end[first]:  # the fuller two lines are, the fewer places there are to break them
-                total += 1 + 3 * ((offsets[last] - offsets[first]) / width - 1) ** 2
-            if total < best[last]:
-                best[last], previous[last] = total, first
-    bounds = [len(spans)]
-    while bounds[-1]:
-        bounds.append(previous[bounds[-1]])
-    for first, last in pairwise(reversed(bounds)):
-        edges = [first, last]
-        if last > line_end[first]:
-            fitting = (m for m in range(first + 1, line_end[first] + 1) if line_end[m] >= last)
-            imbalance = {m: abs(2 * offsets[m] - offsets[first] - offsets[last]) for m in fitting}
-            edges.insert(1, min(imbalance, key=lambda m: costs[m] + 6 * imbalance[m] / width))
-        lines = tuple(Line(speakers[a], spans[a:b]) for a, b in pairwise(edges))
-        yield Cue(min(starts[first:last]), max(span.end for span in spans[first:last]), lines)
+            cost, room = costs[last] + _CUE_COST, self._due[last] - start - GAP_SECONDS
+            reading = (self._offsets[last] - self._offsets[first]) / self._limits.reading_speed
+            if seconds < shortest:
+                cost += _BRIEF_COST * (shortest - max(seconds, 0))
+            if room < shortest:
+                cost += _RUSH_COST * (shortest - room)
+            if room + LEEWAY < reading:
+                cost += _HURRY_COST * (reading - room - LEEWAY)
+            if self._voices[first] != self._voices[last - 1]:
+                cost += _SHARED_CUE_COST
+            elif has_stop and costs[last] > SENTENCE_COST:  # one sentence ends here, and the next only starts
+                cost += _STRADDLE_COST
+            yield last, cost
 
-
-def _schedule(cues: list[Cue], limits: _Limits, name: str) -> list[Cue]:
-    """Give each cue the time to be read, by starting it a little early or letting the next one start a little late.
-
-    No word is ever dropped and the cues stay in step, so speech that outruns the reader gets cues that are too brief.
-    """
-    shortest = limits.shortest_cue + 0.001
-    needed = [max(shortest, min(cue.characters / limits.reading_speed, _MAX_CUE_SECONDS) + 0.001) for cue in cues]
-    starts = [cue.start for cue in cues] + [math.inf]
-    due = [start - _GAP_SECONDS for start in starts[1:]]
-    for index in reversed(range(len(cues))):
-        wanted = starts[index + 1] - _GAP_SECONDS - needed[index]
-        starts[index] = max(0, starts[index] - _MAX_EARLY_SECONDS, min(starts[index], wanted))
-    timed, free, too_fast = [], 0.0, 0
-    for cue, need, wanted, following, deadline in zip(cues, needed, starts, starts[1:], due, strict=False):
-        start = max(wanted, free)
-        relaxed = min(cue.end + _LINGER_SECONDS, following - _GAP_SECONDS, start + _MAX_CUE_SECONDS)
-        read, seen = min(start + need, deadline + _MAX_LATE_SECONDS), min(start + shortest, deadline + shortest)
-        end = max(relaxed, read, seen, start + shortest / 2)
-        too_fast += end < start + need
-        timed.append(replace(cue, start=start, end=end))
-        free = end + _GAP_SECONDS
-    if too_fast:
-        message = "%s%d of %d subtitles exceed %g characters a second or last under %g s, to keep up with the speech"
-        _log.warning(message, name and f"{name}: ", too_fast, len(cues), limits.reading_speed, limits.shortest_cue)
-    return timed
+    def _line_break(self, first: int, last: int) -> tuple[float, int]:
+        """Return the cost and the place of the best line break in a cue. Lines of like length are easier to read."""
+        offsets, found = self._offsets, (math.inf, first)
+        lone = first + 1 + (self._spans[first].kind == "label")
+        for middle in range(self._line_ends[first], first, -1):
+            if self._line_ends[middle] < last:
+                break
+            imbalance = (2 * offsets[middle] - offsets[first] - offsets[last]) / self._width
+            cost = _LINE_BREAK_WEIGHT * max(self._costs[middle], SENTENCE_COST / 2) + _IMBALANCE_COST * imbalance**2
+            if self._costs[middle] > SENTENCE_COST and middle in (lone, last - 1):
+                cost += _LONE_WORD_COST
+            found = min(found, (cost, middle))
+        return found

@@ -28,7 +28,13 @@ def seconds(work, repeats=5):
 def transcripts():
     """A real recogniser's CTM, with a tenth of its words marked."""
     words = [earmark.convert(path).words for path in sorted((DATA / "archive/earnings21/test/weak").iterdir())]
-    row("Input", "Words", *(kinds := ("text", "srt", "vtt", "html", "json")))
+    row(
+        "Input",
+        "Words",
+        *(kinds := ("text", "srt", "vtt", "html", "json", "docx", "csv", "eaf", "textgrid")),
+        "From eaf",
+        "From textgrid",
+    )
     with tempfile.TemporaryDirectory() as folder:
         for hours in (1, 10):
             lines, origin = [], 0
@@ -42,7 +48,11 @@ def transcripts():
             path = Path(folder, "hours.ctm")
             path.write_text("".join(lines), encoding="utf-8")
             command = [*EARMARK, "convert", path, "--marks", "phonetic", "--threshold", "share=0.1", "--format"]
-            row(f"{hours} h", len(lines), *(f"{seconds(lambda k=k, c=command: timed(*c, k), 3):.2f} s" for k in kinds))
+            commands = [[*command, kind, "--output", Path(folder, f"out.{kind}"), "--overwrite"] for kind in kinds]
+            commands += [
+                [*EARMARK, "convert", Path(folder, f"out.{kind}"), "--format", "json"] for kind in ("eaf", "textgrid")
+            ]
+            row(f"{hours} h", len(lines), *(f"{seconds(lambda c=c: timed(*c), 3):.2f} s" for c in commands))
 
 
 def joined(graphs):

@@ -45,7 +45,7 @@ def test_a_reference_gives_oracle_marks(run, save):
         ("convert talk.ctm -o talk.ctm", "is an input"),
         ("convert talk.ctm -f ctm -o .", "is an input"),
         ("convert talk.ctm talk.ctm -o one.srt", "name a folder"),
-        ("convert talk.ctm -o talk.docx", "names no format"),
+        ("convert talk.ctm -o talk.pdf", "names no format"),
         ("convert talk.ctm -o talk.ctm/x.srt", "cannot write"),
         ("convert talk.ctm --threshold eer", "earmark's own confidences"),
         ("convert talk.ctm --line-length 3", "from 16 to 200"),

@@ -12,6 +12,7 @@ from pathlib import Path
 from test_lattice_files import LATTICES, SPHINX
 from test_nist_speakers import RTTM
 from test_readers import DOCUMENTS, TEXTS
+from test_tiers import TIERED
 
 CHILD = r"""
 import json, logging, os, pickle, random, re, resource, signal, sys
@@ -40,7 +41,7 @@ for case in range(count):
     path.write_text("".join(parts), encoding="utf-8")
     signal.alarm(20)
     for read in (
-        lambda: [earmark.render(t, kind) for t in earmark.convert_all(path).values() for kind in ("srt", "json", "text", "rttm")],
+        lambda: [earmark.render_bytes(t, kind) for t in earmark.convert_all(path).values() for kind in ("srt", "json", "text", "rttm", "docx", "csv", "eaf", "textgrid")],
         lambda: read_references(path, None), lambda: read_hypotheses(path, None), lambda: read_manifest(path),
         lambda: case % 5 == 1 and earmark.score(path, path), lambda: read_plan(path), lambda: read_queries(path),
         lambda: case % 5 or [archive.confirm(item) for _ in archive.add(path) for item in archive.queue(1, 1)],
@@ -56,7 +57,7 @@ print("survived", count)
 def test_no_mangled_file_crashes_hangs_or_fills_the_memory(tmp_path, examples):
     tables = ["audio\ttext\na.wav\tone two\n", "one { two / @ } (name)\n", '{"query": "one"}\n']
     plan = Path(examples, "study", "plan.toml").read_text(encoding="utf-8")
-    samples = [*DOCUMENTS.values(), *TEXTS.values(), *LATTICES.values(), SPHINX, RTTM, *tables, plan]
+    samples = [*DOCUMENTS.values(), *TEXTS.values(), *LATTICES.values(), SPHINX, RTTM, *TIERED, *tables, plan]
     job = pickle.dumps((samples, int(os.environ.get("EARMARK_FUZZ", 600))))
     done = subprocess.run([sys.executable, "-c", CHILD], input=job, cwd=tmp_path, capture_output=True, check=False)
     assert b"survived" in done.stdout, (done.stderr.decode()[-1500:], (tmp_path / "case").read_text("utf-8")[:1500])

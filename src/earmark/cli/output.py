@@ -12,8 +12,7 @@ from typing import cast
 import earmark
 from earmark.cli.messages import tell
 from earmark.errors import EarmarkError
-from earmark.formats.write import FORMAT_OF_ENDING as FORMAT_OF_ENDING
-from earmark.formats.write import OUTPUT_FORMATS, format_from_ending
+from earmark.formats.write import FORMAT_OF_ENDING, OUTPUT_FORMATS, format_from_ending
 from earmark.options import Format, Style, require_choice
 from earmark.system.files import name_key
 from earmark.system.os_errors import cause_of, require_existing

@@ -17,6 +17,7 @@ from earmark.system.files import stem_of
 from earmark.system.os_errors import require_existing
 
 _STYLE, _LATTICES = Style(), Lattices()
+_TIER_HELP = "A tier to read in an ELAN file or a TextGrid. By default those that seem to hold speech. May be repeated."
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^\w-]")
 
 
@@ -90,7 +91,7 @@ def transcribe(
 
 
 def convert(
-    files: Annotated[list[Path], flags.inputs("FILE...", "Transcripts, subtitles or lattices.")],
+    files: Annotated[list[Path], flags.inputs("FILE...", "Transcripts, subtitles, annotations or lattices.")],
     language: flags.Language = None,
     formats: flags.Formats = None,
     marks: flags.Marks = None,
@@ -99,6 +100,7 @@ def convert(
     overwrite: flags.Overwrite = False,
     threshold: flags.Threshold = None,
     reference: flags.Reference = None,
+    tiers: Annotated[list[str] | None, Option("--tier", metavar="NAME", help=_TIER_HELP)] = None,
     audio: Annotated[Path | None, Option(help="The recording, for a web page to play or ELAN to open.")] = None,
     alphabet: flags.Alphabet = _STYLE.alphabet,
     beside: flags.Beside = False,
@@ -131,7 +133,9 @@ def convert(
     for path in files:
         stem = stem_of(path)
         try:
-            found = earmark.convert_all(path, language, threshold=threshold, confidence=confidence, lattices=lattices)
+            found = earmark.convert_all(
+                path, language, threshold=threshold, confidence=confidence, lattices=lattices, tiers=tiers or ()
+            )
             destination.expect(len(found))
             for name, transcript in found.items():
                 label = stem if len(found) == 1 else f"{stem}.{_UNSAFE_IN_FILE_NAME.sub('_', name)[:100]}"

@@ -14,6 +14,7 @@ from earmark.text.languages import guess_language, language_code
 from earmark.text.words import printable
 from earmark.transcript import (
     GAP,
+    SHORTEST_WORD_SECONDS,
     Alternative,
     Gap,
     Seconds,
@@ -70,7 +71,10 @@ def tokens_of(text: str, speaker: str | None = None) -> list[ImportedToken]:
     return [ImportedToken(part, speaker=speaker) for part in _BETWEEN_WORDS.split(text) if part.strip()]
 
 
-def build_transcript(runs: Iterable[Run], language: str | None = None) -> Transcript:
+def build_transcript(
+    runs: Iterable[Run], language: str | None = None, shortest: Seconds = SHORTEST_WORD_SECONDS
+) -> Transcript:
+    """Return the runs' words in segments. Each word lasts at least the `shortest` time."""
     runs = list(runs)
     for run in runs:
         _keep_no_break_spaces(run.tokens)
@@ -90,7 +94,7 @@ def build_transcript(runs: Iterable[Run], language: str | None = None) -> Transc
         gaps += [Gap(word.start, word.end) for word in words if word.text == GAP]
         spoken = (pair for pair in zip(run.tokens, words, strict=True) if pair[1].text != GAP)
         for speaker, pairs in groupby(spoken, lambda pair: pair[0].speaker):
-            in_order = list(ordered([word for _, word in pairs], 0, math.inf))
+            in_order = list(ordered([word for _, word in pairs], 0, math.inf, shortest))
             segments += cut_into_segments(in_order, speaker=printable(speaker or "") or None)
     return Transcript(language, tuple(sorted(segments, key=lambda segment: segment.start)), tuple(gaps))
 

@@ -148,6 +148,7 @@ def _blank_document(locale: str | None) -> bytes:
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(25)
     footer = page.footer.paragraphs[0]
+    footer.style = "Footer"
     footer.add_run()
     footer._p.append(number := OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
     number.append(footer.add_run("1").element)
@@ -155,15 +156,19 @@ def _blank_document(locale: str | None) -> bytes:
 
 
 def _clear_template(document: Document) -> None:
-    """Remove the template's author, dates, picture and unused styles, and keep Word out of its compatibility mode."""
+    """Remove the template's properties, picture, state and unused styles, and keep Word out of compatibility mode."""
     document.core_properties._element.clear()
     for style in list(document.styles):
         if style.name not in ("Normal", "Default Paragraph Font", "Normal Table", "No List"):
             style.delete()
     for relations in (document.part.rels, document.part.package.rels):
         for key, relation in list(relations.items()):
-            if relation.reltype.endswith(("thumbnail", "stylesWithEffects", "numbering", "customXml")):
+            if relation.reltype.endswith(
+                ("thumbnail", "stylesWithEffects", "numbering", "customXml", "extended-properties")
+            ):
                 del relations[key]
+    for stale in document.settings.element.xpath("w:zoom | w:proofState | w:savePreviewPicture | w:themeFontLang"):
+        document.settings.element.remove(stale)
     for setting in document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
         setting.set(qn("w:val"), "15")
 

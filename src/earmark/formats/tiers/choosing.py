@@ -28,7 +28,7 @@ _TERMS: dict[_Role, str] = {
     "numbering": "ref",
     "words": "word words mot mots token tokens tokensalign",
     "speech": """speech transcript transcription ortho orthography orthographe text texte tx phrase phrases sentence
-        sentences utterance utterances ipus default""",
+        sentences utterance utterances ipus default gaps""",
 }
 _ROLE_OF = {term: role for role, terms in _TERMS.items() for term in terms.split()}
 _SEPARATOR = re.compile(r"[\s@_:./%-]+")
@@ -57,6 +57,7 @@ def speech_in(tiers: Sequence[Tier], wanted: Sequence[str], file: object) -> lis
     if missing := [name for name in wanted if name not in known]:
         raise FormatError(f"has no tier '{missing[0]}'; it has {_listed(tiers)}")
     filled = [tier for tier in tiers if any(annotation.text.strip() for annotation in tier.annotations)]
+    _follow_renaming(filled)
     chooser = _Chooser(filled)
     found = [chooser.speech(tier) for tier in ([t for t in filled if t.name in wanted] if wanted else chooser.likely())]
     used = {tier for speech in found for tier in (speech.tier, speech.words, speech.speakers)}
@@ -67,6 +68,18 @@ def speech_in(tiers: Sequence[Tier], wanted: Sequence[str], file: object) -> lis
         message = "%s: the speech is taken from %s, and not from %s; earmark convert --tier chooses other tiers"
         _log.warning(message, file, _listed(speech.tier for speech in found), _listed(left))
     return found
+
+
+def _follow_renaming(tiers: Sequence[Tier]) -> None:
+    """Where someone renamed a speaker's tier, give the new name to the tiers of words and marks that belong to it."""
+    known, above = {tier.name for tier in tiers}, None
+    for tier in tiers:
+        stem, _, kind = tier.name.rpartition(dependent_name("", ""))
+        if not stem or kind not in (names.WORDS, *_OUR_MARKS):
+            above = None if _role(tier) == "other" else tier
+        elif stem not in known and (main := tier.parent or above) and _lies_within(tier, main):
+            tier.name = dependent_name(main.name, kind)
+            main.participant = None if main.participant == stem else main.participant
 
 
 def _listed(tiers: Iterable[Tier]) -> str:
@@ -87,6 +100,7 @@ class _Chooser:
             self._owners[tier] = self._owners.get(tier.parent) if tier.parent else self._owner(tier)
         self._words = {self._owners[tier]: tier for tier in reversed(tiers) if self._roles[tier] == "words"}
         self._speakers = next((tier for tier in tiers if self._roles[tier] == "speakers"), None)
+        self._claimed: set[Tier | None] = set()
 
     def _owner(self, tier: Tier) -> str | None:
         """Return the tier's participant, or else its name without the term for its content, as in `words@Anne`."""
@@ -100,14 +114,19 @@ class _Chooser:
         return (_split(name)[1] if self._roles[tier] else name.lstrip("*")) or None
 
     def speech(self, tier: Tier) -> Speech:
+        """A tier of words or of speakers serves only the first tier that claims it."""
         owner, role = self._owners[tier], self._roles[tier]
-        words = self._named.get(dependent_name(tier.name, names.WORDS)) or self._words.get(owner)
-        speakers = None if owner or role == "speakers" else self._speakers
-        texts = [annotation.text for annotation in tier.annotations]
-        is_words = role == "words" or (
-            not words and len(texts) > _FEW and _are_single_words(texts) and GAP not in texts
-        )
+        words = self._claim(self._named.get(dependent_name(tier.name, names.WORDS)) or self._words.get(owner))
+        speakers = None if owner or role == "speakers" else self._claim(self._speakers)
+        texts = [annotation.text for annotation in tier.annotations if annotation.text != GAP]
+        is_words = role == "words" or (not words and len(texts) > _FEW and _are_single_words(texts))
         return Speech(tier, owner, tier if is_words else words, speakers)
+
+    def _claim(self, tier: Tier | None) -> Tier | None:
+        if tier in self._claimed:
+            return None
+        self._claimed.add(tier)
+        return tier
 
     def likely(self) -> list[Tier]:
         """Keep a tier for each speaker: one that is named for speech, or else the one with the most text."""
@@ -148,7 +167,7 @@ def _split(name: str) -> tuple[_Role | None, str]:
 def _role(tier: Tier) -> _Role | None:
     texts = [text for annotation in tier.annotations if (text := annotation.text.strip())]
     named = (_ROLE_OF.get(fold(term)) for term in _TERM.findall(tier.name[:_LONGEST_NAME]))
-    if tier.coded or "other" in named or all(map(_is_measurement, texts)):
+    if tier.coded or tier.name.endswith(_OUR_MARKS) or "other" in named or all(map(_is_measurement, texts)):
         return "other"
     role = _split(tier.name)[0] or (None if tier.kind.startswith("default") else _ROLE_OF.get(fold(tier.kind)))
     return None if role == "words" and not _are_single_words(texts) else role  # MOT is the mother in CHAT's files
@@ -166,11 +185,14 @@ def _annotates_another(tier: Tier, named: Mapping[str, Tier]) -> bool:
     """Whether it has another tier's name in its own and lies within that tier's speech, as `Anne-lemmas` would."""
     name = tier.name[:_LONGEST_NAME]
     for part in (part for cut in _SEPARATOR.finditer(name) for part in (name[: cut.start()], name[cut.end() :])):
-        if other := named.get(part):
-            inside = sum(found is not None for found in containing(other.annotations, tier.annotations))
-            if inside >= _NEARLY_ALL * len(tier.annotations):
-                return True
+        if part in named and _lies_within(tier, named[part]):
+            return True
     return False
+
+
+def _lies_within(tier: Tier, other: Tier) -> bool:
+    inside = sum(index is not None for index in containing(other.annotations, tier.annotations))
+    return inside >= _NEARLY_ALL * len(tier.annotations)
 
 
 def containing(outer: Sequence[Annotation], inner: Iterable[Annotation]) -> Iterator[int | None]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
 from earmark.formats.fields import FormatError, seconds
-from earmark.formats.tiers.tier import Annotation, Tier
+from earmark.formats.tiers.tier import MILLISECOND, Annotation, Tier
 from earmark.formats.xml import parse_xml, xml_safe
 from earmark.text.languages import LANGUAGES
 from earmark.text.words import printable
@@ -17,7 +17,6 @@ from earmark.transcript import Seconds
 
 _NO_DATE = "1970-01-01T00:00:00Z"
 """The schema needs a date, but the same transcript should always give the same file."""
-_MILLISECOND = 0.001
 _UNALIGNED_SECONDS = 1.0
 
 _Span = tuple[Seconds, Seconds]
@@ -92,13 +91,13 @@ class _Clock:
         media = root.find("HEADER/MEDIA_DESCRIPTOR[@TIME_ORIGIN]")
         is_master = media is not None and media is root.find("HEADER/MEDIA_DESCRIPTOR")
         origin = media.get("TIME_ORIGIN") if media is not None and is_master else 0
-        self._origin = seconds(origin, "the header", "the recording's offset", _MILLISECOND)
+        self._origin = seconds(origin, "the header", "the recording's offset", MILLISECOND)
         self._slots: dict[str | None, Seconds | None] = {}
         self._spans: dict[str | None, _Span] = {}
         for slot in root.iterfind("TIME_ORDER/TIME_SLOT"):
             key, value = slot.get("TIME_SLOT_ID"), slot.get("TIME_VALUE")
             place = f"time slot {key!r:.40}"
-            self._slots[key] = None if value is None else self._origin + seconds(value, place, "its time", _MILLISECOND)
+            self._slots[key] = None if value is None else self._origin + seconds(value, place, "its time", MILLISECOND)
 
     def annotations(self, tier: Element, place: str) -> Iterator[Annotation]:
         aligned = tier.findall("ANNOTATION/ALIGNABLE_ANNOTATION")

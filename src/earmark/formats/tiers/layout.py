@@ -9,7 +9,7 @@ from itertools import count
 
 from earmark.captions.marks import check_oracle
 from earmark.formats.tiers import tier as names
-from earmark.formats.tiers.tier import Annotation, Tier, dependent_name
+from earmark.formats.tiers.tier import MILLISECOND, Annotation, Tier, dependent_name
 from earmark.formats.xml import xml_safe
 from earmark.options import Style
 from earmark.text.words import printable, split_punctuation
@@ -51,7 +51,7 @@ def _rows(segments: Iterable[Segment]) -> list[list[Segment]]:
             free.append(len(rows))
             rows.append([])
         row = rows[number := heapq.heappop(free)]
-        words = tuple(ordered(segment.words, row[-1].end if row else 0, math.inf))
+        words = tuple(ordered(segment.words, row[-1].end if row else 0, math.inf, MILLISECOND))
         row.append(replace(segment, start=words[0].start, end=words[-1].end, words=words))
         heapq.heappush(busy, (words[-1].end, number))
     return rows
@@ -83,7 +83,7 @@ def _gap_annotations(gaps: Iterable[Gap]) -> list[Annotation]:
     """Join the gaps that overlap. One without a duration gets a millisecond."""
     found: list[Annotation] = []
     for gap in sorted(gaps, key=lambda gap: gap.start):
-        start, end = to_millisecond(gap.start), to_millisecond(max(gap.end, to_millisecond(gap.start) + 0.001))
+        start, end = to_millisecond(gap.start), to_millisecond(max(gap.end, to_millisecond(gap.start) + MILLISECOND))
         if found and start < found[-1].end:
             found[-1] = replace(found[-1], end=max(end, found[-1].end))
         else:

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from earmark.formats.imported import ImportedToken, Run, build_transcript, tokens_of
 from earmark.formats.tiers.choosing import Speech, containing, speech_in
-from earmark.formats.tiers.tier import WORDS, Annotation, Tier, dependent_name
+from earmark.formats.tiers.tier import MILLISECOND, WORDS, Annotation, Tier, dependent_name
 from earmark.text.words import word_key
 from earmark.transcript import Transcript
 
@@ -24,7 +24,8 @@ def read_tiers(tiers: Sequence[Tier], wanted: Sequence[str], language: str | Non
     """Return the speech in the `wanted` tiers, or by default in those that seem to hold it."""
     found = speech_in(tiers, wanted, file)
     runs = sorted((run for speech in found for run in _runs(speech, file)), key=lambda run: run.start or 0)
-    return build_transcript(runs, language or next((s.tier.language for s in found if s.tier.language), None))
+    stated = next((speech.tier.language for speech in found if speech.tier.language), None)
+    return build_transcript(runs, language or stated, MILLISECOND)
 
 
 def _spoken(annotations: Iterable[Annotation]) -> list[Annotation]:
@@ -32,10 +33,9 @@ def _spoken(annotations: Iterable[Annotation]) -> list[Annotation]:
 
 
 def _runs(speech: Speech, file: object) -> Iterator[Run]:
-    annotations, turns = (
-        _spoken(speech.tier.annotations),
-        _spoken(speech.speakers.annotations if speech.speakers else []),
-    )
+    is_ours = speech.words and speech.words.name == dependent_name(speech.tier.name, WORDS)
+    annotations = speech.tier.annotations if is_ours else _spoken(speech.tier.annotations)
+    turns = _spoken(speech.speakers.annotations if speech.speakers else [])
     speakers = [speech.speaker if index is None else turns[index].text for index in containing(turns, annotations)]
     if speech.words is speech.tier:
         yield from _runs_of_words(annotations, speakers)
@@ -49,9 +49,9 @@ def _runs(speech: Speech, file: object) -> Iterator[Run]:
         tokens, unmatched = _tokens(annotation.text, inside[index], speaker)
         lacking += unmatched
         yield Run(tokens, annotation.start, annotation.end)
-    if lacking and speech.words and speech.words.name == dependent_name(speech.tier.name, WORDS):
+    if lacking and is_ours:
         message = "%s: the text is taken from the tier '%s', which lacks %d of the words in '%s'"
-        _log.warning(message, file, speech.tier.name, lacking, speech.words.name)
+        _log.warning(message, file, speech.tier.name, lacking, dependent_name(speech.tier.name, WORDS))
 
 
 def _runs_of_words(words: Sequence[Annotation], speakers: Sequence[str | None]) -> Iterator[Run]:

@@ -8,6 +8,8 @@ NAMELESS = "transcript"
 """The name of the tier for speech that has no speaker."""
 WORDS, DOUBTFUL_WORDS, WRONG_WORDS, DOUBTFUL_SPEAKER = "words", "doubtful words", "wrong words", "doubtful speaker"
 GAPS = "gaps"
+MILLISECOND = 0.001
+"""ELAN's unit of time, and so the shortest annotation."""
 
 
 @dataclass(frozen=True, slots=True)

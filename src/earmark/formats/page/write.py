@@ -11,44 +11,23 @@ from earmark.captions.marks import check_oracle, sound_runs
 from earmark.captions.paragraphs import Part, paragraphs
 from earmark.captions.voices import Voice
 from earmark.errors import EarmarkError
+from earmark.formats.page.legend import key_to_sounds, legend
+from earmark.formats.page.wording import WORDING, Wording
 from earmark.options import Style
 from earmark.text.words import split_punctuation
 from earmark.transcript import GAP, Gap, Segment, Transcript, Word, clock
 
-Wording = dict[str, str]
-
 _HERE = Path(__file__).parent
 _VOICE_STYLES = 6
-_WORDING = {
-    "en": {
-        "show": "Show", "none": "Plain", "underline": "Marked", "phonetic": "Sounds", "oracle": "Errors",
-        "beside": "Keep the words beside their sounds", "count": "{:,} words, {:,} of them doubtful",
-        "unscored": "{:,} words, without confidences", "play": "Play from", "audio": "Recording",
-        "choose": "Choose the recording to hear the words", "gap": "speech not recognised", "sure": "{:.0%} sure",
-        "or": "or", "nothing": "no word", "doubtful": "doubtful", "wrong": "wrong", "options": "Options",
-        "speaker": "Speaker", "doubtful_speaker": "doubtful speaker",
-        "keys": "Keys: <kbd>M</kbd> changes what is shown, <kbd>N</kbd> plays the next mark, "
-        "<kbd>K</kbd> plays or pauses",
-        "hint": "Click a word to hear it.",
-    },
-    "fr": {
-        "show": "Affichage", "none": "Brut", "underline": "Signalé", "phonetic": "Sons", "oracle": "Erreurs",
-        "beside": "Garder les mots à côté de leurs sons", "count": "{} mots, dont {} en doute",
-        "unscored": "{} mots, sans indice de confiance", "play": "Écouter à partir de", "audio": "Enregistrement",
-        "choose": "Choisissez l’enregistrement pour entendre les mots", "gap": "parole non reconnue",
-        "sure": "sûr à {:.0%}", "or": "ou", "nothing": "aucun mot", "doubtful": "douteux", "wrong": "faux",
-        "options": "Options", "speaker": "Locuteur", "doubtful_speaker": "locuteur incertain",
-        "hint": "Cliquez sur un mot pour l’entendre.",
-        "keys": "Touches\u00a0: <kbd>M</kbd> change l’affichage, <kbd>N</kbd> joue la marque suivante, "
-        "<kbd>K</kbd> lance ou arrête",
-    },
-}  # fmt: skip
+_SCRIPTS = ("text.js", "player.js", "marks.js", "copy.js")
+_LONG_WORDS = 15_000
+"""In a transcript of more words than this, the browser lays out only the passages near the view."""
 
 
 def write_html(transcript: Transcript, style: Style, name: str, audio: Path | None) -> str:
     check_oracle(transcript, style)
     interface = "fr" if transcript.language == "fr" else "en"
-    wording, words = _WORDING[interface], transcript.words
+    wording, words = WORDING[interface], transcript.words
     passages = "\n".join(_passages(transcript, style, wording))
     has_sounds, has_reference = 'class="run"' in passages, any(word.wrong is not None for word in words)
     offered = {"none": True, "underline": True, "phonetic": has_sounds, "oracle": has_reference}
@@ -60,7 +39,8 @@ def write_html(transcript: Transcript, style: Style, name: str, audio: Path | No
         if available
     )
     scored = any(word.confidence is not None for word in words)
-    script = (_HERE / "page.js").read_text(encoding="utf-8")
+    script = "\n".join(['"use strict";', *((_HERE / file).read_text(encoding="utf-8") for file in _SCRIPTS)])
+    has_unsure = ' unsure"><button' in passages
     fields = wording | {
         "interface": interface,
         "language": escape(transcript.language or interface),
@@ -72,7 +52,9 @@ def write_html(transcript: Transcript, style: Style, name: str, audio: Path | No
         "choices": choices,
         "beside_checked": " checked" * style.beside,
         "passages": passages,
-        "live": ' class="live"' * transcript.is_live,
+        "legend_html": legend(transcript, wording, has_sounds=has_sounds, has_unsure=has_unsure),
+        "alphabet_html": key_to_sounds(transcript, style, wording) * has_sounds,
+        "kinds": " ".join(["live"] * transcript.is_live + ["long"] * (len(words) > _LONG_WORDS)),
         "source": f' src="data:audio/mpeg;base64,{_base64_mp3(audio, transcript)}"' if audio else "",
     }
     return (_HERE / "page.html").read_text(encoding="utf-8").format_map(fields)
@@ -144,8 +126,13 @@ def _word(word: Word, wording: Wording) -> str:
     if not (word.doubtful or word.wrong):
         return f"<span {timed}>{escape(word.text)}</span>"
     opening, body, closing = map(escape, split_punctuation(word.text))
-    notes = [] if word.confidence is None else [wording["sure"].format(word.confidence)]
-    notes += [f"{wording['or']} {other.text or wording['nothing']}" for other in word.alternatives]
+    notes = (
+        [] if word.confidence is None else [wording["sure"].format(word.confidence).replace("%", wording["percent"])]
+    )
+    notes += [
+        f"{wording['or']} {wording['quoted'].format(other.text) if other.text else wording['nothing']}"
+        for other in word.alternatives
+    ]
     kinds = " ".join(kind for kind, applies in (("doubtful", word.doubtful), ("wrong", word.wrong)) if applies)
     return f'{opening}<mark class="{kinds}" {timed} title="{escape(", ".join(notes))}">{body}</mark>{closing}'
 

@@ -119,13 +119,10 @@ def test_a_file_with_times_converts_back_to_its_words_and_speakers(tmp_path, nam
     assert back.segments[0].start == 3725
 
 
-def test_times_are_not_scored_as_words(save):
-    said = spoken("the old mill")
-    timed = earmark.render(said, "text", Style(times=True))
-    assert (
-        timed == "[00:00:00] the old mill\n"
-        and earmark.score(save("a.txt", said.text), save("b.txt", timed)).figures["wer"].value == 0
-    )
+@pytest.mark.parametrize("name", ["timed.txt", "timed.docx"])
+def test_titles_times_and_names_are_not_scored_as_words(save, tmp_path, name):
+    earmark.save(TALK, tmp_path / name, style=Style(times=True))
+    assert earmark.score(tmp_path / name, save("heard.txt", TALK.text)).figures["wer"].value == 0
 
 
 def test_csv_has_a_row_for_each_segment_and_a_byte_order_mark_for_excel():

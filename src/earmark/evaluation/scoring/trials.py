@@ -21,13 +21,15 @@ from earmark.formats.nist.rttm import Diarization, Turn, is_rttm, parse_rttm, sp
 from earmark.formats.nist.stm import StmSegment, diarization_of, parse_stm
 from earmark.formats.nist.trn import parse_trn
 from earmark.formats.read import format_of, load, naming, parse_transcripts
+from earmark.formats.typed.timed import read_stamped
 from earmark.system.files import ending_of, name_key, stem_of
 from earmark.system.writing import is_backup
 from earmark.text.languages import guess_language
 from earmark.text.normalize import split_words
 from earmark.transcript import Transcript, Word
 
-_LABEL = re.compile(rf"^(?:\[\d+:\d\d:\d\d\] ?)?(?:{NUMBERED}\s?\??\s?:)?", re.MULTILINE)
+_LABEL = re.compile(rf"^{NUMBERED}\s?\??\s?:", re.MULTILINE)
+_TIME_STAMP = re.compile(r"^\[\d+:\d\d:\d\d\]", re.MULTILINE)
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -163,7 +165,9 @@ def _parse_references(text: str, file: Path, language: str | None) -> dict[str, 
 
 
 def _plain_words(text: str, language: str | None) -> list[str]:
-    """The times and the labels that earmark gives to paragraphs are not words that anyone said."""
+    """Nobody said the labels that earmark gives to speakers, nor the title, times and names of a text with times."""
+    if _TIME_STAMP.search(text) and (stamped := read_stamped(text, language)):
+        text = stamped.text
     return split_words(_LABEL.sub("", text), language or guess_language(text.split()))
 
 

@@ -32,6 +32,7 @@ from earmark.text.languages import recognised_language
 from earmark.transcript import Transcript
 
 if TYPE_CHECKING:
+    from earmark.api.jobs import Jobs
     from earmark.archive.search.index import Index
     from earmark.evaluation.indexability.experiment import Evaluation
 
@@ -61,7 +62,9 @@ class Archive:
         self.close()
 
     def close(self) -> None:
-        """Close the archive's file."""
+        """Close the archive's file, and stop any job that the review page is running on it."""
+        if "jobs" in vars(self):
+            self.jobs.close()
         self.store.close()
 
     @cached_property
@@ -69,6 +72,13 @@ class Archive:
         from earmark.archive.search.index import Index
 
         return Index(self.store)
+
+    @cached_property
+    def jobs(self) -> Jobs:
+        """The queue of the recordings that were uploaded in the review page."""
+        from earmark.api.jobs import Jobs
+
+        return Jobs(self.store)
 
     def add(
         self,

@@ -10,6 +10,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from earmark.api.archive import Archive
+from earmark.archive.ingest.uploads import ENDINGS, LARGEST_UPLOAD
 from earmark.archive.review import views
 from earmark.archive.storage.recordings import Order
 from earmark.audio.seekable import SeekableAudio, SeekableWav
@@ -18,6 +19,7 @@ from earmark.formats.write import OUTPUT_FORMATS
 from earmark.options import Format, Marks, Style
 from earmark.web.review_answers import answer, refusal
 from earmark.web.review_changes import ChangeRoutes
+from earmark.web.review_jobs import JobRoutes
 from earmark.web.server import Address, Site
 from earmark.web.tokens import lasting_token
 
@@ -25,20 +27,22 @@ _RANGE = re.compile(r"bytes=(\d{1,12})-(\d{0,12})")
 _CHUNK_BYTES = 1 << 18  # eight seconds of sound
 _MAX_ITEMS, _PLACES = 300, 100
 _VIEWS = "about overview search queue recording segments history offers replacements progress audio download"
+_LARGE_BODIES = {"/api/upload": LARGEST_UPLOAD} | dict.fromkeys(("/api/correct", "/api/replace", "/api/jobs"), 8 << 20)
 
 Number = Annotated[int, Query(ge=0, lt=1 << 40)]
 
 
 def review_site(address: Address, archive: Archive, *, new: bool = False) -> Site:
-    """`new` says that the archive was made for this page."""
+    """`new` says that the archive was made for this page. The archive's jobs run until it is closed."""
     archive.warm_up()
-    routes, changes = APIRouter(), ChangeRoutes(archive)
-    views_of = _ViewRoutes(archive, new)
+    archive.jobs.start()
+    routes, views_of = APIRouter(), _ViewRoutes(archive, new)
     for name in _VIEWS.split():
         routes.get(f"/{name}")(getattr(views_of, name))
-    changes.add_to(routes)
+    ChangeRoutes(archive).add_to(routes)
+    JobRoutes(archive.jobs).add_to(routes)
     token = lasting_token(f"review {archive.store.path.resolve()}")
-    site = Site(address, "review/review.html", routes, token, dict.fromkeys(("/api/correct", "/api/replace"), 8 << 20))
+    site = Site(address, "review/review.html", routes, token, _LARGE_BODIES)
     site.app.add_exception_handler(EarmarkError, partial(refusal, archive.store.path))
     return site
 
@@ -49,7 +53,9 @@ class _ViewRoutes:
         self._sound = lru_cache(maxsize=8)(_open_sound)
 
     def about(self) -> Response:
-        return answer(name=self._store.path.name, new=self._new, read_only=self._store.read_only, **views.options())
+        state = {"name": self._store.path.name, "new": self._new, "read_only": self._store.read_only}
+        uploads = {"upload_limit": LARGEST_UPLOAD, "endings": [f".{ending}" for ending in ENDINGS]}
+        return answer(**state, **uploads, **views.options())
 
     def overview(self, containing: str = "", order: Order = "weakest", page: Number = 0) -> Response:
         found = views.overview(self._store, containing, order, page)

@@ -8,6 +8,7 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from earmark.archive.ingest.uploads import LARGEST_UPLOAD
 from earmark.archive.records import Correction, Entry
 from earmark.errors import ConflictError, EarmarkError
 from earmark.transcript import Segment
@@ -23,8 +24,10 @@ def answer(**content: object) -> Response:
 
 def refusal(archive: Path, _: Request, error: Exception) -> Response:
     assert isinstance(error, EarmarkError)
-    code = "too-large" if isinstance(error, TooLargeError) else error.code
-    response = answer(error=str(error).replace(str(archive), archive.name), code=code, facts=error.facts)
+    code, facts = error.code, error.facts
+    if isinstance(error, TooLargeError):
+        code, facts = "too-large", {"limit": LARGEST_UPLOAD}
+    response = answer(error=str(error).replace(str(archive), archive.name), code=code, facts=facts)
     usual = 409 if isinstance(error, ConflictError) else 404 if code.startswith("no-") else 400
     response.status_code = _STATUSES.get(code, usual)
     return response

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,6 +23,15 @@ class OwnFolder:
         """Whether earmark put the file there. One that a user saved in the folder is still the user's."""
         return path.parent.parent == self.path and bool(_JOB_FOLDER.fullmatch(path.parent.name))
 
+    def make(self, folder: Path) -> Path:
+        """Make this folder or one inside it, if need be, and give it the archive's permissions."""
+        folder.mkdir(0o700, exist_ok=True)
+        self.share(folder)
+        return folder
+
+    def share(self, path: Path) -> None:
+        share_like(self.archive, path)
+
     def packed(self, path: Path) -> bytes:
         """Paths are kept as bytes, since a file's name need not be text."""
         return f"{path.parent.name}/".encode() + os.fsencode(path.name) if self.holds(path) else os.fsencode(path)
@@ -29,6 +39,16 @@ class OwnFolder:
     def unpacked(self, stored: bytes) -> Path:
         name = os.fsdecode(stored)
         return self.path / name if _JOB_FOLDER.fullmatch(name.partition("/")[0]) else Path(name)
+
+
+def delete_empty_archive(folder: OwnFolder) -> bool:
+    """Delete an archive that has no recordings, with its folders, unless files wait there. Return whether it went."""
+    if any(path.suffix != ".lock" for path in folder.path.glob("*")):
+        return False
+    for path in (folder.path, f"{folder.archive}-index"):
+        shutil.rmtree(path, ignore_errors=True)
+    folder.archive.unlink(missing_ok=True)
+    return True
 
 
 def share_like(archive: Path, path: Path) -> None:

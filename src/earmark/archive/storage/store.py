@@ -23,7 +23,7 @@ from earmark.text.words import fold
 class Store(Database):
     def __init__(self, path: Path, *, create: bool, durable: bool = True) -> None:
         if not create and not os.path.lexists(path):
-            raise EarmarkError(f"{path}: no such archive; `earmark archive add` makes one")
+            raise EarmarkError(f"{path}: no such archive; `earmark archive add` or `earmark review` makes one")
         if os.path.isdir(path):  # noqa: PTH112 - never raises
             raise EarmarkError(f"{path}: is a folder, and an archive is one file; name the archive first")
         super().__init__(path, SCHEMA, durable=durable)

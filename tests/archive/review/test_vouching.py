@@ -78,3 +78,17 @@ def test_a_conflict_says_which_passages_changed_and_how(archive, add):
     archive.undo(earlier)
     archive.correct(replace(last, version=0), "fore")  # It reads again as it did.
     assert archive.transcript("a").text == "one two three fore"
+
+
+@pytest.mark.parametrize(
+    ("heard", "name", "result"),
+    [
+        ("we think that *hahn as chairman did well", "Hans", "we think that Hans as chairman did well"),
+        ("we met Brett *pontoon at the station", "Brett Ponton", "we met Brett Ponton at the station"),
+        ("we sold it to *summer *wrecks last year", "Cimarex", "we sold it to Cimarex last year"),
+    ],
+)
+def test_writing_a_name_in_neither_swallows_nor_doubles_a_neighbour(archive, add, heard, name, result):
+    add(heard)
+    archive.accept(archive.search(f'"{name}"' if " " in name else name)[0].edits)
+    assert archive.transcript("a").text == result

@@ -16,8 +16,12 @@ from earmark.archive.search.names import Name
 from earmark.archive.search.sounds import MOST_RUN_WORDS, WordRun, runs_of, runs_with, spoken
 from earmark.archive.storage.positions import error_probabilities, positions_of
 from earmark.archive.storage.store import Store
+from earmark.text.words import ends_sentence
+from earmark.units import Floats
 
 _LEAST_LIKENESS = -2.0
+_TRUSTED_ERROR_PROBABILITY, _NEIGHBOUR_LIKENESS = 0.15, 4.0
+"""A trusted word at the edge of a run is taken for the name's neighbour if it adds less likeness than this."""
 _MOST_LIKELY_RECORDINGS, _LIKELY_RECORDINGS_SHARE = 2, 0.3
 
 
@@ -92,8 +96,7 @@ def _around(heard: Heard, name: Name, frequencies: Mapping[str, int]) -> Iterato
 
 
 def _likeliest(name: Name, runs: list[tuple[Heard, WordRun, int]]) -> list[Candidate]:
-    written, confusions = [run.phones for _, run, _ in runs], shipped_model().confusions(name.language)
-    scores = np.max([likeness(reading, written, confusions) for reading in name.readings], axis=0)
+    scores = _likenesses(name, [run for _, run, _ in runs])
     kept, taken = [], set[tuple[int, int]]()
     for at in np.argsort(-scores, kind="stable")[: (scores > _LEAST_LIKENESS).sum()].tolist():
         heard, run, count = runs[at]
@@ -101,3 +104,27 @@ def _likeliest(name: Name, runs: list[tuple[Heard, WordRun, int]]) -> list[Candi
             taken.update(own)
             kept.append(Candidate(heard, run, float(scores[at]), count))
     return kept
+
+
+def _likenesses(name: Name, runs: list[WordRun]) -> Floats:
+    written, confusions = [run.phones for run in runs], shipped_model().confusions(name.language)
+    return np.asarray(np.max([likeness(reading, written, confusions) for reading in name.readings], axis=0))
+
+
+def without_neighbours(name: Name, candidate: Candidate) -> WordRun:
+    """Narrow a run to the words that the name should replace: "Hahn as" sounds most like "Hans", but "as" stays.
+
+    A word is left out only if it is trusted, or is in another sentence.
+    """
+    (entry, wrong), run = candidate.heard, candidate.run
+    if run.stop - run.first <= len(name.words):
+        return run
+    texts, words = [word.text for word in entry.words], [spoken(word.text, name.language) for word in entry.words]
+    opens = wrong[run.first] < _TRUSTED_ERROR_PROBABILITY or ends_sentence(texts[run.first])
+    closes = wrong[run.stop - 1] < _TRUSTED_ERROR_PROBABILITY or ends_sentence(texts[run.stop - 2])
+    spans = [(run.first + 1, run.stop)] * opens + [(run.first, run.stop - 1)] * closes
+    if shorter := [r for r in runs_of(words, run.stop - run.first, (run.first, run.first + 1)) if r[:2] in spans]:
+        scores = _likenesses(name, shorter)
+        if scores.max() > candidate.likeness - _NEIGHBOUR_LIKENESS:
+            return without_neighbours(name, candidate._replace(run=shorter[int(scores.argmax())]))
+    return run

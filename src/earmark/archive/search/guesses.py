@@ -7,7 +7,7 @@ from earmark.archive.documents import tokens_in
 from earmark.archive.records import Edit, Entry, Match
 from earmark.archive.search import lookup
 from earmark.archive.search.alternatives import substitutions
-from earmark.archive.search.candidates import Candidate, candidates
+from earmark.archive.search.candidates import Candidate, candidates, without_neighbours
 from earmark.archive.search.evidence import describe
 from earmark.archive.search.index import Index
 from earmark.archive.search.likeness import shipped_model
@@ -56,8 +56,9 @@ def by_sound(
         chances *= (columns["likeness_share"] > _LEAST_LIKENESS_SHARE) | (
             columns["most_wrong"] >= DOUBTFUL_ERROR_PROBABILITY
         )
-        for ((entry, _), run, *_), chance in zip(found, chances.tolist(), strict=True):
+        for candidate, chance in zip(found, chances.tolist(), strict=True):
             if chance >= LEAST_PROBABILITY:
+                entry, run = candidate.heard.entry, without_neighbours(name, candidate)
                 edit = rewritten(entry, run.first, run.stop, name.words, elided=run.elided)
                 yield Guess(entry, run.first, run.stop, "sound", chance, edit)
 

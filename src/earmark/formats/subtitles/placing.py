@@ -15,7 +15,7 @@ from earmark.text.words import ends_sentence, word_key
 from earmark.transcript import GAP, Seconds, Transcript, Word
 
 _ROOM_FOR_A_CUE_SECONDS, _NEAR_SECONDS = 1.0, 0.5
-_WORDS_FOR_A_CUE = 4
+_WORDS_FOR_A_CUE, _MOST_SPILLED_WORDS = 4, 6
 
 
 class Said(NamedTuple):
@@ -80,7 +80,12 @@ class _Placer:
         self._place_inside_cues()
         if self._new and self._was_retimed():
             return None
-        self._move_openings()
+        in_order = [(number, one.word.text) for number in self._by_start for one in self._slots[number].said]
+        if self._new and [text for _, text in in_order] == [word.text for word in self._words]:
+            self._homes = [number for number, _ in in_order]  # the cues were fitted before, as those in JSON are
+        else:
+            self._gather_replacements()
+            self._move_openings()
         pauses = [pause for run in list(self._runs_in_pauses()) if (pause := self._place_in_pause(run))]
         groups: list[list[Said]] = [[] for _ in self._slots]
         for one, home in zip(self._said, self._homes, strict=True):
@@ -112,6 +117,34 @@ class _Placer:
             if home is not None:
                 in_step[home] |= not edges[home].isdisjoint(enumerate(_identity(word)[1:]))
         return 2 * sum(in_step.values()) < max(len(in_step), 1)
+
+    def _gather_replacements(self) -> None:
+        """Words that replace a cue's first or last may take their time from outside it, but they belong to it."""
+        near = {index + step for index in self._new for step in (-1, 0, 1)} - {-1, len(self._words)}
+        for index in sorted(near):
+            for edge, outwards in ((0, -1), (-1, 1)):
+                if self._homes[index] is not None and not self._is_edge(index, edge):
+                    for spilled in self._spill(index, outwards):
+                        self._homes[spilled] = self._homes[index]
+
+    def _spill(self, index: int, outwards: int) -> list[int]:
+        """Return the few new words of one sentence between a word and the next cue, if that cue's edge is unchanged."""
+        spill, beside, edge = list[int](), index + outwards, -1 if outwards < 0 else 0
+        while 0 <= beside < len(self._words) and not self._is_edge(beside, edge):
+            is_outside = beside in self._new and self._homes[beside] != self._homes[index]
+            is_parted = ends_sentence(self._words[min(beside, beside - outwards)].text)
+            if not is_outside or is_parted or len(spill) == _MOST_SPILLED_WORDS:
+                return []
+            spill.append(beside)
+            beside += outwards
+        return spill
+
+    def _is_edge(self, index: int, edge: int) -> bool:
+        """Whether the word is still its cue's first (0) or last (-1), though it may have given up some of its time."""
+        if (home := self._homes[index]) is None:
+            return False
+        word, own = self._words[index], self._slots[home].said[edge].word
+        return word_key(word.text) == word_key(own.text) and own.start <= word.middle <= own.end
 
     def _move_openings(self) -> None:
         """Words added between two cues take their time from the first. Those that open a sentence go to the second."""

@@ -9,7 +9,7 @@ from earmark.recognizer.search import Spelling
 _OPENING_PUNCTUATION = re.compile(r"[¿¡'-]+")
 _UNSPACED = re.compile(r"(?<![\u00a0?!])(?=[?!]|:$)")  # French puts a no-break space before these marks
 _UNIT_SIGN = re.compile(r"[%$€£]\W*")
-_THOUSANDS = re.compile(r"\d{1,3}(\u00a0\d{3})*\u00a0\d{3}(\W.*)?")
+_THOUSANDS = re.compile(r"\d{1,3}(\u00a0\d{3})*\u00a0\d{3}([^\w\s]\S*)?")
 
 
 @dataclass(frozen=True, slots=True)

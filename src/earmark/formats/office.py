@@ -18,6 +18,7 @@ _UNREAD = frozenset(
 )
 """Deleted text, fields' codes, comments, settings, and the second copy of a text box."""
 _SIGNS = {"tab": " ", "s": " ", "br": "\n", "cr": "\n", "line-break": "\n", "noBreakHyphen": "-"}
+_HEADING = re.compile(r"(?:Sub)?[Tt]itle|(?:Sous-)?[Tt]itre\d?|Heading\d|Key")
 _CELLS, _END_OF_CELL = ("tc", "table-cell"), "\x1f"  # XML cannot hold that character
 _OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": "is in an old Office format, or has a password",
@@ -44,7 +45,10 @@ def read_office(content: bytes) -> tuple[str, bool]:
 
 
 def read_body(content: bytes) -> str:
-    """Return a document's text without its footnotes. Tabs and a cell's lines are kept, and a tab ends each cell."""
+    """Return a document's text without its footnotes.
+
+    Tabs and a cell's lines are kept, a tab ends each cell, and a heading begins with `# `, as in Markdown.
+    """
     return re.sub(f"\n?{_END_OF_CELL}", "\t", "".join(_read(content, _BODY, _Paragraphs(keeps_layout=True)).parts))
 
 
@@ -90,12 +94,14 @@ class _Paragraphs:
         parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = self._characters, self._refuse_doctype
         parser.Parse(xml, True)
 
-    def _start(self, tag: str, _: object) -> None:
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
         name = tag.rpartition(":")[2]
         self._unread += name in self._skipped
         self._cells += name in _CELLS
         self._in_text = name == "t"
         self.is_slides |= name in ("sld", "presentation")
+        if name == "pStyle" and self._keeps_layout and self._unread == 1:  # that is, in the paragraph's own settings
+            self.parts.append("# " * bool(_HEADING.fullmatch(attributes.get("w:val", ""))))
         if self._unread:
             return
         if name in _SIGNS and self._keeps_layout:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from earmark.formats.fields import FormatError
+from earmark.formats.imported import tokens_of
 from earmark.formats.typed.labels import Label, full_names, is_field, possible_label, speakers_labels
 from earmark.formats.typed.stamps import STAMP, SURE, Stamp, has_stamp, split_at_stamps, stamp_of
 from earmark.text.words import ends_sentence, fold, printable, word_key
@@ -17,6 +18,7 @@ MOST_CHARACTERS = 5_000_000
 _MOST_TITLE_WORDS, _MOST_TITLE_LINES = 8, 40
 _OPENING_STAMP = re.compile(rf"[*_]{{0,2}}(?:(?P<sure>{SURE})|{STAMP})[*_]{{0,2}}(?: ?[-–—:|](?=\s))?\s*")
 _SECOND_STAMP = re.compile(rf"(?:[-–—] ?)?{STAMP}(?:\t\s*|$)|{SURE}\s*")
+_HEADING = re.compile(r"\A#{1,6}(?: +|$)")
 _LINE_NUMBER = re.compile(r"(\d{1,6})[.)]?(?:\s+|$)")
 _PAGE_NUMBER = re.compile(r"(?:page |p\. ?)\d{1,3}(?: (?:of|sur|/) \d{1,3})?|[-–] ?\d{1,3} ?[-–]|[-_=*~ ]{3,}")
 _PROGRAMS_LINE = re.compile(
@@ -27,7 +29,7 @@ _COLUMN = re.compile(
     r"|transcription|dialogue|temps|minutage|debut|fin|locuteur|intervenant|nom|texte|contenu|propos|)"
 )
 _OPENING_SIGNS = re.compile(r"[«“‘(\[¿¡]+")
-_BETWEEN_WORDS = re.compile(r"(?!(?<=\d)[\u00a0\u202f][\d%$€£])\s+")
+_WRAPPED_AT_A_HYPHEN = re.compile(r".{0,130}[^\W\d]-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,7 @@ class _Line:
     text: str
     opens: bool
     """Whether the line may open a paragraph, since the one before is blank or ends a sentence."""
+    is_heading: bool = False
 
 
 def read_passages(text: str) -> list[TypedPassage]:
@@ -61,10 +64,10 @@ def read_passages(text: str) -> list[TypedPassage]:
     named = speakers_labels(possible, [line.opens for line in lines], [line.stamp is not None for line in lines])
     labels = [label if is_name else None for label, is_name in zip(possible, named, strict=True)]
     marked = (n for n, line in enumerate(lines) if n >= fields and (line.stamp or labels[n] or has_stamp(line.text)))
-    titles = next((n for n in range(fields, len(lines)) if not _is_title(lines, n)), fields)
+    titles = next((n for n in range(fields, min(len(lines), _MOST_TITLE_LINES)) if not _is_title(lines, n)), fields)
     first_turn = next(marked, titles)
     opening = [
-        TypedPassage(tuple(typed_words(line.text)), kind="title" if n < titles or is_field(line.text) else "preface")
+        TypedPassage(tuple(typed_words(line.text)), kind="title" if n < titles or line.is_heading else "preface")
         for n, line in enumerate(lines[:first_turn])
     ]
     return [passage for passage in (*opening, *_turns(lines[first_turn:], labels[first_turn:])) if passage.words]
@@ -73,25 +76,26 @@ def read_passages(text: str) -> list[TypedPassage]:
 def _lines(text: str) -> list[_Line]:
     """Return the lines that are not blank, without their numbers, and with the stamp that opens each set apart."""
     texts = _unnumbered([line.strip().lstrip("\ufeff\u200e>").strip() for line in text.splitlines()])
-    closed = [True, *(not text or ends_sentence(text) or text[-1] in "])#" for text in texts)]
-    kept = [(text, opens) for text, opens in zip(texts, closed, strict=False) if text]
+    closed = [True, *(not text or ends_sentence(text) or text[-1] in "])#" or text[0] == "#" for text in texts)]
+    headings = [bool(_HEADING.match(text)) for text in texts if text]
+    kept = [(_HEADING.sub("", text), opens) for text, opens in zip(texts, closed, strict=False) if text]
     found = [_OPENING_STAMP.match(text) for text, _ in kept]
     bare = sum(bool(stamp and not stamp["sure"]) for stamp in found)
     plain = [bool(stamp and _is_plainly_stamp(stamp, opens)) for stamp, (_, opens) in zip(found, kept, strict=True)]
     usual = bare > 1 and bare >= len(kept) / 3 and any(plain) | (bare == len(kept))
     lines: list[_Line] = []
-    for (text, opens), stamp, is_plain in zip(kept, found, plain, strict=True):
+    for (text, opens), stamp, is_plain, is_heading in zip(kept, found, plain, headings, strict=True):
         if stamp and (stamp["sure"] or usual or (is_plain and (bare > 1 or possible_label(text[stamp.end() :])))):
             times, rest = stamp_of(stamp[0]), text[stamp.end() :]
             if second := _SECOND_STAMP.match(rest):
                 times, rest = Stamp(times.start, stamp_of(second[0]).start), rest[second.end() :]
-            lines.append(_Line(times, rest, True))
-        elif lines and not opens and re.search(r"[^\W\d]-$", lines[-1].text[-2:]) and text[0].islower():
-            broken, *rest_of_line = text.split(maxsplit=1)  # a word that was wrapped at its hyphen
+            lines.append(_Line(times, rest, True, is_heading))
+        elif lines and not opens and _WRAPPED_AT_A_HYPHEN.fullmatch(lines[-1].text) and text[:1].islower():
+            broken, *rest_of_line = text.split(maxsplit=1)
             lines[-1] = replace(lines[-1], text=lines[-1].text + broken)
             lines += [_Line(None, rest, False) for rest in rest_of_line]
         else:
-            lines.append(_Line(None, text, opens or bool(lines and not lines[-1].text)))
+            lines.append(_Line(None, text, opens or bool(lines and not lines[-1].text), is_heading))
     return lines
 
 
@@ -134,8 +138,10 @@ def _title_fields(lines: Sequence[_Line]) -> int:
 def _is_title(lines: Sequence[_Line], place: int) -> bool:
     """A title is a few words that neither end a sentence nor run on into the next line."""
     text, following = lines[place].text, lines[place + 1 : place + 2]
-    if _is_furniture(text) or not following or ends_sentence(text):
-        return _is_furniture(text)
+    if lines[place].is_heading or _is_furniture(text):
+        return True
+    if not following or ends_sentence(text):
+        return False
     most = _MOST_TITLE_WORDS * (2 if following[0].opens else not following[0].text[:1].islower())
     return len(text.split()) <= most
 
@@ -148,7 +154,7 @@ def _turns(lines: Sequence[_Line], labels: Sequence[Label | None]) -> Iterator[T
         stamp = stamp_of(label.stamp) if label and label.stamp and not line.stamp else line.stamp or stamp
         speaker = names[label.key] if label else speaker
         parts = list(split_at_stamps(label.text if label else line.text))
-        if _is_furniture(line.text):
+        if _is_furniture(line.text) or (line.is_heading and not label and not ends_sentence(line.text)):
             yield TypedPassage(tuple(typed_words(line.text)), speaker, kind="title")
             continue
         if label and label.aside and not label.aside.isupper() and label.aside[0].islower():
@@ -166,7 +172,7 @@ def typed_words(text: str) -> list[str]:
     """Split the text at its spaces. Punctuation that stands alone joins a word, after a no-break space."""
     words: list[list[str]] = []
     waiting: list[str] = []
-    for token in filter(None, map(printable, _BETWEEN_WORDS.split(text))):
+    for token in filter(None, (printable(each.text) for each in tokens_of(text))):
         if word_key(token) or token in (GAP, "&", "+") or (len(token) > 2 and token[0] in "[(" and token[-1] in "])"):
             words.append([*waiting, token])
             waiting = []

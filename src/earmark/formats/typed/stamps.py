@@ -24,6 +24,8 @@ _TIME = re.compile(f"{_LONG}|{_UNITS}|{_DOTTED}|{_SHORT}")
 _LAST_FRACTION = re.compile(r"[.,-](\d+)$")
 _IN_TEXT = re.compile(rf"(?P<stamp>{_ENCLOSED}|(?<!\S){_LONG}(?!\S)|(?<=\t){_SHORT}(?![^\t]))|[\[(][^\[\]()]*[\])]")
 
+_ARROWS = re.compile(rf"^(?:\d:\d:\d\d?\.\d{{1,3}} --> |\[{_ANY} --> {_ANY}\] )", re.MULTILINE)
+
 
 class Stamp(NamedTuple):
     start: Seconds
@@ -55,3 +57,8 @@ def split_at_stamps(text: str) -> Iterator[str | Stamp]:
 
 def has_stamp(text: str) -> bool:
     return any(found["stamp"] for found in _IN_TEXT.finditer(text))
+
+
+def has_typed_arrows(text: str) -> bool:
+    """Whether the text's ranges only resemble those of subtitles, as in Teams' Word files and Whisper's log."""
+    return bool(_ARROWS.search(text[:2000])) and not text.lstrip().startswith(("WEBVTT", "1\n"))

@@ -1,0 +1,49 @@
+"""Recognising a recording for a typed text."""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from pathlib import Path
+
+from earmark.alignment.listening import Listener
+from earmark.confidence.features import Evidence
+from earmark.confidence.judge import ConfidenceJudge
+from earmark.errors import EarmarkError
+from earmark.options import Confidence
+from earmark.pipeline.recordings import Pipeline
+from earmark.recognizer.model import Model
+from earmark.recognizer.recognition import Recognition
+from earmark.text.vocabulary import NO_VOCABULARY, Vocabulary
+from earmark.transcript import Seconds, Transcript, Word
+
+
+class _ListeningJudge(ConfidenceJudge):
+    def __init__(self, chosen: Confidence, listeners: Sequence[Listener]) -> None:
+        super().__init__(chosen)
+        self._listeners = listeners
+
+    def __call__(
+        self, model: Model, recognition: Recognition, offset: Seconds, evidence: Evidence | None = None
+    ) -> list[Word]:
+        words = super().__call__(model, recognition, offset, evidence)
+        for listener in self._listeners if words else ():
+            listener(recognition, words)
+        return words
+
+
+def hear(
+    pipeline: Pipeline,
+    audio: Path,
+    listeners: Sequence[Listener],
+    language: str | None = None,
+    track: int | None = None,
+    progress: Callable[[float], None] | None = None,
+    speakers: int | None = None,
+    vocabulary: Vocabulary = NO_VOCABULARY,
+) -> Transcript:
+    """Return the recording's usual transcript. Meanwhile each listener asks the model about its own text."""
+    listening = copy(pipeline)  # it shares the loaded model
+    listening.judge = _ListeningJudge(pipeline.settings.confidence, listeners)
+    (result,) = listening.transcribe([(audio, language)], track, progress, speakers, vocabulary)
+    if isinstance(result, EarmarkError):
+        raise result
+    return result

@@ -106,6 +106,7 @@ class Archive:
         Audio is transcribed with the `vocabulary` and, unless `learned_names` is false, with the archive's `names`.
         """
         from earmark.archive.ingest.add import Ingest
+        from earmark.archive.ingest.known import Request
         from earmark.archive.review.learning import with_learned_terms
         from earmark.pipeline.cluster import transcribe_on_cluster
         from earmark.pipeline.workers import LocalWorkers, Task
@@ -120,9 +121,10 @@ class Archive:
         )
         terms = vocabulary_of(vocabulary, code := recognised_language(language))
         task = Task.of(settings, code, speakers, with_learned_terms(terms, self.store) if learned_names else terms)
-        transcribe = partial(transcribe_on_cluster, cluster, task) if cluster else LocalWorkers(task, progress)
+        request, workers = Request(task.language, track, speakers), LocalWorkers(task, progress)
+        transcribe = partial(transcribe_on_cluster, cluster, task) if cluster else workers
         with self._erasing():
-            for result in Ingest(self.store, _paths(paths), task.language, track, speakers, transcribe).run():
+            for result in Ingest(self.store, _paths(paths), request, transcribe, workers).run():
                 results.append(result)
                 if report:
                     report(result)

@@ -72,30 +72,30 @@ class LocalWorkers:
     """
 
     def __init__(self, task: Task, progress: Callable[[float], None] | None = None) -> None:
-        self._task, self._pipeline = task, cache(partial(Pipeline, task.settings))
-        self._progress = progress or (lambda _: None)
+        self.task, self.pipeline = task, cache(partial(Pipeline, task.settings))
+        self.progress = progress or (lambda _: None)
 
     def __call__(self, paths: Sequence[Path], track: int | None) -> Iterator[Result]:
-        cores = self._task.settings.threads or usable_cores()
+        cores = self.task.settings.threads or usable_cores()
         if (processes := min(-(-cores // MOST_WORKERS), len(paths))) > 1:
-            work = partial(replace(self._task, track=track).run, threads=min(-(-cores // processes), MOST_WORKERS))
+            work = partial(replace(self.task, track=track).run, threads=min(-(-cores // processes), MOST_WORKERS))
             for done, result in enumerate(tracked(parallel_map(work, paths, processes), "Transcribing", len(paths)), 1):
-                self._progress(done / len(paths))
+                self.progress(done / len(paths))
                 yield result
             return
 
         def show(share: float) -> None:
             bar.update(row, completed=done + share)
-            self._progress((done + share) / len(paths))
+            self.progress((done + share) / len(paths))
 
         with progress_bar() as bar:
-            row, recordings = bar.add_task("Transcribing", total=len(paths)), zip(paths, repeat(self._task.language))
-            results = self._pipeline().transcribe(
+            row, recordings = bar.add_task("Transcribing", total=len(paths)), zip(paths, repeat(self.task.language))
+            results = self.pipeline().transcribe(
                 recordings,
                 track,
                 show,
-                self._task.speakers,
-                self._task.vocabulary,
+                self.task.speakers,
+                self.task.vocabulary,
             )
             for done in range(len(paths)):  # noqa: B007 - the bar reads it
                 yield next(results)

@@ -3,104 +3,99 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from earmark.archive.ingest.cutting import as_documents
-from earmark.archive.ingest.inputs import find_inputs, stem_key
-from earmark.archive.ingest.known import link_audio, recordings_from
+from earmark.archive.ingest.inputs import find_inputs, is_typed, stem_key, text_stem
+from earmark.archive.ingest.known import InputFile, Request, input_file, link_audio
 from earmark.archive.ingest.moves import follow_moves
 from earmark.archive.ingest.packed import Packed
 from earmark.archive.ingest.pairing import Candidates, Pairing, Transcribe, audio_matches, copies
+from earmark.archive.ingest.reading import ReadResult, read_file, store_heard
 from earmark.archive.ingest.recordings import store_recordings
 from earmark.archive.records import Added
-from earmark.archive.storage.files import FileRow, SourceFile
+from earmark.archive.storage.files import FileRow
 from earmark.archive.storage.store import Store
 from earmark.errors import EarmarkError
-from earmark.formats.read import read_transcripts
-from earmark.system.checksums import digest_of
+from earmark.pipeline.workers import LocalWorkers
 from earmark.system.console import tracked
-from earmark.system.files import read_start
-from earmark.system.os_errors import cause_of, os_errors_reported
+from earmark.system.files import ending_of, read_start
 from earmark.system.processes import parallel_map, usable_cores
-from earmark.transcript import Transcript
 
 _log = logging.getLogger(__name__)
 
 _BYTES_PER_PROCESS = 4_000_000
 
 
-@dataclass(frozen=True, slots=True)
-class _File:
-    path: Path
-    size: int
-    modified: int
-    recordings: list[FileRow]  # These came from the file when it was last added.
-    unchanged: bool
-
-
-_ReadResult = tuple[SourceFile, list[Packed]] | EarmarkError
-
-
 class Ingest:
-    """One run of `add`. It reads the transcripts first, and then transcribes the audio that has no transcript."""
+    """One run of `add`. It reads the timed transcripts, aligns the typed ones, and then transcribes the other audio."""
 
     def __init__(
-        self,
-        store: Store,
-        paths: Sequence[Path],
-        language: str | None,
-        track: int | None,
-        speakers: int | None,
-        transcribe: Transcribe,
+        self, store: Store, paths: Sequence[Path], request: Request, transcribe: Transcribe, workers: LocalWorkers
     ) -> None:
-        self._store, self._language, self._track, self._transcribe = store, language, track, transcribe
-        self._speakers = speakers
-        self._transcripts, self._audio = find_inputs(paths, store.path)
-        transcribed = [old.source for old in store.files.transcribed()] if self._transcripts else []
-        self._pairing = Pairing(self._transcripts, [*self._audio, *filter(os.path.isfile, transcribed)])
+        """The `workers` align on this machine, wherever `transcribe` runs."""
+        self._store, self._request, self._transcribe, self._workers = store, request, transcribe, workers
+        self._transcripts, self._typed, self._audio = find_inputs(paths, store.path)
+        transcribed = [old.source for old in store.files.transcribed()] if self._transcripts or self._typed else []
+        self._recordings = [*self._audio, *filter(os.path.isfile, transcribed)]
+        self._pairing = Pairing(self._transcripts, self._recordings)
         self._unpaired = set(self._audio)
 
     def run(self) -> Iterator[Added]:
-        texts, sounds = list[_File](), list[_File]()
+        texts, sounds = list[InputFile](), list[InputFile]()
         yield from self._triage(self._transcripts, self._known_transcript, texts)
         processes = min(usable_cores(), len(texts), sum(file.size for file in texts) // _BYTES_PER_PROCESS)
-        read = tracked(parallel_map(partial(_read, language=self._language), texts, processes), "Reading", len(texts))
+        read = tracked(
+            parallel_map(partial(read_file, language=self._request.language), texts, processes), "Reading", len(texts)
+        )
         for result, file in zip(read, texts, strict=True):
             yield from self._add_transcript(file, result)
+        yield from self._add_typed()
         yield from self._triage([path for path in self._audio if path in self._unpaired], self._known_audio, sounds)
-        heard = self._transcribe([file.path for file in sounds], self._track) if sounds else []
+        heard = self._transcribe([file.path for file in sounds], self._request.track) if sounds else []
         for transcript, file in zip(heard, sounds, strict=True):
-            result = transcript if isinstance(transcript, EarmarkError) else _packed(file, {"": transcript})
-            if isinstance(result, EarmarkError):
-                yield Added(file.path, "failed", error=str(result))
-            else:
-                source, (recording,) = result
-                source = source._replace(speakers_given=self._speakers)
-                yield store_recordings(self._store, source, [recording.with_audio(file.path)])
+            yield store_heard(self._store, file, transcript, self._request.speakers)
 
-    def _triage(self, paths: list[Path], known: Callable[[_File], Added | None], due: list[_File]) -> Iterator[Added]:
+    def _add_typed(self) -> Iterator[Added]:
+        """Audio that is added alone brings its stored typed text along. Of two texts, a Word file is tried first."""
+        names, given = {stem_key(path) for path in self._audio}, set(self._audio)
+        stored = [old for old in self._store.files.all() if is_typed(old.source) and not old.part] if given else []
+        typed = {
+            old.source: False
+            for old in stored
+            if (old.audio in given if old.aligned_audio else not old.audio and text_stem(old.source) in names)
+            and old.source not in self._transcripts
+            and old.source.is_file()
+        } | self._typed
+        if not typed:
+            return
+        from earmark.archive.ingest.typed import TypedIngest
+
+        ingest, files = TypedIngest(self._store, self._request, self._workers, self._unpaired), list[InputFile]()
+        yield from self._triage(list(typed), lambda _: None, files)
+        pairing = Pairing(list(typed), self._recordings)
+        for file in sorted(files, key=lambda file: (not file.recordings, ending_of(file.path) == "txt")):
+            yield from ingest.add(file, pairing.candidates(file.path).files, is_named=typed[file.path])
+
+    def _triage(
+        self, paths: list[Path], known: Callable[[InputFile], Added | None], due: list[InputFile]
+    ) -> Iterator[Added]:
         """Yield the results of the files that are `known` or cannot be opened, and append the others to `due`."""
         follow_moves(self._store, paths)
         for path in paths:
             try:
-                status = path.stat()
-                file = _File(path, status.st_size, status.st_mtime_ns, *recordings_from(self._store, path, status))
-            except OSError as error:
-                yield Added(path, "failed", error=f"{path}: {cause_of(error)}")
+                file = input_file(self._store, path)
+            except EarmarkError as error:
+                yield Added(path, "failed", error=str(error))
                 continue
             if result := known(file):
                 yield result
             else:
                 due.append(file)
 
-    def _is_current(self, file: _File) -> bool:
-        return file.unchanged and all(not o.outdated and self._language in (None, o.language) for o in file.recordings)
-
-    def _known_transcript(self, file: _File) -> Added | None:
+    def _known_transcript(self, file: InputFile) -> Added | None:
         """Return None if the file must be read: it has changed, or its words are needed to check new audio against."""
-        if not self._is_current(file):
+        if not self._request.is_current(file):
             return None
         results = []
         for old in file.recordings:
@@ -114,7 +109,7 @@ class Ingest:
         state = max(result.state for result in results)  # "updated" sorts after "unchanged".
         return Added(file.path, state, tuple(old.name for old in file.recordings))
 
-    def _add_transcript(self, file: _File, result: _ReadResult) -> Iterator[Added]:
+    def _add_transcript(self, file: InputFile, result: ReadResult) -> Iterator[Added]:
         """A transcript that cannot be read, or has no words, leaves its audio to be transcribed."""
         is_empty = _is_blank(file.path) if isinstance(result, EarmarkError) else not any(p.rows for p in result[1])
         if is_empty and any(old.segments for old in file.recordings):
@@ -130,7 +125,7 @@ class Ingest:
         paired = [self._with_audio(file, new, earlier.get(new.part)) for new in recordings]
         yield store_recordings(self._store, source, paired)
 
-    def _with_audio(self, file: _File, recording: Packed, old: FileRow | None) -> Packed:
+    def _with_audio(self, file: InputFile, recording: Packed, old: FileRow | None) -> Packed:
         candidates = self._candidates(file, recording.part)
         if (audio := self._certain_audio(candidates, old)) is None:
             words, files = [word for segment in recording.segments for word in segment.words], candidates.files
@@ -142,7 +137,7 @@ class Ingest:
         self._unpaired.difference_update(audio)
         return recording.with_audio(audio[0]) if audio else recording
 
-    def _candidates(self, file: _File, part: str) -> Candidates:
+    def _candidates(self, file: InputFile, part: str) -> Candidates:
         return self._pairing.beside(file.path.parent, part) if part else self._pairing.candidates(file.path)
 
     def _certain_audio(self, candidates: Candidates, old: FileRow | None) -> Sequence[Path] | None:
@@ -150,12 +145,10 @@ class Ingest:
             return copies(old.audio, candidates.files)
         return candidates.certain_audio()
 
-    def _known_audio(self, file: _File) -> Added | None:
+    def _known_audio(self, file: InputFile) -> Added | None:
         """Return None if the audio must be transcribed: it has no transcript, or is not transcribed as asked now."""
         if file.recordings:
-            other_track = self._track is not None and any(o.tracks not in ([], [self._track]) for o in file.recordings)
-            other_speakers = any(self._speakers not in (None, old.speakers_given) for old in file.recordings)
-            if other_track or other_speakers or not self._is_current(file):
+            if not self._request.is_met_by(file):
                 return None
             return link_audio(self._store, file.path, file.recordings, file.path)
         if texts := [old for old in self._store.files.with_audio(file.path) if old.segments]:
@@ -171,7 +164,7 @@ class Ingest:
         """The stored transcripts that have no audio, by their folder and name."""
         found: dict[tuple[Path, str], list[FileRow]] = {}
         for old in self._store.files.with_audio(None):
-            if old.segments and not old.part:
+            if old.segments and not (old.part or old.aligned_audio):
                 found.setdefault((old.source.parent, stem_key(old.source)), []).append(old)
         return found
 
@@ -181,25 +174,3 @@ def _is_blank(path: Path) -> bool:
         return not read_start(path).strip()
     except EarmarkError:
         return False
-
-
-def _read(file: _File, language: str | None) -> _ReadResult:
-    """Read a transcript. A language that was given before still holds, unless the file changed and shows its own."""
-    languages = {old.language for old in file.recordings}
-    earlier = languages.pop() if len(languages) == 1 else None
-    try:
-        parsed = read_transcripts(file.path, language or (earlier if file.unchanged else None))
-    except EarmarkError as error:
-        return error
-    transcripts = {name: replace(t, language=t.language or earlier) for name, t in parsed.transcripts.items()}
-    return _packed(file, transcripts)
-
-
-def _packed(file: _File, transcripts: dict[str, Transcript]) -> _ReadResult:
-    try:
-        with os_errors_reported(file.path):
-            source = SourceFile(file.path, file.size, file.modified, digest_of(file.path))
-    except EarmarkError as error:
-        return error
-    several = len(transcripts) > 1
-    return source, [Packed.of(as_documents(t), part * several) for part, t in transcripts.items()]

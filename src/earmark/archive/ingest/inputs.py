@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from earmark.errors import EarmarkError
 from earmark.formats.read import format_of
@@ -17,23 +18,36 @@ _log = logging.getLogger(__name__)
 
 _AUDIO_ENDINGS = """wav flac aiff aif aifc w64 bwf caf wv ape au sph m4a m4b mp3 mp2 aac ogg oga opus spx wma amr 3gp
     ac3 mka mp4 m4v mov mkv webm avi wmv mpg mpeg mts m2ts ts mxf flv ogv""".split()
-_TEXT_ENDINGS = "json jsonl srt vtt ctm stm trs slf lat".split()
+_TEXT_ENDINGS = "json jsonl srt vtt ctm stm trs eaf textgrid slf lat".split()
+_TYPED_ENDINGS = ("txt", "docx", "odt")
+_SAYS_TRANSCRIPT = re.compile(
+    r"^(?:re)?transcript(?:ion)?[ _.-]+(?=.)|(?<=.)[ _.-]+(?:(?:re)?transcript(?:ion)?|verbatim)$"
+)
 
 
-def find_inputs(paths: Sequence[Path], archive: Path) -> tuple[list[Path], list[Path]]:
-    """Return the transcripts and the audio files. Any other file is skipped in a folder, and is audio if named."""
-    transcripts, audio, others = [], [], []
+class Inputs(NamedTuple):
+    transcripts: list[Path]
+    typed: dict[Path, bool]
+    """The texts that may be typed transcripts, each with whether the user named it."""
+    audio: list[Path]
+
+
+def find_inputs(paths: Sequence[Path], archive: Path) -> Inputs:
+    """Sort the files by their kind. Any other file is skipped in a folder, and is audio if named."""
+    transcripts, typed, audio, others = [], dict[Path, bool](), [], []
     for path, named in walk(paths, archive):
         if _is_transcript(path):
             transcripts.append(path)
+        elif is_typed(path):
+            typed[path] = named or typed.get(path, False)
         elif named or is_audio(path):
             audio.append(path)
         else:
             others.append(path)
     if others:
         more = f", and {len(others) - 1:,} more" if others[1:] else ""
-        _log.warning("passed over as neither audio nor a timed transcript: %s%s", others[0], more)
-    return list(dict.fromkeys(transcripts)), list(dict.fromkeys(audio))
+        _log.warning("passed over as neither audio nor a transcript: %s%s", others[0], more)
+    return Inputs(list(dict.fromkeys(transcripts)), typed, list(dict.fromkeys(audio)))
 
 
 def audio_in(folder: Path) -> dict[str, list[Path]]:
@@ -43,7 +57,7 @@ def audio_in(folder: Path) -> dict[str, list[Path]]:
 
 
 def walk(paths: Sequence[Path], archive: Path) -> Iterator[tuple[Path, bool]]:
-    """Yield each file and whether the user named it. Folders' hidden files, backups and archive files are skipped."""
+    """Yield each file and whether the user named it. Folders' hidden, lock, backup and archive files are skipped."""
     seen: set[Path] = set()
     own = archive.resolve()
     for path in (Path(os.path.realpath(path.parent), path.name) for path in map(Path, map(os.path.abspath, paths))):
@@ -56,20 +70,27 @@ def walk(paths: Sequence[Path], archive: Path) -> Iterator[tuple[Path, bool]]:
                 folders.clear()
                 continue
             seen.add(folder)
-            folders[:] = sorted(name for name in folders if name[0] != "." and not _is_index(folder / name))
+            folders[:] = sorted(name for name in folders if name[0] != "." and not _is_archives(folder / name, own))
             for name in sorted(files):
                 is_archive = folder / re.sub("-(journal|wal|shm)$", "", name) == own
-                if name[0] != "." and not is_archive and not is_backup(Path(name)):
+                if not name.startswith((".", "~$")) and not is_archive and not is_backup(Path(name)):
                     yield folder / name, False
         yield from ((Path(error.filename), True) for error in unreadable)
 
 
-def _is_index(folder: Path) -> bool:
-    return folder.name.endswith("-index") and os.path.isdir(folder / "tantivy")  # noqa: PTH112
+def _is_archives(folder: Path, archive: Path) -> bool:
+    """Whether the folder holds any archive's index, or this archive's uploads."""
+    is_index = folder.name.endswith("-index") and os.path.isdir(folder / "tantivy")  # noqa: PTH112
+    return is_index or folder == Path(f"{archive}-files")
 
 
 def is_audio(path: Path) -> bool:
     return path.suffix[1:].lower() in _AUDIO_ENDINGS
+
+
+def is_typed(path: Path) -> bool:
+    """Whether the file's ending is that of a typed transcript."""
+    return ending_of(path) in _TYPED_ENDINGS
 
 
 def _is_transcript(path: Path) -> bool:
@@ -82,6 +103,11 @@ def _is_transcript(path: Path) -> bool:
 
 def stem_key(path: Path) -> str:
     return name_key(stem_of(path))
+
+
+def text_stem(path: Path) -> str:
+    """Return the name of a typed text's audio: `tape 1 - transcript.docx` gives `tape 1`."""
+    return _SAYS_TRANSCRIPT.sub("", stem_key(path))
 
 
 def by_name(paths: Sequence[Path]) -> dict[str, list[Path]]:

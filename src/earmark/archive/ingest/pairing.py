@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from earmark.archive.ingest.inputs import audio_in, by_name, is_audio, stem_key
+from earmark.archive.ingest.inputs import audio_in, by_name, is_audio, is_typed, stem_key, text_stem
 from earmark.archive.ingest.matching import ngrams
 from earmark.errors import EarmarkError
 from earmark.system.files import name_key
@@ -100,7 +100,7 @@ def copies(audio: Path, files: Sequence[Path]) -> list[Path]:
 
 
 def _audio_names(transcript: Path) -> tuple[str, ...]:
-    return stem_key(transcript), untagged(stem_key(transcript))
+    return stem_key(transcript), untagged(stem_key(transcript)), *[text_stem(transcript)] * is_typed(transcript)
 
 
 def untagged(name: str) -> str:

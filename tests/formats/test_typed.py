@@ -7,11 +7,11 @@ from itertools import combinations, groupby, pairwise
 import docx
 import pytest
 
+import earmark
 from earmark.formats.fields import FormatError
 from earmark.formats.office import read_body
 from earmark.formats.typed import lines
 from earmark.formats.typed.lines import read_passages, typed_words
-from earmark.formats.typed.stamps import has_typed_arrows
 from earmark.formats.typed.timed import read_stamped
 from earmark.text.chains import longest_rising
 
@@ -231,6 +231,5 @@ def test_the_longest_rising_chain_is_that_of_an_enumeration():
     "layout", ["0:1:{n}.0 --> 0:1:{n}.500\n{name}\n{text}\n", "[01:0{n}.000 --> 01:0{n}.500]  {name}: {text}\n"]
 )
 def test_ranges_with_arrows_are_not_taken_for_subtitles(save, layout):
-    assert has_typed_arrows(typed(layout))
-    found = read_stamped(typed(layout), None)
+    found = earmark.convert(save("meeting.txt", typed(layout)))
     assert [(s.speaker, s.start, s.text) for s in found.segments] == expected(starts=(61, 62, 63, 64))

@@ -28,6 +28,7 @@ from earmark.formats.tiers.eaf import looks_like_eaf, read_eaf
 from earmark.formats.tiers.reading import read_tiers
 from earmark.formats.tiers.textgrid import BINARY_TEXTGRID, looks_like_textgrid, read_textgrid
 from earmark.formats.trs import read_trs
+from earmark.formats.typed.stamps import has_typed_arrows
 from earmark.formats.typed.timed import read_stamped
 from earmark.options import Confidence, Lattices
 from earmark.system.files import ending_of, read_bytes, text_of
@@ -65,7 +66,7 @@ def format_of(text: str, path: Path) -> str | None:
         ("eaf", looks_like_eaf),
         ("textgrid", looks_like_textgrid),
         ("trs", lambda text: text.lstrip().startswith("<") and "<Trans" in text[:5000]),
-        ("subtitles", looks_like_subtitles),
+        ("subtitles", lambda text: looks_like_subtitles(text) and not has_typed_arrows(text)),
         ("julius", julius.looks_like_julius),
         ("slf", slf.looks_like_slf),
         ("kaldi", kaldi.looks_like_kaldi),

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from earmark.api.archive import Archive
 from earmark.archive.records import Added
+from earmark.archive.storage.own_folder import OwnFolder
 from earmark.errors import EarmarkError
 from earmark.system.processes import GC_THRESHOLD
 
@@ -28,7 +29,7 @@ def main(archive: Path, job: str) -> None:
     results, failure = list[Added](), None
 
     def without_folder(message: object) -> str:
-        return str(message).replace(f"{os.path.realpath(f'{archive}-files')}{os.sep}{job}{os.sep}", "")
+        return str(message).replace(f"{OwnFolder(archive).path / job}{os.sep}", "")
 
     try:
         _add(archive, job, results)

@@ -104,6 +104,13 @@ def test_an_undo_names_the_later_change_that_builds_on_it(archive, add):
     assert script(archive) == PLAIN
 
 
+def test_an_undo_never_hands_words_to_someone_who_has_since_taken_the_name(archive, add):
+    moved = archive.reassign("ferme", Stretch(0, 60), "Anne")
+    archive.rename_speaker("ferme", "Anne", "Léo")
+    with pytest.raises(ConflictError, match="undo that one first"):
+        archive.undo(moved)
+
+
 def test_changes_survive_a_file_that_is_shifted_reworded_and_labelled_the_other_way(archive, add):
     made = [archive.rename_speaker("ferme", "Léo", "Roux"), archive.reassign("ferme", sentence(archive, "Voilà."), "Z")]
     swapped = PLAIN.replace("Anne", "#").replace("Léo", "Anne").replace("#", "Léo").replace("Voilà", "Eh voilà")

@@ -155,3 +155,26 @@ def test_its_transcripts_keep_their_thresholds_with_a_warning_where_they_may_be_
     assert not caplog.text
     earmark.convert(old.with_name("other.json"), threshold="eer")
     assert "does not say where its confidences come from" in caplog.text
+
+
+def test_subtitles_from_format_4_get_their_cues_at_the_next_add_and_keep_their_corrections(tmp_path, save):
+    cues = "00:01.000 --> 00:03.000 line:0\n<v Ann>The <i>miler</i> opened\nthe sluice.\n\n00:03.500 --> 00:05.000\n<v Bob>At dusk.\n"
+    file = save("mill.vtt", f"WEBVTT\n\n{cues}")
+    with closing(sqlite3.connect(path := tmp_path / "a")) as database, database:
+        database.executescript((REFERENCE / "archive-4.sql").read_text())
+        database.execute("UPDATE recordings SET source = ?", (os.fsencode(file),))
+    with Archive(path) as archive:
+        assert archive.transcript("mill").subtitles is None and len(archive.history()) == 2
+        assert ask(path, "SELECT gain > 0 FROM edits") == [(0,), (1,)]
+        archive.rename_speaker("mill", "Bob", "Rob")
+        assert [archive.add(file)[0].state for _ in range(2)] == ["updated", "unchanged"]
+        assert (
+            archive.export("mill", "vtt")
+            .decode()
+            .strip()
+            .endswith(cues.replace("mil", "mill").replace("Bob", "Rob").strip())
+        )
+        archive.add(save("mill.vtt", f"WEBVTT\n\n{cues}".replace("line:0", "line:12")))
+        assert b"line:12" in archive.export("mill", "vtt")
+        archive.remove("mill", force=True)
+    assert b"sluice" not in path.read_bytes()

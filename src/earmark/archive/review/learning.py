@@ -1,10 +1,13 @@
 """The names that an archive has learned from its corrections, for the recordings that are transcribed next."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from earmark.archive.storage.store import Store
 from earmark.text.affixes import split_name
 from earmark.text.vocabulary import MOST_TERMS, Term, Vocabulary
+
+_MOST_PLACES_READ = 20  # Find and replace may have written the same words in thousands of places.
 
 
 def learned_terms(store: Store) -> list[Term]:
@@ -29,10 +32,13 @@ def _corrected_terms(store: Store) -> Iterator[Term]:
 
     A name of several words is learned only if all of them were typed, since its other words may be misheard too.
     """
+    read = Counter[frozenset[str]]()
     for segment, before, after in store.corrections.standing_changes():
-        if (typed := _bare_words(after) - _bare_words(before)) and (entry := store.segments.find(segment)):
+        typed = frozenset(_bare_words(after) - _bare_words(before))
+        if typed and read[typed] < _MOST_PLACES_READ and (entry := store.segments.find(segment)):
             from earmark.formats.terms.drawing import draw_terms
 
+            read[typed] += typed <= _bare_words(entry.text)
             sentence = f"{entry.text.rstrip('.')}."  # Without a full stop, a few words with capitals are a title.
             yield from (term for term in draw_terms(sentence, entry.language) if _bare_words(term.written) <= typed)
 

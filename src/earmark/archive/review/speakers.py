@@ -1,7 +1,8 @@
 """Renaming, merging and reassigning a recording's speakers. Each action is a correction, which can be undone."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from operator import attrgetter
 
 from earmark.archive.documents import words_within
 from earmark.archive.records import Correction, CorrectionKind, Stretch
@@ -9,6 +10,7 @@ from earmark.archive.review.voices import Voices
 from earmark.archive.storage.relabellings import RelabellingRow
 from earmark.archive.storage.speakers import speaker_key
 from earmark.archive.storage.store import Store
+from earmark.archive.storage.utterances import Utterance
 from earmark.errors import ConflictError, EarmarkError
 from earmark.text.words import printable
 from earmark.transcript import clock
@@ -54,22 +56,25 @@ def _valid(name: str) -> str:
     return name
 
 
-def _reassigned(store: Store, recording: int, stretch: Stretch, name: str) -> list[RelabellingRow]:
-    """A sentence whose words are all in the stretch goes whole, with any original words that were since deleted."""
-    segments = store.segments.overlapping(recording, stretch.start, stretch.end)
-    if stretch.segment is not None and store.segments.get(stretch.segment):
-        segments = [segment for segment in segments if segment == stretch.segment]
-    rows = []
-    for segment in segments:
-        document, words = store.segments.document(segment), store.segments.get(segment).words
-        if chosen := words[(part := words_within(words, stretch.start, stretch.end))]:
-            start, end, speakers = chosen[0].start, max(word.end for word in chosen), []
-            for sentence, (first, last) in zip(document.sentences, pairwise(document.bounds(words)), strict=True):
-                speakers += [sentence.speaker] * (last - first)
-                if part.start <= first < last <= part.stop:
-                    start, end = min(start, sentence.start), max(end, sentence.end)
-            rows.append(RelabellingRow(0, speakers[part.start], name, segment, start, end))
-    return rows
+def _reassigned(store: Store, recording: int, stretch: Stretch, name: str) -> Iterator[RelabellingRow]:
+    """Yield a row for each turn in the stretch."""
+    if stretch.segment is not None:
+        store.segments.get(stretch.segment)  # It may have gone since it was read.
+    for segment in store.segments.overlapping(recording, stretch.start, stretch.end):
+        if stretch.segment in (None, segment):
+            for speaker, group in groupby(_sentences_in(store, segment, stretch), attrgetter("speaker")):
+                turn = list(group)
+                yield RelabellingRow(0, speaker, name, segment, turn[0].start, max(part.end for part in turn))
+
+
+def _sentences_in(store: Store, segment: int, stretch: Stretch) -> Iterator[Utterance]:
+    """Yield each sentence's part in the stretch. A whole sentence takes along the words that were deleted from it."""
+    document, words = store.segments.document(segment), store.segments.get(segment).words
+    part = words_within(words, stretch.start, stretch.end)
+    for sentence, (first, last) in zip(document.sentences, pairwise(document.bounds(words)), strict=True):
+        if own := words[max(first, part.start) : min(last, part.stop)]:
+            spans = [(word.start, word.end) for word in own] + [sentence[:2]] * (len(own) == last - first)
+            yield sentence._replace(start=min(start for start, _ in spans), end=max(end for _, end in spans))
 
 
 def _relabel(store: Store, recording: int, kind: CorrectionKind, rows: Sequence[RelabellingRow]) -> Correction:
@@ -105,5 +110,5 @@ def _builds_on(earlier: RelabellingRow, later: RelabellingRow) -> bool:
     if earlier.segment is not None and later.segment is not None:
         return earlier.segment == later.segment and earlier.start < later.end and later.start < earlier.end
     if earlier.segment is not None:
-        return False
+        return later.after == earlier.before  # Undoing would give those words to whoever has that name now.
     return later.after in (earlier.before, earlier.after) or (later.segment is None and later.before == earlier.after)

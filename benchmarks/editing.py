@@ -68,7 +68,7 @@ def speakers(client, name):
 
 
 def replacing(client):
-    for find in ("monroe", "free cash flow", "pandemic"):
+    for find in ("monroe", "free cash flow", "quarter"):
         count = client.send("replacements", find=find, replacement="other")["count"]
         client.show(f"Preview {count:,} places")
         made = client.send("replace", {"find": find, "replacement": "other", "count": count})["correction"]

@@ -258,7 +258,7 @@ def test_a_wrong_option_leaves_no_archive(run, save, tmp_path, option):
 def test_audio_is_transcribed_again_only_for_a_new_number_of_speakers(archive, save, monkeypatch):
     asked, audio = [], save("talk.wav", b"sound")
 
-    def transcriber(task):
+    def transcriber(task, _):
         return lambda paths, _: [asked.append(task.speakers) or conversation(INTERVIEW) for _ in paths]
 
     monkeypatch.setattr(workers, "LocalWorkers", transcriber)

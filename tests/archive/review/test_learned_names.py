@@ -19,7 +19,7 @@ def fix(archive, save):
 def expected(archive, save, monkeypatch):
     """Adds new audio, and returns the terms that the recogniser was told to expect."""
     tasks = []
-    monkeypatch.setattr(workers, "LocalWorkers", lambda task: tasks.append(task) or (lambda *_: [spoken("hello")]))
+    monkeypatch.setattr(workers, "LocalWorkers", lambda task, _: tasks.append(task) or (lambda *_: [spoken("hello")]))
 
     def add(**options):
         archive.add(save(f"{len(tasks)}.wav", b"sound" * (len(tasks) + 1)), **options)

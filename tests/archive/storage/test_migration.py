@@ -94,7 +94,9 @@ def test_it_then_has_the_tables_and_the_counts_of_a_new_one(old):
 def test_adding_again_mends_what_the_old_release_misread(old):
     with Archive(old) as archive:
         results = archive.add([old.with_name(name) for name in ("ferme.srt", "rolling.srt")])
-        assert [result.state for result in results] == ["unchanged", "updated"]
+        assert [result.state for result in results] == ["updated", "updated"] and archive.transcript(
+            "ferme"
+        ).text == FERME
         assert archive.transcript("rolling").text == "the miler opened the sluice at dusk"
 
 
@@ -158,7 +160,7 @@ def test_its_transcripts_keep_their_thresholds_with_a_warning_where_they_may_be_
 
 
 def test_subtitles_from_format_4_get_their_cues_at_the_next_add_and_keep_their_corrections(tmp_path, save):
-    cues = "00:01.000 --> 00:03.000 line:0\n<v Ann>The <i>miler</i> opened\nthe sluice.\n\n00:03.500 --> 00:05.000\n<v Bob>At dusk.\n"
+    cues = "00:00:01.000 --> 00:00:03.000 line:0\n<v Ann>The <i>miler</i> opened\nthe sluice.\n\n00:00:03.500 --> 00:00:05.000\n<v Bob>At dusk.\n"
     file = save("mill.vtt", f"WEBVTT\n\n{cues}")
     with closing(sqlite3.connect(path := tmp_path / "a")) as database, database:
         database.executescript((REFERENCE / "archive-4.sql").read_text())
@@ -168,12 +170,7 @@ def test_subtitles_from_format_4_get_their_cues_at_the_next_add_and_keep_their_c
         assert ask(path, "SELECT gain > 0 FROM edits") == [(0,), (1,)]
         archive.rename_speaker("mill", "Bob", "Rob")
         assert [archive.add(file)[0].state for _ in range(2)] == ["updated", "unchanged"]
-        assert (
-            archive.export("mill", "vtt")
-            .decode()
-            .strip()
-            .endswith(cues.replace("mil", "mill").replace("Bob", "Rob").strip())
-        )
+        assert cues.replace("mil", "mill").replace("Bob", "Rob") in archive.export("mill", "vtt").decode()
         archive.add(save("mill.vtt", f"WEBVTT\n\n{cues}".replace("line:0", "line:12")))
         assert b"line:12" in archive.export("mill", "vtt")
         archive.remove("mill", force=True)

@@ -113,7 +113,7 @@ def _to_version_5(database: sqlite3.Connection) -> None:
         """CREATE TABLE subtitles (
           recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, cues TEXT NOT NULL
         )""",
-        "UPDATE recordings SET outdated = 1 WHERE origin IN ('srt', 'vtt')",
+        "UPDATE recordings SET outdated = 1 WHERE origin = 'subtitles'",
         "UPDATE edits SET gain = 0 WHERE before = after",
     ):
         database.execute(statement)

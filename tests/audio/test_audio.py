@@ -1,7 +1,9 @@
+import gc
 import subprocess
 import sys
 from itertools import pairwise
 
+import av.filter
 import numpy as np
 import pytest
 
@@ -173,3 +175,14 @@ def test_pieces_cover_all_speech_within_30_seconds_however_it_arrives(seed):
     for piece, following in pairwise(pieces):
         overlap = piece.start + len(piece.samples) - following.start
         assert overlap > 3.1 * RATE or (overlap <= 0 and piece.speech[-1] == 0)
+
+
+def test_reading_leaves_no_resampler_for_the_garbage_collector(examples):
+    gc.collect()
+    gc.disable()
+    try:
+        read_audio(examples / "talk.mp3")
+        SeekableAudio(examples / "talk.mp3").excerpt(1, 2)
+        assert not [each for each in gc.get_objects() if type(each) is av.filter.Graph]
+    finally:
+        gc.enable()

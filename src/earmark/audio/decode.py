@@ -1,5 +1,6 @@
 """Decoding any audio or video file into a stream of mono blocks."""
 
+import gc
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -11,6 +12,7 @@ from typing import Any, cast
 import av
 import numpy as np
 from av.container import InputContainer
+from av.filter import Graph
 
 from earmark.audio.container import Location, display_name, has_open_end, is_file, ogg_links, open_container
 from earmark.audio.downmix import Downmix, Mix, mix_tracks
@@ -216,14 +218,28 @@ def resample(frames: Iterable[av.AudioFrame], seconds: float) -> Iterator[Floats
         for done in resampler.resample(frame):
             yield np.nan_to_num(done.to_ndarray().reshape(done.samples, -1).astype(np.float32), posinf=0, neginf=0)
 
-    for frame in frames:
-        frame.pts = None
-        fifo.write(frame)
-        if fifo.samples >= seconds * frame.sample_rate:
+    try:
+        for frame in frames:
+            frame.pts = None
+            fifo.write(frame)
+            if fifo.samples >= seconds * frame.sample_rate:
+                yield from convert(fifo.read())
+        if fifo.samples:
             yield from convert(fifo.read())
-    if fifo.samples:
-        yield from convert(fifo.read())
-    yield from convert(None)
+        yield from convert(None)
+    finally:
+        _free(resampler)
+
+
+def _free(resampler: av.AudioResampler) -> None:
+    """Break the cycle between the resampler's graph and its filters, for which PyAV has no call.
+
+    It holds megabytes in a handful of objects, so hundreds of recordings' worth would await the garbage collector.
+    """
+    graphs = [held for held in gc.get_referents(resampler) if isinstance(held, Graph)]
+    for table in gc.get_referents(*graphs):
+        if isinstance(table, dict | list):
+            table.clear()
 
 
 def _frame_format(frame: av.AudioFrame) -> tuple[str, str, int]:

@@ -11,7 +11,7 @@ from earmark.formats.terms.prompts import prompt_terms
     [
         ("ZyntriQix, Digique Plus, B.R.I.C.K.", "ZyntriQix|Digique Plus|B.R.I.C.K."),
         ("Glossary: Aimee, Shawn, BBQ", "Aimee|Shawn|BBQ"),
-        ("Sean; Jon\r\nmachine learning", "Sean|Jon|machine learning"),
+        ("Sean\rJon\r\nmachine learning", "Sean|Jon|machine learning"),
         ("Will Smith, k8s", "Will Smith|k8s"),
         ("Names such as Achterberg, Dayna and iPhone may come up in the talk.", "Achterberg|Dayna|iPhone"),
         ("so we drove to Achterberg and then we", "Achterberg"),

@@ -18,7 +18,8 @@ def test_work_starts_by_its_deadline_then_in_order_and_a_dropped_callers_never()
     pool.drop(leaving)
     with pytest.raises(CancelledError):
         pool.submit(leaving, 0, partial(done.append, "no"))
+    assert pool.unfinished == 5
     free.set()
     late[1].result(30)
-    assert done == ["soon", "late", "later"]
+    assert done == ["soon", "late", "later"] and not pool.unfinished
     assert running.result() and dropped.cancelled() and isinstance(failing.exception(), ZeroDivisionError)

@@ -128,15 +128,15 @@ def until(condition):
 
 @pytest.fixture
 def pieces(monkeypatch):
-    """Each piece that is recognised, by its start."""
-    starts, recognize = [], PieceRecognizer.__call__
+    """Each piece that is recognised, by the number of cores that it gets."""
+    cores, recognize = [], PieceRecognizer.__call__
 
     def noted(self, piece, choice):
-        starts.append(piece.start)
+        cores.append(self.model.threads)
         return recognize(self, piece, choice)
 
     monkeypatch.setattr(PieceRecognizer, "__call__", noted)
-    return starts
+    return cores
 
 
 def test_verbose_json_has_the_commands_words_and_whispers_figures(client, transcriber, examples):
@@ -301,7 +301,13 @@ def test_a_short_recording_passes_a_long_one_whose_work_ends_when_it_hangs_up(cl
         until(lambda: pieces)
         assert ask(client, clip).text.startswith("Good morning")
     until(lambda: not list(temporary.iterdir()))
-    assert len(pieces) < 30
+    assert len(pieces) < 30 and 1 in pieces
+
+
+def test_a_lone_piece_gets_both_cores(client, clip, pipeline, pieces):
+    until(lambda: not pipeline._pool.unfinished)
+    pieces.clear()
+    assert ask(client, clip).text and pieces == [2]
 
 
 def test_a_full_queue_refuses_before_the_upload_until_a_place_is_freed(pipeline, clip, monkeypatch):

@@ -18,10 +18,11 @@ from earmark.audio.pieces import Piece
 from earmark.audio.tracks import tracks_of
 from earmark.errors import EarmarkError
 from earmark.options import RecognizerSettings
-from earmark.pipeline.engine import Job
+from earmark.pipeline.engine import Engine, Job
 from earmark.pipeline.pieces import RecognizedPiece
 from earmark.pipeline.recordings import GivenFile, Pipeline
 from earmark.recognizer.language import LanguageChoice
+from earmark.recognizer.model import Model
 from earmark.text.espeak import SYNTHESIS_RATE, synthesize
 from earmark.transcript import Seconds, Transcript, clock
 
@@ -53,6 +54,11 @@ class DeadlinePool(Generic[T]):
     def __init__(self, workers: int) -> None:
         self._threads, self._lock = ThreadPoolExecutor(workers), threading.Lock()
         self._waiting: list[_Waiting[T]] = []
+        self._running = 0
+
+    @property
+    def unfinished(self) -> int:
+        return self._running + len(self._waiting)
 
     def submit(self, caller: Caller, due: float, work: Callable[[], T]) -> Future[T]:
         with self._lock:
@@ -75,10 +81,14 @@ class DeadlinePool(Generic[T]):
             if not self._waiting:
                 return
             self._waiting.remove(first := min(self._waiting, key=lambda each: each.due))
+            self._running += 1
         try:
-            first.future.set_result(first.work())
+            settle = partial(first.future.set_result, first.work())
         except Exception as error:
-            first.future.set_exception(error)
+            settle = partial(first.future.set_exception, error)
+        with self._lock:
+            self._running -= 1
+        settle()
 
 
 class _TooLongError(Exception):
@@ -95,7 +105,7 @@ class SharedPipeline:
     def __init__(self, settings: RecognizerSettings, most_seconds: Seconds) -> None:
         self._pipeline, self._most_seconds = Pipeline(settings), most_seconds
         self._engine = self._pipeline.engine
-        self._model = self._engine.model_for_one_stream()  # so that a lone piece has several cores
+        self._on_several_cores = (Engine(settings) if self._engine.workers > 1 else self._engine).model_for_one_stream()
         self._pool = DeadlinePool[RecognizedPiece](self._engine.workers)
         self.drop = self._pool.drop
         for language, text in _WARM_UP.items():  # the first caller should not wait for the tables to load
@@ -118,6 +128,13 @@ class SharedPipeline:
         finally:
             self.drop(caller)
 
+    def _model(self) -> Model:
+        """Give a piece several cores while some are idle, and otherwise one, which is about a tenth more efficient.
+
+        ONNX Runtime fixes that number as it loads the weights, so the first busy moment loads them a second time.
+        """
+        return self._on_several_cores if self._pool.unfinished < self._engine.workers else self._engine.model
+
     def _transcribe(
         self, file: GivenFile, caller: Caller, expected: Seconds, most: Seconds = math.inf
     ) -> tuple[Transcript, Seconds]:
@@ -132,7 +149,9 @@ class SharedPipeline:
                 raise _TooLongError
 
         def submit(job: Job, piece: Piece, choice: LanguageChoice) -> Future[RecognizedPiece]:
-            work = partial(self._engine.recognizer(self._model, job), piece, choice)
+            def work() -> RecognizedPiece:
+                return self._engine.recognizer(self._model(), job)(piece, choice)
+
             return self._pool.submit(caller, arrival + max(decoded, expected), work)  # a file may understate its length
 
         watch(0)

@@ -17,6 +17,7 @@ def prompt_terms(prompt: str, language: str | None) -> list[Term]:
 
     A few words of speech, such as "Okay, thank you.", pass for a list, so each entry is judged again by itself.
     """
+    prompt = "\n".join(prompt.splitlines())
     listed: list[Term] = []
     with suppress(EarmarkError):
         listed = listed_terms(FileText(prompt, "plain")) or []

@@ -1,6 +1,7 @@
 import io
 import random
 import textwrap
+import unicodedata
 import zipfile
 from itertools import combinations, groupby, pairwise
 
@@ -78,7 +79,7 @@ def test_initials_stand_for_a_name_given_in_full_once():
 @pytest.mark.parametrize(
     "line",
     ["Note: it was raining.", "NB : Il pleuvait.", "He said: Go home.", "Maman disait : Rentre.", "Moralité : on est partis.", "10:30 was too late.",
-     "We left at 10:30.", "At 10:30", "See https://example.org", "[laughs] It was so.", "It was [inaudible 00:03:12] there.", "Paris - what a town."],
+     "We left at 10:30.", "At 10:30", "See https://example.org", "[laughs] It was so.", "It was [inaudible 00:03:12] there.", "Paris - what a town.", "time, words"],
 )  # fmt: skip
 def test_what_only_looks_like_a_name_or_a_stamp_stays_speech(line):
     found = turns(
@@ -233,3 +234,23 @@ def test_the_longest_rising_chain_is_that_of_an_enumeration():
 def test_ranges_with_arrows_are_not_taken_for_subtitles(save, layout):
     found = earmark.convert(save("meeting.txt", typed(layout)))
     assert [(s.speaker, s.start, s.text) for s in found.segments] == expected(starts=(61, 62, 63, 64))
+
+
+@pytest.mark.parametrize(
+    ("header", "layout"),
+    [("Text\tWho\tTime\tNotes", "{text}\t{name}\t{short}\tchecked\n"), ("timestamp,speaker,words,tags", '{long},{name},"{text}",farm\n'),
+     ('"Début";"Locuteur";"Texte"', '"{long}";"{name}";"{text}"\n'), ("time,name,text", "{long},{name},{text}\n")],
+)  # fmt: skip
+def test_a_tables_header_names_its_columns(header, layout):
+    assert turns(f"Interview 4\n{header}\n{typed(layout)}") == expected()
+
+
+def test_our_csv_is_read_back():
+    ours = read_stamped(typed("[{long}] {name}: {text}\n"), "en")
+    assert turns(earmark.render(ours, "csv")) == expected()
+
+
+def test_accents_may_be_separate_characters():
+    assert turns(unicodedata.normalize("NFD", typed("[{long}] {name}: {text}\n", ("Léo", "Zoé")))) == expected(
+        ("Léo", "Zoé")
+    )

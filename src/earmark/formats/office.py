@@ -47,9 +47,9 @@ def read_office(content: bytes) -> tuple[str, bool]:
 def read_body(content: bytes) -> str:
     """Return a document's text without its footnotes.
 
-    Tabs and a cell's lines are kept, a tab ends each cell, and a heading begins with `# `, as in Markdown.
+    A tab ends each of a table's cells, and `\\v` each line within one. A heading begins with `# `, as in Markdown.
     """
-    return re.sub(f"\n?{_END_OF_CELL}", "\t", "".join(_read(content, _BODY, _Paragraphs(keeps_layout=True)).parts))
+    return re.sub(f"\v?{_END_OF_CELL}", "\t", "".join(_read(content, _BODY, _Paragraphs(keeps_layout=True)).parts))
 
 
 def _read(content: bytes, wanted: re.Pattern[str], text: "_Paragraphs") -> "_Paragraphs":
@@ -105,7 +105,8 @@ class _Paragraphs:
         if self._unread:
             return
         if name in _SIGNS and self._keeps_layout:
-            self.parts.append("\t" if name == "tab" else _SIGNS[name])
+            sign = "\t" if name == "tab" and not self._cells else _SIGNS[name]
+            self.parts.append(self._line_end if sign == "\n" else sign)
         elif name in _SIGNS:
             self.parts.append(" " if self._cells else _SIGNS[name])
         elif name in ("txbxContent", "note-body"):  # paragraphs inside a paragraph
@@ -118,7 +119,11 @@ class _Paragraphs:
             self._cells -= 1
             self.parts.append(_END_OF_CELL if self._keeps_layout else "\t")
         elif name in ("p", "h", "tr", "table-row") and not self._unread:
-            self.parts.append(" " if self._cells and not self._keeps_layout else "\n")
+            self.parts.append(self._line_end)
+
+    @property
+    def _line_end(self) -> str:
+        return "\n" if not self._cells else "\v" if self._keeps_layout else " "
 
     def _characters(self, text: str) -> None:
         if (self._in_text or self._all_is_text) and not self._unread:

@@ -1,6 +1,7 @@
 """Reading a typed transcript into passages: its words, with their speakers and any time stamps."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -8,6 +9,7 @@ from typing import Literal
 
 from earmark.formats.fields import FormatError
 from earmark.formats.imported import tokens_of
+from earmark.formats.typed.columns import as_turns
 from earmark.formats.typed.labels import Label, full_names, is_field, possible_label, speakers_labels
 from earmark.formats.typed.stamps import STAMP, SURE, Stamp, has_stamp, split_at_stamps, stamp_of
 from earmark.text.words import ends_sentence, fold, printable, word_key
@@ -20,13 +22,9 @@ _OPENING_STAMP = re.compile(rf"[*_]{{0,2}}(?:(?P<sure>{SURE})|{STAMP})[*_]{{0,2}
 _SECOND_STAMP = re.compile(rf"(?:[-–—] ?)?{STAMP}(?:\t\s*|$)|{SURE}\s*")
 _HEADING = re.compile(r"\A#{1,6}(?: +|$)")
 _LINE_NUMBER = re.compile(r"(\d{1,6})[.)]?(?:\s+|$)")
-_PAGE_NUMBER = re.compile(r"(?:page |p\. ?)\d{1,3}(?: (?:of|sur|/) \d{1,3})?|[-–] ?\d{1,3} ?[-–]|[-_=*~ ]{3,}")
+_PAGE_NUMBER = re.compile(r"(?:page |p\. ?)\d{1,3}(?: (?:of|sur|/) \d{1,3})?|[-–] ?\d{1,3} ?[-–]|[-_=*~` ]{3,}")
 _PROGRAMS_LINE = re.compile(
     r"transcribed by https?://\S+|.{1,60} (?:(?:started|stopped) transcription|a (?:commence|arrete) la transcription)"
-)
-_COLUMN = re.compile(
-    r"(?:#|n°|no\.?|(?:start |end )?time ?(?:code|stamp|span)?|start|end|speaker|name|who|text|content|transcript"
-    r"|transcription|dialogue|temps|minutage|debut|fin|locuteur|intervenant|nom|texte|contenu|propos|)"
 )
 _OPENING_SIGNS = re.compile(r"[«“‘(\[¿¡]+")
 _WRAPPED_AT_A_HYPHEN = re.compile(r".{0,130}[^\W\d]-")
@@ -56,7 +54,7 @@ class _Line:
 def read_passages(text: str) -> list[TypedPassage]:
     if len(text) > MOST_CHARACTERS:
         raise FormatError(f"has over {MOST_CHARACTERS:,} characters, the limit for a typed transcript")
-    lines = _lines(text)
+    lines = _lines(as_turns(unicodedata.normalize("NFC", text)))
     fields = _title_fields(lines)
     possible = [
         None if n < fields or _is_furniture(line.text) else possible_label(line.text) for n, line in enumerate(lines)
@@ -116,10 +114,9 @@ def _unnumbered(texts: list[str]) -> list[str]:
 
 
 def _is_furniture(text: str) -> bool:
-    """Whether the line is a page number, a rule, a table's header or a program's own notice."""
+    """Whether the line is a page number, a rule or a program's own notice."""
     plain = fold(text[:200])
-    is_header = "\t" in plain and all(_COLUMN.fullmatch(cell.strip()) for cell in plain.split("\t"))
-    return bool(is_header or _PAGE_NUMBER.fullmatch(plain) or _PROGRAMS_LINE.fullmatch(plain))
+    return bool(_PAGE_NUMBER.fullmatch(plain) or _PROGRAMS_LINE.fullmatch(plain))
 
 
 def _title_fields(lines: Sequence[_Line]) -> int:

@@ -1,156 +1,163 @@
-// The editor of one passage. A text field cannot show marks, so it lies over a copy of its text that does.
-// Each speaker's turn is a line of the field, and the copy has the speakers' names in its margin.
+// The editor of one passage, which keeps a draft of what is typed, and confirms only what the user has heard.
 import { el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
-import { correct, explain, get, report, undo } from "./client.js";
+import { get } from "./client.js";
+import { change, changes, secondsSince, undo } from "./corrections.js";
+import { draftOf, dropDraft, keepDraft } from "./drafts.js";
+import { announce, explain, report } from "./messages.js";
 import { offer } from "./offers.js";
-import { isPlaying, pause, play } from "./player.js";
-import { nameOf, speakerLabel, turnsOf } from "./speakers.js";
+import { passageField, stateOf } from "./passage-field.js";
+import { hasFailed, hasPlayed, isPlaying, pause, play, player } from "./player.js";
+import { textOf, within } from "./turns.js";
 
 const LEAD_SECONDS = 1; // how much is played before the passage
 const TAIL_SECONDS = 0.5;
+const SETTLE_MILLISECONDS = 700; // a key or a click that comes sooner was meant for what was there before
 
-export const within = (words, { start, end }) => words.filter((word) => start <= (word.start + word.end) / 2 && (word.start + word.end) / 2 <= end);
-export const textOf = (words) => words.map((word) => word.text).join(" ");
-const parts = (text) => text.match(/^([^\p{L}\p{N}]*)(.*?)([^\p{L}\p{N}\p{M}%]*)$/su).slice(1);
+const flat = (text) => text.replace(/[ \n\t]+/g, " ").trim();
 
-// Returns a spot for each word that is doubtful or has alternatives: its place in the text, and what else it may be.
-function spotsOf(words, doubts) {
-  let offset = 0;
-  return words.flatMap((word) => {
-    const [opening, body] = parts(word.text);
-    const start = offset + opening.length;
-    offset += word.text.length + 1;
-    const doubtful = word.doubtful || doubts.some((doubt) => doubt.split(" ").includes(body));
-    const options = [...new Set([body, ...word.alternatives.map((other) => parts(other.text)[1])])];
-    return body && (doubtful || options.length > 1) ? [{ start, end: start + body.length, doubtful, options, chosen: 0 }] : [];
-  });
-}
-
-// `leaving` labels the button that leaves without saving. `done` is called with whether the passage was saved.
-export function editor({ passage, words, doubts = [], language, audible, leaving, done }) {
+// With `changesOnly`, a correction vouches for the words that it changes and never for the others.
+// `leaving` labels the button that leaves without saving. `done` is called with whether all of the passage is now checked.
+export function editor({ passage: given, words, doubts, language, audible, changesOnly, leaving, done }) {
+  const { recording, segment, version, start, end, text } = given;
   const since = performance.now();
-  const turns = turnsOf(words);
-  const names = turns.filter((turn) => turn.speaker).map(nameOf);
-  const value = turns.map((turn) => textOf(turn.words)).join("\n");
-  const field = el("textarea", { value, lang: language, rows: 1, maxLength: 5000, spellcheck: false, ariaLabel: say("text") });
-  if (names.length) field.ariaDescription = names.join(", ");
-  const copy = el("div", { ariaHidden: "true", lang: language });
-  const choices = el("p.choices");
+  const draft = draftOf(given);
+  let passage = { recording, segment, version, start, end, text };
+  let stored = stateOf(words, doubts);
+  let settled = false;
+  let busy = false; // from the start of a save until the editor is done with
+  let sending = false;
+
+  const resumed = draft && flat(draft.state.text) !== text;
+  const field = passageField({ words, language, states: resumed ? [stored, draft.state] : [stored], changed });
   const key = (name) => el("kbd", {}, say(name));
   const label = el("span");
-  let spots = spotsOf(words, doubts);
-  let known = field.value;
-  let busy = false;
+  const accept = el("button.primary", { onclick: save }, label, key("enter"));
+  const discard = el("button.plain", { onclick: revert }, say("discard"));
+  const rival = el("p.notice", { role: "alert" });
 
-  const current = () => spots.find((spot) => spot.start <= field.selectionStart && field.selectionEnd <= spot.end);
-  const typed = () => field.value.trim().replace(/[ \n\t]+/g, " ");
-
-  function drawCopy() {
-    const lines = known.split("\n");
-    let at = 0;
-    copy.replaceChildren(...lines.map((line, place) => {
-      const end = at + line.length;
-      const own = spots.filter((spot) => spot.doubtful && at <= spot.start && spot.start < end);
-      const marks = own.flatMap((spot) => [known.slice(at, spot.start), el("span.marked", {}, known.slice(spot.start, (at = spot.end)))]);
-      const rest = `${known.slice(at, end)} `;
-      at = end + 1;
-      return el("div", {}, lines.length === turns.length && speakerLabel(turns[place]), marks, rest);
-    }));
-  }
+  const typed = () => flat(field.state().text);
+  const isEdited = () => typed() !== passage.text;
+  const canPlay = () => audible && !hasFailed(recording);
+  const isHeard = () => !canPlay() || hasPlayed(recording, Math.max(start, 0), end);
+  const listen = () => audible && play(recording, start - LEAD_SECONDS, end + TAIL_SECONDS);
 
   function draw() {
-    drawCopy();
-    label.textContent = say(typed() === passage.text ? "confirm" : "save");
-    const spot = current();
-    const options = spot?.options.length > 1 ? spot.options : [];
-    const buttons = options.map((text, place) =>
-      el("button.small", { tabIndex: -1, ariaPressed: `${place === spot.chosen}`, onmousedown: (event) => event.preventDefault(), onclick: () => choose(spot, place) }, text || say("noWord")));
-    choices.replaceChildren(...(buttons.length ? [say("alternatives"), ...buttons] : [say("editorKeys")]));
+    label.textContent = say(sending ? "saving" : isEdited() ? "save" : "confirm");
+    accept.ariaDisabled = `${busy || !settled || !(isEdited() || isHeard())}`;
+    discard.hidden = !isEdited();
   }
 
-  // A spot that typing touches is dropped, and those after it move.
-  function edited() {
-    const now = field.value;
-    let first = 0;
-    let last = 0;
-    while (first < known.length && known[first] === now[first]) first++;
-    while (last < Math.min(known.length, now.length) - first && known.at(-1 - last) === now.at(-1 - last)) last++;
-    spots = spots.filter((spot) => spot.end < first || spot.start > known.length - last);
-    moveAfter(first, now.length - known.length);
-  }
-
-  function moveAfter(place, by) {
-    for (const spot of spots) if (spot.start > place) Object.assign(spot, { start: spot.start + by, end: spot.end + by });
-    known = field.value;
+  function keep() {
+    if (isEdited()) keepDraft({ passage, words, language, audible, state: field.state() });
+    else dropDraft(passage);
     draw();
   }
 
-  function choose(spot, place) {
-    field.setRangeText(spot.options[place], spot.start, spot.end, "select");
-    Object.assign(spot, { chosen: place, end: spot.start + spot.options[place].length });
-    moveAfter(spot.start, field.value.length - known.length);
+  function changed() {
+    settled = true;
+    keep();
   }
 
-  function select(spot) {
-    field.setSelectionRange(spot.start, spot.end);
+  function revert() {
+    field.replace(stored);
+    rival.replaceChildren();
+    field.focus();
+  }
+
+  // Takes the passage as it now stands in the archive, and leaves the typed text alone.
+  function rebase(entry) {
+    words = within(entry, passage);
+    stored = stateOf(words);
+    passage = { ...passage, segment: entry.segment, version: entry.version, text: textOf(words) };
+  }
+
+  const showRival = () => rival.replaceChildren(say("conflict", { text: passage.text || "[…]" }));
+
+  async function recover(error) {
+    if (error.code !== "passage-changed") return explain(error);
+    rebase((await get("segments", { number: error.facts.segment })).entries[0]);
+    keep();
+    if (!isEdited()) return report("alreadySo");
+    showRival();
+    if (node.isConnected) rival.scrollIntoView({ block: "center" });
+    else report("staleDraft");
+  }
+
+  async function submit() {
+    const [edited, replacement] = [isEdited(), field.state().text];
+    const edits = [{ ...passage, replacement }];
+    const vouch = edited && (changesOnly || !isHeard()) ? "changes" : "passage";
+    const news = !edited ? "wasConfirmed" : vouch === "changes" && !changesOnly ? "savedUnheard" : "saved";
+    draw((sending = true));
+    const { correction, entries } = await change("correct", { edits, vouch, seconds: secondsSince(since) }, news).finally(() => (sending = false));
+    const typedSince = () => (draftOf(passage) ?? { state: field.state() }).state.text !== replacement;
+    const later = typedSince() && (draftOf(passage)?.state ?? field.state()); // perhaps in another editor of this passage
+    rebase(entries[0]);
+    rival.replaceChildren();
     draw();
+    if (later) {
+      keepDraft({ passage, words, language, audible, state: later });
+      return announce("savedEarlier");
+    }
+    dropDraft(passage);
+    if (!node.isConnected) return;
+    pause();
+    if (edited) await offer(correction, () => node.isConnected && !typedSince());
+    if (!typedSince()) await done(vouch === "passage");
   }
-
-  const listen = () => audible && play(passage.recording, passage.start - LEAD_SECONDS, passage.end + TAIL_SECONDS);
 
   async function save() {
-    if (busy) return;
-    busy = true;
-    try {
-      const correction = await correct([{ ...passage, replacement: field.value }], since);
-      pause();
-      if (typed() !== passage.text) await offer(correction);
-      await done(true);
-    } catch (error) {
-      if (error.status !== 409) return explain(error);
-      const [entry] = (await get("segments", { number: passage.segment }).catch(() => ({ entries: [] }))).entries;
-      if (!entry) return report(say("readAnew"));
-      passage = { ...passage, version: entry.version, text: textOf(within(entry.words, passage)) };
-      report(say("conflict", passage));
-      draw();
-    } finally {
-      busy = false;
+    if (busy || !settled) return;
+    if (!isEdited() && !isHeard()) {
+      if (!isPlaying()) listen();
+      return announce("listenFirst");
     }
+    busy = true;
+    await submit().catch(recover).finally(() => (busy = false));
+    draw();
   }
 
-  function action({ key, shiftKey, ctrlKey, metaKey }) {
-    const spot = current();
-    const marked = spots.filter((other) => other.doubtful);
-    const following = shiftKey ? marked.findLast((other) => other.end < field.selectionStart) : marked.find((other) => other.end > field.selectionEnd);
-    const by = { ArrowDown: 1, ArrowUp: -1 }[key];
-    if (key === "Enter") return shiftKey ? () => done(false) : save;
+  function action({ key, shiftKey, ctrlKey, metaKey, target }) {
     if (key === "Escape") return isPlaying() ? pause : listen;
-    if (key === "Tab" && following) return () => select(following);
-    if (by && !shiftKey && spot?.options.length > 1) return () => choose(spot, (spot.chosen + by + spot.options.length) % spot.options.length);
-    if (key.toLowerCase() === "z" && (ctrlKey || metaKey) && !shiftKey && field.value.replaceAll("\n", " ") === passage.text) return () => undo();
+    if (target.tagName !== "TEXTAREA") return;
+    if (key === "Enter") return shiftKey ? () => leaving && done(false) : save;
+    if (key.toLowerCase() === "z" && (ctrlKey || metaKey)) return () => undo();
   }
 
-  field.onkeydown = (event) => {
+  function onkeydown(event) {
     const act = !event.isComposing && action(event);
     if (!act) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!event.repeat) act(); // a key held down must not confirm passages that nobody has heard
-  };
-  field.oninput = edited;
-  field.onkeyup = field.onclick = draw;
+    if (!event.repeat) act();
+  }
 
-  const node = el("div.editor", {}, el(names.length ? "div.field.turns" : "div.field", {}, copy, field), choices,
-    el("div.row", {},
-      el("button.primary", { onclick: save }, label, key("enter")),
-      audible && el("button", { onclick: listen }, say("replay"), key("escape")),
-      el("button", { onclick: () => done(false) }, say(leaving), key("shiftEnter"))));
+  // Tab leaves the field for the first button, so that one is harmless: a typist who overshoots presses it with a space.
+  const first = audible ? el("button", { onclick: listen }, say("replay"), key("escape")) : el("button", { ariaDisabled: "true" }, say("noAudio"));
+  const node = el("div.editor", { onkeydown }, field.node, rival,
+    el("div.actions", {}, field.choices,
+      el("div.row", {}, first, accept, leaving && el("button", { onclick: () => done(false) }, say(leaving), key("shiftEnter")), discard)));
+
+  function followUndo({ detail }) {
+    const entry = detail.entries.find((one) => one.segment === passage.segment);
+    if (!entry || isEdited()) return;
+    rebase(entry);
+    field.reset(stored);
+  }
+
+  for (const [source, kind, follow] of [[player, "time", draw], [changes, "undo", followUndo]]) {
+    const whileShown = (event) => (node.isConnected ? follow(event) : source.removeEventListener(kind, whileShown));
+    source.addEventListener(kind, whileShown);
+  }
+  setTimeout(() => draw((settled = true)), SETTLE_MILLISECONDS);
+  if (resumed && draft.passage.text !== text) showRival();
+  if (draft && !resumed) dropDraft(passage); // it was saved after all
+  draw();
 
   function begin() {
-    if (document.activeElement.id === "query") return draw(); // the user has moved on to the search box
+    if (document.activeElement.id === "query") return; // the user has moved on to the search box
     field.focus();
-    select(spots.find((spot) => spot.doubtful) ?? { start: 0, end: 0 });
     listen();
   }
   return { node, begin };

@@ -1,29 +1,40 @@
 // The view of past corrections, from which they can be undone.
-import { clock, el } from "../shared/page.js";
+import { el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
-import { changes, get, linkTo, undo } from "./client.js";
+import { get } from "./client.js";
+import { changes, undo } from "./corrections.js";
+import { difference, linkTo, placeOf } from "./display.js";
+import { announce } from "./messages.js";
+import { offer } from "./offers.js";
 
-function difference({ before, after }) {
-  if (before === after) return [el("small", {}, say("confirmed")), " ", after || "[…]"];
-  const [old, typed] = [before, after].map((text) => text.split(" "));
-  let first = 0;
-  let last = 0;
-  while (first < old.length && old[first] === typed[first]) first++;
-  while (last < Math.min(old.length, typed.length) - first && old.at(-1 - last) === typed.at(-1 - last)) last++;
-  const changed = (tag, words) => el(tag, {}, words.slice(first, words.length - last).join(" "));
-  return [old.slice(0, first).join(" "), " ", changed("del", old), " ", changed("ins", typed), " ", old.slice(old.length - last).join(" ")];
+const MOST_SHOWN = 3;
+
+function changed(edit) {
+  const { recording, start, segment, before, after } = edit;
+  return [el("a", { href: linkTo(recording, start, segment) }, placeOf(edit)),
+    el("p", {}, before === after ? [el("small", {}, say("confirmed")), " ", after || "[…]"] : difference(before, after))];
+}
+
+function relabelled(kind, relabelling) {
+  const { recording, start, segment } = relabelling;
+  return [el("a", { href: linkTo(recording, start, segment) }, start === null ? recording : placeOf(relabelling)), el("p", {}, say(`past-${kind}`, relabelling))];
+}
+
+function row(correction) {
+  const { number, time, kind, count, changes: edits, relabellings, undone } = correction;
+  const when = new Date(time).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+  const parts = [...edits.map(changed), ...relabellings.map((one) => relabelled(kind, one))].slice(0, MOST_SHOWN);
+  const elsewhere = async () => (await offer(correction)) === 0 && announce("noOffers");
+  const mayRecur = !undone && kind === "edit" && count === 1 && edits[0].before !== edits[0].after;
+  return el("li", { id: `correction-${number}`, tabIndex: -1 },
+    undone ? el("small", {}, say("undone")) : el("button.small", { onclick: () => undo(number) }, say("undo")),
+    el("div", {}, parts.flat(),
+      el("small", {}, edits.length > 0 && count > MOST_SHOWN && `${say("andMore", { count: count - MOST_SHOWN })} · `, when),
+      mayRecur && el("button.plain", { onclick: elsewhere }, say("elsewhere"))));
 }
 
 export async function pastCorrections(view) {
   const { corrections } = await get("history");
-  changes.addEventListener("undo", view.reload, { signal: view.signal });
-  const when = (time) => new Date(time).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
-  const rows = corrections.map(({ number, time, changes: edits, undone }) =>
-    el("li", {},
-      undone ? el("small", {}, say("undone")) : el("button.small", { onclick: () => undo(number) }, say("undo")),
-      el("div", {}, edits.flatMap((edit) => [
-        el("a", { href: linkTo(edit.recording, edit.start, edit.segment) }, `${edit.recording} · ${clock(edit.start)}`), " ", el("small", {}, when(time)),
-        el("p", {}, difference(edit)),
-      ]))));
-  view.show(el("h1", {}, say("history")), rows.length ? el("ol.hits", {}, rows) : el("p", {}, say("noHistory")));
+  for (const kind of ["correct", "undo"]) changes.addEventListener(kind, view.reload, { signal: view.signal });
+  view.show(el("h1", {}, say("history")), corrections.length ? el("ol.hits", {}, corrections.map(row)) : el("p", {}, say("noHistory")));
 }

@@ -1,53 +1,63 @@
 // The dialog that offers to repeat a correction in other places. Only the places that the user ticks are changed.
-import { clock, el } from "../shared/page.js";
+import { el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
-import { correct, explain, get } from "./client.js";
-import { pause, play } from "./player.js";
+import { get } from "./client.js";
+import { correctPlaces } from "./corrections.js";
+import { openDialog } from "./dialog.js";
+import { keysHint } from "./display.js";
+import { explain, patiently, report } from "./messages.js";
+import { listenTo, placeRow } from "./places.js";
+import { pause } from "./player.js";
+import { keyOf, ticks } from "./ticks.js";
 
-const dialog = document.querySelector("#offers");
-
-// Resolves when the user has dealt with the offers, or at once if there are none.
-export async function offer(correction) {
-  const { offers, audible } = await get("offers", { correction: correction.number }).catch(() => ({ offers: [] }));
-  if (!offers.length) return;
+// Returns how many offers there are, once the user has dealt with them, or at once if they are no longer `wanted`.
+export async function offer(correction, wanted = () => true) {
+  const load = () => patiently(get("offers", { correction: correction.number }));
+  const first = await load().catch(explain);
+  if (!first?.offers.length || !wanted()) return first?.offers.length;
   const since = performance.now();
-  const accept = el("button.primary", { onclick: fix });
-  const boxes = offers.map((place) => {
-    const listen = () => audible.includes(place.recording) && play(place.recording, place.listen_from, place.listen_to);
-    return el("input", { type: "checkbox", onchange: count, onfocus: listen });
-  });
-  const ticked = () => offers.filter((_, place) => boxes[place].checked);
+  const ticked = new Set();
+  const { body, close, closed } = openDialog(say("offersTitle"));
 
-  function count() {
-    accept.textContent = say("fixTicked", { count: ticked().length });
-    accept.disabled = !ticked().length;
+  async function fix(places) {
+    try {
+      await correctPlaces(places, since);
+      close();
+    } catch (error) {
+      if (error.status !== 409) return explain(error);
+      draw(await load());
+      report("placesStale");
+    }
   }
 
-  async function fix() {
-    const edits = ticked();
-    accept.disabled = true;
-    if (edits.length) await correct(edits, since).catch(explain);
-    dialog.close();
+  function draw({ offers: found, audible }) {
+    const groups = [true, false].map((identical) => found.filter((place) => place.identical === identical));
+    const offers = groups.flat();
+    const { boxes, accept, all, tick, submit } = ticks({ keys: offers.map(keyOf), ticked, label: "fixTicked", apply: (chosen) => fix(chosen.map((at) => offers[at])) });
+    const rows = offers.map((place, at) => placeRow(place, boxes[at], audible));
+    const count = groups[0].length;
+    const onlySame = count > 1 && groups[1].length > 0 && el("button.small", { onclick: () => tick(groups[0].keys()) }, say("tickThese"));
+    const section = (title, own, button) => own.length > 0 && [el("div.heading", {}, el("h3", {}, say(title, { count: own.length })), button), el("ul.places", {}, own)];
+
+    function onkeydown(event) {
+      const at = boxes.indexOf(event.target);
+      const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (at < 0 || !(by || event.key === "Enter")) return;
+      event.preventDefault();
+      if (by) boxes[at + by]?.focus();
+      else if (!event.repeat) submit();
+    }
+
+    boxes.forEach((box, at) => (box.onfocus = () => audible.includes(offers[at].recording) && listenTo(offers[at])));
+    body.replaceChildren(
+      el("p.hint", {}, keysHint("offersKeys")),
+      el("div.scrolling", { onkeydown }, section("sameWords", rows.slice(0, count), onlySame), section("soundAlike", rows.slice(count))),
+      el("div.row", {}, accept, all, el("button", { onclick: close }, say("leave"))));
+    (boxes[0] ?? accept).focus();
   }
 
-  const rows = offers.map((place, at) =>
-    el("li", {}, el("label", {}, boxes[at], el("span", {},
-      el("small", {}, `${place.recording} · ${clock(place.start)}`),
-      `${place.before} `, el("del", {}, place.text), " ", el("ins", {}, place.replacement), ` ${place.after}`))));
-  const tickAll = () => boxes.forEach((box) => (box.checked = true) && count());
-  dialog.replaceChildren(el("h2", { id: "offers-title" }, say("offersTitle")), el("p.hint", {}, say("offersKeys")), el("ul", {}, rows),
-    el("div.row", {}, accept, el("button", { onclick: tickAll }, say("tickAll")), el("button", { onclick: () => dialog.close() }, say("leave"))));
-  dialog.onkeydown = (event) => {
-    const place = boxes.indexOf(event.target);
-    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (place < 0 || !(by || event.key === "Enter")) return;
-    event.preventDefault();
-    if (by) boxes[place + by]?.focus();
-    else if (!event.repeat) fix();
-  };
-  count();
-  dialog.showModal();
-  boxes[0].focus();
-  await new Promise((resolve) => (dialog.onclose = resolve));
+  draw(first);
+  await closed;
   pause();
+  return first.offers.length;
 }

@@ -1,60 +1,60 @@
-// The overview, which shows how well searches find each recording, and where its weak passages lie.
+// The overview: the recordings that are being added, and how well searches find those that are there.
 import { clock, el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
-import { get, linkTo, percent } from "./client.js";
-
-// Draws a bar for each sixtieth of the recording, taller where a search will miss more. A click opens that place.
-export function profile({ name, seconds, profile: steps }) {
-  const timeOf = (step) => Math.floor((seconds * step) / steps.length);
-  const weakest = timeOf(steps.indexOf(Math.min(...steps.filter((value) => value !== null))));
-  const link = el("a.profile", { href: linkTo(name, weakest), ariaLabel: say("weakestAt", { name, time: clock(weakest) }) });
-  steps.forEach((value, step) => {
-    const bar = link.appendChild(el(value !== null && value < 70 ? "i.weak" : "i"));
-    bar.style.setProperty("--loss", value === null ? 0 : Math.max(0.05, Math.min(1, (100 - value) / 60)));
-    bar.onclick = (event) => {
-      event.preventDefault();
-      location.hash = linkTo(name, timeOf(step));
-    };
-  });
-  return steps.length > 0 && link;
-}
+import { addingForm } from "./adding.js";
+import { get } from "./client.js";
+import { linkTo, percent, viewLink } from "./display.js";
+import { jobCounts, jobList, jobs, pollJobs } from "./jobs.js";
+import { amend } from "./navigation.js";
+import { profile } from "./profile.js";
 
 function row(recording) {
-  return el("tr", {},
-    el("th", { scope: "row" }, el("a", { href: linkTo(recording.name) }, recording.name), !recording.audio && el("small", {}, ` ${say("noAudio")}`)),
+  return el("tr", { id: `recording-${encodeURIComponent(recording.name)}` },
+    el("th", { scope: "row" }, el("a", { href: linkTo(recording.name) }, recording.name), " ", !recording.audio && el("small", {}, say("noAudio"))),
     el("td", {}, clock(recording.seconds)), el("td.figure", {}, percent(recording.indexability)), el("td", {}, profile(recording)),
     el("td", {}, recording.corrected ? `${recording.corrected} / ${recording.segments}` : ""));
 }
 
-export async function overview(view) {
-  const wanted = { containing: "", order: "weakest", page: 0 };
-  const [body, pages] = [el("tbody"), el("div.row")];
+export async function overview(view, { containing = "", order = "weakest", page = 0 }) {
+  const wanted = { containing, order, page: Number(page) };
+  const [summary, body, noMatch] = [el("p.totals"), el("tbody"), el("p", {}, say("nothing"))];
+  const turn = (label, by) => el("button", { onclick: () => refine({ page: wanted.page + by }).then(() => list.scrollIntoView()) }, say(label));
+  const [previous, next] = [turn("previous", -1), turn("next", 1)];
+  const start = el("button.primary", { onclick: () => (location.hash = "#/queue") }, say("start"));
+  const list = el("section", { ariaLabel: say("overview") },
+    el("div.row.filters", {},
+      el("input", { type: "search", value: containing, placeholder: say("filter"), ariaLabel: say("filter"), oninput: ({ target }) => refine({ containing: target.value, page: 0 }) }),
+      el("select", { ariaLabel: say("order"), onchange: ({ target }) => refine({ order: target.value, page: 0 }) },
+        ["weakest", "name"].map((value) => el("option", { value, selected: value === order }, say(value))))),
+    el("table", {}, el("thead", {}, el("tr", {}, ["recording", "length", "findable", "weakPassages", "worked"].map((key) => el("th", {}, say(key))))), body),
+    noMatch, el("div.row", {}, previous, next), el("p.hint", {}, say("findableMeans")));
   let latest;
 
-  async function fill(change) {
-    const asked = (latest = get("overview", Object.assign(wanted, change)));
-    const answer = await asked;
-    if (asked !== latest) return answer;
-    const turn = (label, page) => el("button", { onclick: () => fill({ page }) }, say(label));
-    body.replaceChildren(...answer.overview.recordings.map(row));
-    pages.replaceChildren(...[
-      wanted.page > 0 && turn("previous", wanted.page - 1),
-      (wanted.page + 1) * answer.size < answer.overview.matching && turn("next", wanted.page + 1),
-    ].filter(Boolean));
-    return answer;
+  function draw({ overview: { count, seconds, indexability, matching, recordings }, size }) {
+    summary.textContent = count ? [say("totals", { count, time: clock(seconds) }), indexability !== null && say("findableShare", { share: percent(indexability) })].filter(Boolean).join(" · ") : "";
+    body.replaceChildren(...recordings.map(row));
+    list.hidden = start.hidden = !count;
+    noMatch.hidden = matching > 0;
+    previous.hidden = !wanted.page;
+    next.hidden = (wanted.page + 1) * size >= matching;
   }
 
-  const { name, overview: totals } = await fill();
-  if (!totals.count) return view.show(el("h1", {}, name), el("p", {}, say("noRecordings")));
+  async function fill() {
+    const asked = (latest = get("overview", wanted));
+    const answer = await asked;
+    if (asked === latest) draw(answer);
+    return answer.overview.count;
+  }
+
+  function refine(change) {
+    amend(viewLink("overview", Object.assign(wanted, change)));
+    return fill();
+  }
+
+  jobs.addEventListener("added", fill, { signal: view.signal });
+  const [about, count] = await Promise.all([get("about"), pollJobs().then(fill)]);
+  const adding = !about.read_only && addingForm(view, about, !count && !jobCounts().unfinished);
   view.show(
-    el("div.heading", {},
-      el("div", {}, el("h1", {}, name), el("p.totals", {}, say("totals", { count: totals.count, time: clock(totals.seconds), share: percent(totals.indexability) }))),
-      el("button.primary", { onclick: () => (location.hash = "#/queue") }, say("start"))),
-    el("p.hint", {}, say("findableMeans")),
-    el("div.row", {},
-      el("input", { type: "search", placeholder: say("filter"), ariaLabel: say("filter"), oninput: ({ target }) => fill({ containing: target.value, page: 0 }) }),
-      el("select", { ariaLabel: say("order"), onchange: ({ target }) => fill({ order: target.value, page: 0 }) },
-        ["weakest", "name"].map((value) => el("option", { value }, say(value))))),
-    el("table", {}, el("thead", {}, el("tr", {}, ["recording", "length", "findable", "weakPassages", "checked"].map((key) => el("th", {}, say(key))))), body),
-    pages);
+    el("div.heading", {}, el("div", {}, el("h1", {}, about.name), summary), el("div.row", {}, adding?.opener, start)),
+    adding?.node, jobList(view), list);
 }

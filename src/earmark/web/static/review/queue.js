@@ -1,46 +1,47 @@
 // The view of the correction queue, which shows one passage at a time among the words around it.
-import { clock, el } from "../shared/page.js";
+import { el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
-import { changes, get, linkTo } from "./client.js";
-import { editor, textOf, within } from "./editor.js";
-import { speakerLabel, turnsOf, wordsOf } from "./speakers.js";
+import { get } from "./client.js";
+import { changes } from "./corrections.js";
+import { linkTo, placeOf } from "./display.js";
+import { editor } from "./editor.js";
+import { middleOf, speakerLabel, textOf, turnsOf, within, wordsOf } from "./turns.js";
 
 const MOST_SKIPPED = 200;
 const CONTEXT = 16;
 let skipped = [];
+
+// An undone passage comes back, even if it was saved only in part and so counts as skipped.
+changes.addEventListener("undo", ({ detail }) => (skipped = skipped.filter((key) => !detail.entries.some(({ segment }) => key.startsWith(`${segment}:`)))));
 
 export async function queue(view) {
   const { items: [item, ...later], entry, around, audio } = await get("queue", { skipped });
   changes.addEventListener("undo", view.reload, { signal: view.signal });
   if (!item) {
     const again = () => view.reload((skipped = []));
-    return view.show(el("h1", {}, say("queueDone")), skipped.length > 0 && el("button", { onclick: again }, say("unskip")));
+    return view.show(el("h1", {}, say(skipped.length ? "onlySkipped" : "queueDone")), skipped.length > 0 && el("button", { onclick: again }, say("unskip")));
   }
-  const middle = (word) => (word.start + word.end) / 2;
   const words = wordsOf(entry);
-  const before = [...wordsOf(around[0]), ...words.filter((word) => middle(word) < item.start)].slice(-CONTEXT);
-  const after = [...words.filter((word) => middle(word) > item.end), ...wordsOf(around[1])].slice(0, CONTEXT);
+  const before = [...wordsOf(around[0]), ...words.filter((word) => middleOf(word) < item.start)].slice(-CONTEXT);
+  const after = [...words.filter((word) => middleOf(word) > item.end), ...wordsOf(around[1])].slice(0, CONTEXT);
 
-  function done(saved) {
-    if (!saved) skipped = [...skipped, `${item.segment}:${Math.round(1000 * item.start)}`].slice(-MOST_SKIPPED);
+  function done(checked) {
+    if (!checked) skipped = [...skipped, `${item.segment}:${Math.round(1000 * item.start)}`].slice(-MOST_SKIPPED);
     return view.reload();
   }
 
   const { node, begin } = editor({
-    passage: item, words: within(words, item), doubts: item.doubts, language: entry.language, audible: audio, leaving: "skip", done,
+    passage: item, words: within(entry, item), doubts: item.doubts, language: entry.language, audible: audio, leaving: "skip", done,
   });
   const labelled = (near) => turnsOf(near).flatMap((turn) => [speakerLabel(turn), ` ${textOf(turn.words)} `]);
   const context = (...parts) => el("p.context", { lang: entry.language }, ...parts);
   node.querySelector(".field").before(context(before.length > 0 && "… ", labelled(before)));
   node.querySelector(".field").after(context(labelled(after), after.length > 0 && "…"));
-  const place = (other) => `${other.recording} · ${clock(other.start)}`;
   view.show(
     el("section.card", {},
-      el("div.heading", {},
-        el("h1", {}, el("a", { href: linkTo(item.recording, item.start, item.segment) }, place(item))),
-        el("p.reason", {}, say(item.reason), !audio && ` · ${say("noAudio")}`)),
+      el("div.heading", {}, el("h1", {}, el("a", { href: linkTo(item.recording, item.start, item.segment) }, placeOf(item))), el("p.reason", {}, say(item.reason))),
       node),
     later.length > 0 && el("section.later", {}, el("h2", {}, say("upNext")),
-      el("ol", {}, later.map((other) => el("li", {}, el("small", {}, place(other)), el("span", {}, other.text || "[…]"))))),
+      el("ol", {}, later.map((other) => el("li", {}, el("small", {}, placeOf(other)), el("span", {}, other.text || "[…]"))))),
   ) && begin();
 }

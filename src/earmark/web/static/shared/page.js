@@ -18,9 +18,11 @@ export function recall(name) {
   }
 }
 
+// Stores a value, or removes it if it is null.
 export function remember(name, value) {
   try {
-    localStorage.setItem(name, JSON.stringify(value));
+    if (value === null) localStorage.removeItem(name);
+    else localStorage.setItem(name, JSON.stringify(value));
   } catch {}
 }
 
@@ -40,12 +42,15 @@ export function address(path, values) {
   return `/api/${path}?${new URLSearchParams(pairs)}`;
 }
 
-// Returns the server's JSON answer, or throws an error whose `status` is 0 if the server cannot be reached.
+// Returns the error for a failed request. Its `status` is 0 if no answer came, and its `code` may name the cause.
+export const failure = (status, content) => Object.assign(new Error(content?.error ?? ""), { status, code: content?.code, facts: content?.facts });
+
+// Returns the server's JSON answer, or throws its failure.
 export async function ask(path, values, body) {
   const posting = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const answer = await fetch(address(path, values), posting).catch(() => Response.error());
   const content = await answer.json().catch(() => null);
-  if (!answer.ok || !content) throw Object.assign(new Error(content?.error ?? ""), { status: answer.ok ? 0 : answer.status });
+  if (!answer.ok || !content) throw failure(answer.ok ? 0 : answer.status, content);
   return content;
 }
 

@@ -2,11 +2,15 @@
 const WORDING = {};
 
 export const learn = (entries) => Object.assign(WORDING, entries);
+export const knows = (key) => Object.hasOwn(WORDING, key);
 
 // Returns a key's text in the page's language, with any {names} filled from `values`.
+// A text may hold {one|several}, of which `values.count` chooses one.
 export function say(key, values = {}) {
-  const text = WORDING[key]?.[document.documentElement.lang === "fr" ? 1 : 0] ?? key;
-  return text.replace(/{(\w+)}/g, (_, name) => values[name]);
+  const language = document.documentElement.lang;
+  const text = WORDING[key]?.[language === "fr" ? 1 : 0] ?? key;
+  const agreed = (_, one, several) => (new Intl.PluralRules(language).select(values.count) === "one" ? one : several);
+  return text.replace(/{([^{}|]*)\|([^{}|]*)}/g, agreed).replace(/{(\w+)}/g, (_, name) => values[name]);
 }
 
 export const browserLanguage = () => (navigator.language.startsWith("fr") ? "fr" : "en");

@@ -1,0 +1,138 @@
+"""Adding recordings in the browser: choosing and dropping files, the upload, and the jobs that follow it."""
+
+import re
+
+import pytest
+from desk import (
+    Stalled,
+    accessible,
+    button,
+    field,
+    lose_answers,
+    news,
+    played_past,
+    problem,
+    questions_leaving,
+    talk_json,
+    visit,
+)
+from helpers import served, srt
+from playwright.sync_api import expect
+
+from earmark import Archive
+
+FLOOD = srt((0, 2, "The river rose that night."))
+
+
+def drop(page, *paths, on="h1"):
+    """A real drag from outside the browser, which can carry folders."""
+    box, session = page.locator(on).bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": kind, "x": box["x"] + 9, "y": box["y"] + 9, "data": data})
+
+
+def choose(page, label, paths):
+    with page.expect_file_chooser() as chooser:
+        button(page, label).click()
+    chooser.value.set_files(paths)
+
+
+def job(page, name):
+    return page.locator(".jobs li", has_text=name)
+
+
+@pytest.mark.model
+def test_a_new_archive_transcribes_a_recording_while_the_user_is_away(examples, save, page, tmp_path):
+    with served("review", tmp_path / "new.earmark") as server:
+        page.goto(server.link)
+        expect(page.get_by_role("heading", name="Drop recordings here")).to_be_visible()
+        accessible(page)
+        choose(
+            page, "Choose files", [examples / "talk.mp3", save("unwanted.mp3", (examples / "cours.mp3").read_bytes())]
+        )
+        page.get_by_label("Language").select_option("English")
+        page.get_by_label("Number of speakers").select_option("1")
+        page.get_by_label("Names and special terms").fill("Ackerberg")
+        choose(page, "Take them from a file", save("terms.txt", "Lormaison\n"))
+        expect(page.locator(".vocabulary li")).to_contain_text("terms.txt")
+        button(page, "Français").click()
+        expect(page.get_by_label("Noms et termes")).to_have_value("Ackerberg")
+        button(page, "English").click()
+        expect(button(page, "Add 2 files")).to_be_visible()
+        accessible(page)
+        with page.expect_request(lambda sent: sent.method == "POST" and "/jobs?" in sent.url) as asked:
+            button(page, "Add 2 files").click()
+        settings = asked.value.post_data_json
+        assert [settings[name] for name in ("language", "speakers", "vocabulary")] == ["en", 1, "Ackerberg"]
+        assert len(settings["vocabulary_uploads"]) == 1
+        button(job(page, "unwanted"), "Stop").click()
+        expect(job(page, "unwanted")).to_have_count(0)
+        page.goto("about:blank")
+        page.goto(server.link)
+        page.get_by_role("link", name="Open talk").click(timeout=180_000)
+        page.locator(".said span", has_text="mountains").first.click()
+        played_past(page, 0)
+    with Archive(tmp_path / "new.earmark") as archive:
+        assert [(recording.name, recording.language) for recording in archive.recordings()] == [("talk", "en")]
+
+
+def test_a_folder_dropped_on_another_view_is_added_and_loses_no_draft(archive, site, save, examples, page, tmp_path):
+    save("1998/tapes/side a.json", talk_json().replace("guide", "host"))
+    save("1998/tapes/side a.mp3", (examples / "cours.mp3").read_bytes())
+    save("1998/flood.srt", FLOOD)
+    for name, content in (("photo.jpg", "x"), (".DS_Store", "x"), ("silent.mp3", "")):
+        save(f"1998/{name}", content)
+    visit(page, site, "queue")
+    field(page).fill("mine")
+    drop(page, tmp_path / "1998", on="textarea")
+    expect(page.locator(".files li")).to_contain_text(["silent.mp3 is empty", "flood.srt", "side a.json", "side a.mp3"])
+    expect(page.locator(".adding")).to_contain_text("Left out: 2 files")
+    lose_answers(page, "upload", times=1)
+    button(page, "Add 3 files").click()
+    expect(problem(page)).to_contain_text("The upload was cut off")
+    button(page, "Add 3 files").click()
+    expect(page.locator("tbody tr")).to_have_count(4)
+    expect(page.locator(".jobs .done")).to_have_count(2)
+    assert [recording.audible for recording in archive.recordings() if "side a" in recording.name] == [True]
+    button(page, "Dismiss those that are ready").click()
+    expect(page.locator(".jobs")).to_be_hidden()
+    expect(page.get_by_role("link", name="1 unsaved draft")).to_be_visible()
+
+
+def test_a_failure_names_its_cause_in_the_pages_language_and_is_still_there_later(site, save, page):
+    visit(page, site, "overview")
+    drop(page, save("broken.json", "{"), save("flood.srt", FLOOD))
+    button(page, "Add 2 files").click()
+    expect(job(page, "broken")).to_contain_text("“broken.json” is not a transcript")
+    expect(page.locator("tbody th")).to_contain_text(["flood"])
+    accessible(page)
+    page.reload()
+    button(page, "Français").click()
+    expect(job(page, "broken")).to_contain_text("n’est pas une transcription")
+    button(job(page, "broken"), "Masquer").click()
+    expect(page.locator(".jobs li")).to_have_text([re.compile("flood")])
+
+
+def test_leaving_in_mid_upload_is_questioned_and_stopping_adds_nothing(empty, site, save, page):
+    visit(page, site, "overview")
+    Stalled(page, "upload")
+    choose(page, "Choose a folder", save("tapes/flood.srt", FLOOD).parent)
+    button(page, "Add 1 file").click()
+    expect(page.get_by_role("progressbar", name="Uploading")).to_be_visible()
+    assert questions_leaving(page)
+    page.get_by_role("link", name="History").click()
+    expect(page.locator("h1")).to_have_text("History")
+    page.get_by_role("link", name="Uploading").click()
+    button(page, "Stop").click()
+    expect(news(page)).to_contain_text("nothing was added")
+    expect(button(page, "Add 1 file")).to_be_visible()
+    assert not questions_leaving(page) and not empty.recordings()
+
+
+def test_a_file_over_the_limit_is_refused_before_it_is_sent(site, save, page):
+    page.route("**/api/about?*", lambda route: route.fulfill(json=route.fetch().json() | {"upload_limit": 2000}))
+    visit(page, site, "overview")
+    drop(page, save("long.wav", bytes(2001)))
+    expect(page.locator(".files li")).to_contain_text("is over the limit of 2 kB")
+    expect(button(page, "Add 0 files")).to_be_disabled()

@@ -161,7 +161,17 @@ def test_an_upload_stays_in_the_folder_whatever_its_name(archive, client, tmp_pa
     before = set(tmp_path.iterdir()) | {archive.store.folder.path}
     answers = [client.upload(name, b"x") for name in names]
     assert [answer["name"] for answer in answers] == [
-        *("a.srt", "b.srt", "c.srt", "recording", "recording", "recording.job.json", "_nul.srt", "é" * 100 + ".srt", "d.srt")
+        *(
+            "a.srt",
+            "b.srt",
+            "c.srt",
+            "recording",
+            "recording",
+            "recording.job.json",
+            "_nul.srt",
+            "é" * 100 + ".srt",
+            "d.srt",
+        )
     ]
     assert len(stored(archive)) == len(names) and set(tmp_path.iterdir()) == before
     for answer in answers:
@@ -215,18 +225,21 @@ def test_a_job_is_cancelled_from_another_server_and_no_job_runs_twice(archive, c
 
 
 @pytest.mark.model
-def test_a_killed_server_resumes_and_transcribes_as_asked(archive, examples):
+def test_a_killed_server_resumes_its_jobs_as_they_were_asked_for(archive, examples):
+    sound, typed = (examples / "talk.mp3").read_bytes(), "Guide: " + (examples / "talk.txt").read_text()
     with served("review", archive.store.path) as server:
         client = Client(server.link)
         client.upload("left.mp3", b"never queued")
-        sound = ("cours.mp3", (examples / "cours.mp3").read_bytes())
-        client.submit(sound, language="fr", speakers=1, vocabulary="Siobhán = shivawn")
+        names = [client.upload("names.txt", b"Achterberg")["upload"]]
+        client.submit(("talk.mp3", sound), language="en", vocabulary="Siobhán = shivon", vocabulary_uploads=names)
+        client.submit(("tape.mp3", sound), ("what she said.txt", typed.encode()))
         client.wait(lambda jobs: jobs[0]["state"] == "running")
         server.kill()
     with served("review", archive.store.path) as server:
-        assert [(job["state"], job["recordings"]) for job in Client(server.link).wait()] == [("done", ["cours"])]
-    (recording,) = archive.recordings()
-    assert (recording.language, recording.audible) == ("fr", True) and "left.mp3" not in stored(archive)
+        jobs = Client(server.link).wait()
+    assert [(job["state"], job["recordings"]) for job in jobs] == [("done", ["talk"]), ("done", ["tape"])]
+    assert "Siobhán Achterberg" in archive.transcript("talk").text and archive.speakers("tape") == ["Guide"]
+    assert all(recording.audible for recording in archive.recordings()) and "left.mp3" not in stored(archive)
 
 
 def test_a_new_name_is_announced_and_leaves_nothing_if_unused(tmp_path, run):

@@ -12,6 +12,8 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from earmark.api.archive import Archive
+from earmark.archive.ingest.inputs import is_transcript, is_typed
+from earmark.archive.ingest.jobs import JobQueue
 from earmark.archive.records import Added
 from earmark.archive.storage.own_folder import OwnFolder
 from earmark.errors import EarmarkError
@@ -35,11 +37,14 @@ def main(archive: Path, job: str) -> None:
         _add(archive, job, results)
     except EarmarkError as error:
         failure = {"error": without_folder(error), "code": error.code, "facts": error.facts}
+    warnings = [without_folder(record.getMessage()) for record in logged.buffer[:_MOST_WARNINGS]]
+    if warnings and not (results or failure):  # Its only file was passed over.
+        failure = {"error": warnings.pop(), "code": "refused", "facts": {}}
     outcome = {
         "state": "failed" if failure else "done",
         "failure": failure,
         "recordings": list(dict.fromkeys(name for result in results for name in result.recordings)),
-        "warnings": [without_folder(record.getMessage()) for record in logged.buffer[:_MOST_WARNINGS]],
+        "warnings": warnings,
     }
     print(f"\n{json.dumps(outcome)}", flush=True)
 
@@ -50,9 +55,6 @@ def _end_with_parent() -> None:
 
 
 def _add(path: Path, wanted: str, results: list[Added]) -> None:
-    from earmark.archive.ingest.jobs import JobQueue
-    from earmark.archive.ingest.uploads import is_transcript
-
     with Archive(path) as archive:
         job = (queue := JobQueue(archive.store)).get(wanted)
         _require_audio(files := [queue.folder_of(job) / name for name in job.files])
@@ -65,19 +67,25 @@ def _add(path: Path, wanted: str, results: list[Added]) -> None:
             progress=partial(queue.set_progress, job),
         )
     for failed in (result for result in results if result.error):
-        code = "bad-transcript" if is_transcript(failed.source) else "refused"
-        raise EarmarkError(failed.error, code, name=failed.source.name)
+        raise EarmarkError(failed.error, _code_of(failed.source, files), name=failed.source.name)
+
+
+def _code_of(failed: Path, files: Sequence[Path]) -> str:
+    """A typed text fails either because it cannot be read, or because no recording says its words."""
+    from earmark.alignment.script import read_script
+
+    if is_transcript(failed) or not is_typed(failed):
+        return "bad-transcript" if is_transcript(failed) else "refused"
+    try:
+        read_script(failed, None)
+    except EarmarkError:
+        return "bad-transcript"
+    return "needs-audio" if all(map(is_typed, files)) else "refused"
 
 
 def _require_audio(files: Sequence[Path]) -> None:
     """Refuse a file that is neither audio nor a transcript before the model is loaded, which may take a download."""
-    from earmark.archive.ingest.uploads import is_transcript, is_typed
-
-    untimed = [path for path in files if not is_transcript(path)]
-    if len(untimed) == len(files) and all(map(is_typed, files)):
-        problem = f"{files[0]}: has no times, so add it together with its recording, under the same name"
-        raise EarmarkError(problem, "needs-audio", name=files[0].name)
-    for path in (path for path in untimed if not is_typed(path)):
+    for path in (path for path in files if not (is_transcript(path) or is_typed(path))):
         from earmark.audio.container import open_container
         from earmark.audio.tracks import tracks_in
 

@@ -28,7 +28,7 @@ def review(archive: flags.Archive, host: flags.Host = "127.0.0.1", port: flags.P
 
 def _announcement(archive: Path) -> str:
     """Say that the archive is new, in case its name was mistyped. A name that must be a slip is refused."""
-    from earmark.archive.ingest.uploads import ENDINGS
+    from earmark.archive.ingest.inputs import ENDINGS
 
     if archive.suffix[1:].lower() in ENDINGS:
         raise EarmarkError(f"{archive}: is named like a recording or a transcript; name an archive, as in town.earmark")

@@ -10,7 +10,8 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from earmark.api.archive import Archive
-from earmark.archive.ingest.uploads import ENDINGS, LARGEST_UPLOAD
+from earmark.archive.ingest.inputs import ENDINGS
+from earmark.archive.ingest.uploads import LARGEST_UPLOAD
 from earmark.archive.review import views
 from earmark.archive.storage.recordings import Order
 from earmark.audio.seekable import SeekableAudio, SeekableWav

@@ -7,8 +7,7 @@ import pytest
 from helpers import ctm
 from interviews import INTERVIEW, as_json, conversation, script_of
 
-from earmark import ConflictError, EarmarkError
-from earmark.archive.records import Stretch
+from earmark import ConflictError, EarmarkError, Stretch
 from earmark.formats.write import OUTPUT_FORMATS
 
 PLAIN = INTERVIEW.strip().replace("*", "")

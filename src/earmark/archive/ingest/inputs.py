@@ -20,6 +20,8 @@ _AUDIO_ENDINGS = """wav flac aiff aif aifc w64 bwf caf wv ape au sph m4a m4b mp3
     ac3 mka mp4 m4v mov mkv webm avi wmv mpg mpeg mts m2ts ts mxf flv ogv""".split()
 _TEXT_ENDINGS = "json jsonl srt vtt ctm stm trs eaf textgrid slf lat".split()
 _TYPED_ENDINGS = ("txt", "docx", "odt")
+ENDINGS = (*_AUDIO_ENDINGS, *_TEXT_ENDINGS, *_TYPED_ENDINGS)
+"""The endings of the files that `add` takes from a folder."""
 _SAYS_TRANSCRIPT = re.compile(
     r"^(?:re)?transcript(?:ion)?[ _.-]+(?=.)|(?<=.)[ _.-]+(?:(?:re)?transcript(?:ion)?|verbatim)$"
 )
@@ -36,7 +38,7 @@ def find_inputs(paths: Sequence[Path], archive: Path) -> Inputs:
     """Sort the files by their kind. Any other file is skipped in a folder, and is audio if named."""
     transcripts, typed, audio, others = [], dict[Path, bool](), [], []
     for path, named in walk(paths, archive):
-        if _is_transcript(path):
+        if is_transcript(path):
             transcripts.append(path)
         elif is_typed(path):
             typed[path] = named or typed.get(path, False)
@@ -93,7 +95,7 @@ def is_typed(path: Path) -> bool:
     return ending_of(path) in _TYPED_ENDINGS
 
 
-def _is_transcript(path: Path) -> bool:
+def is_transcript(path: Path) -> bool:
     if ending_of(path) in _TEXT_ENDINGS:
         return True
     with suppress(EarmarkError):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from earmark.archive.ingest.inputs import _AUDIO_ENDINGS, _TEXT_ENDINGS, _is_transcript, is_audio, stem_key
+from earmark.archive.ingest.inputs import is_audio, is_typed, stem_key, text_stem
 from earmark.archive.ingest.packed import safe_name
 from earmark.archive.ingest.pairing import in_parallel_folders, untagged
 from earmark.archive.storage.own_folder import OwnFolder
@@ -21,8 +21,6 @@ from earmark.system.files import name_key
 from earmark.system.os_errors import os_errors_reported
 
 LARGEST_UPLOAD = 16_000_000_000
-ENDINGS = [*_AUDIO_ENDINGS, *_TEXT_ENDINGS, "txt", "docx", "odt"]
-is_transcript = _is_transcript
 
 _SPARE_BYTES = 64 << 20  # An upload leaves this much of the disk free, so that corrections can still be saved.
 _ENDING = re.compile(r"(?:\.\w{1,10}){0,2}$", re.ASCII)
@@ -103,10 +101,6 @@ class Uploads:
             shutil.rmtree(found.path.parent, ignore_errors=True)
 
 
-def is_typed(path: Path) -> bool:
-    return path.suffix.lower() in (".txt", ".docx", ".odt")
-
-
 def _file_name(given: str) -> str:
     """Make a name that any system can store, and keep its ending however long it is."""
     stem = _ENDING.sub("", name := given.rstrip(". "), count=1)
@@ -121,7 +115,7 @@ def by_recording(uploads: Sequence[Upload]) -> list[list[Upload]]:
     """
     named: dict[str, list[list[Upload]]] = {}
     for upload in uploads:
-        stem = stem_key(upload.path)
+        stem = text_stem(upload.path) if is_typed(upload.path) else stem_key(upload.path)
         groups = named.setdefault(untagged(stem), [])
         if own := next((group for group in groups if _belongs(upload, group)), None):
             own.append(upload)

@@ -99,6 +99,11 @@ def test_a_file_comes_back_as_it_was(save, written, kind, text):
     assert written(earmark.convert(save("x", text.replace("\n", "\r\n").encode("utf-16"))), kind) == text
 
 
+def test_a_gap_keeps_its_place_in_a_cue_that_another_overlaps(save, written):
+    text = srt((1, 9, "One two three four five six seven."), (2, 4, "Then […] came."))
+    assert written(earmark.convert(save("x", text))) == text
+
+
 def test_srt_goes_to_webvtt_and_back(save, written, caplog):
     vtt = written(earmark.convert(save("x", SRT)), "vtt")
     assert "00:00:06.200 --> 00:00:09.500 line:0\nWARDEN: Keep to the path\nby the old weir.\n" in vtt
@@ -168,7 +173,9 @@ def test_old_and_new_text_cannot_form_markup_between_them(save):
 
 def test_french_spacing_and_elision_stay(save, written):
     text = srt((1, 3, "« C'est l'<i>Odissée</i> ? »\nOui : 20\u00a0000 vers !"))
-    transcript = earmark.convert(save("x", text), "fr").map_words(lambda w: replace(w, text=w.text.replace("iss", "yss")))
+    transcript = earmark.convert(save("x", text), "fr").map_words(
+        lambda w: replace(w, text=w.text.replace("iss", "yss"))
+    )
     assert written(transcript) == text.replace("iss", "yss")
 
 
@@ -177,7 +184,7 @@ def test_a_cue_goes_with_its_last_word_and_a_filled_pause_gets_its_own(save, wri
     found = blocks(written(with_speech(transcript, "It was a very long wait for all of us on the bank.", 12, 19.9)))
     assert found[:6] + found[-3:] == blocks(srt(CUES[0], *CUES[2:]))
     assert " ".join(block.split("\n", 1)[1] for block in found[6:-3]).split()[-3:] == ["on", "the", "bank."]
-    assert "00:00:11,500" <= found[6][:12] and found[-4][17:29] <= "00:00:20,000"
+    assert found[6][:12] >= "00:00:11,500" and found[-4][17:29] <= "00:00:20,000"
 
 
 @pytest.mark.parametrize(
@@ -202,7 +209,9 @@ def test_a_line_shown_twice_is_corrected_in_both(save, written):
 
 def test_speakers_are_renamed_and_reassigned(save, written):
     transcript = earmark.convert(save("x", VTT))
-    assert written(renamed(transcript, {"Ann & Co": "A\\1 <n>"}), "vtt") == VTT.replace("Ann &amp; Co", "A\\1 &lt;n&gt;")
+    assert written(renamed(transcript, {"Ann & Co": "A\\1 <n>"}), "vtt") == VTT.replace(
+        "Ann &amp; Co", "A\\1 &lt;n&gt;"
+    )
     cues = [(1, 2, "Speaker 1: <i>One.</i>"), (3, 4, "Two."), (5, 6, "Three.\nSpeaker 2?: Four.")]
     transcript = earmark.convert(save("x", srt(*cues)))
     assert written(renamed(transcript, {"Speaker 2": "Zoé"})) == srt(*cues).replace("Speaker 2?: ", "Zoé?:\u00a0")
@@ -270,7 +279,9 @@ def test_any_correction_reads_back_and_moves_no_cue(save, seed):
         text = " ".join(rng.choice(["{}", "{}", "<b>{}</b>"]).format(word()) for _ in range(rng.randint(1, 5)))
         return rng.choice(["{}", "<i>{}</i>"]).format(text)
 
-    cues = [(3 * n, 3 * n + rng.choice([2.5, 3]), "\n".join(line() for _ in range(rng.randint(1, 2)))) for n in range(6)]
+    cues = [
+        (3 * n, 3 * n + rng.choice([2.5, 3]), "\n".join(line() for _ in range(rng.randint(1, 2)))) for n in range(6)
+    ]
     text = earmark.render(earmark.convert(save("x", srt(*cues)), "en"), kind)
     transcript = earmark.convert(save("x", text), "en")
     at = rng.randrange(len(transcript.words))

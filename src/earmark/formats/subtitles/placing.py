@@ -40,15 +40,19 @@ class Placement:
 
 
 def all_said(transcript: Transcript) -> list[Said]:
-    """Return the words with their speakers. Each gap is among them, as a word of the speaker before it."""
+    """Return the words with their speakers. Each gap is among them, as a word without a speaker."""
     said = [Said(word, segment.speaker) for segment in transcript.segments for word in segment.words]
-    gaps, merged = sorted(transcript.gaps, key=lambda gap: -gap.start), list[Said]()
-    for following in [*said, None]:
-        while gaps and (following is None or gaps[-1].start < following.word.start):
-            gap, beside = gaps.pop(), merged[-1] if merged else following
-            merged.append(Said(Word(GAP, gap.start, gap.end), beside.speaker if beside else None))
-        merged += [following] if following else []
-    return merged
+    return _gaps_in_order([*said, *(Said(Word(GAP, gap.start, gap.end), None) for gap in transcript.gaps)])
+
+
+def _gaps_in_order(said: Sequence[Said]) -> list[Said]:
+    """Put each gap before the first word that starts after it. The words keep their order, since cues may overlap."""
+    gaps, merged = sorted((one for one in said if one.word.text == GAP), key=lambda one: -one.word.start), []
+    for one in (one for one in said if one.word.text != GAP):
+        while gaps and gaps[-1].word.start < one.word.start:
+            merged.append(gaps.pop())
+        merged.append(one)
+    return merged + gaps[::-1]
 
 
 def place(said: Sequence[Said], slots: Sequence[Slot]) -> Placement | None:
@@ -91,7 +95,7 @@ class _Placer:
         for one, home in zip(self._said, self._homes, strict=True):
             if home is not None:
                 groups[home].append(one)
-        return Placement(groups, pauses)
+        return Placement([*map(_gaps_in_order, groups)], pauses)
 
     def _place_inside_cues(self) -> None:
         waiting, showing = deque(self._by_start), list[int]()

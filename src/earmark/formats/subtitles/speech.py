@@ -9,6 +9,7 @@ from earmark.formats.imported import ImportedToken, Run, build_transcript, token
 from earmark.formats.subtitles.labels import speaker_names
 from earmark.formats.subtitles.markup import Markup, Piece, SrtMarkup, VttMarkup, lines_of, shown
 from earmark.formats.subtitles.repeats import ReadCue, highlights_joined, is_rolling, unrolled
+from earmark.text.words import printable
 from earmark.transcript import Subtitles, Transcript
 
 _CLOSING = ".,;:!?…»”)]%。、，？！"
@@ -67,7 +68,7 @@ def _self_contained(cues: Sequence[ReadCue]) -> list[ReadCue]:
     found = []
     for cue in cues:
         tokens = cue.tokens
-        first = next((index for index, token in enumerate(tokens) if token.text.strip(_CLOSING)), None)
+        first = next((index for index, token in enumerate(tokens) if printable(token.text).strip(_CLOSING)), None)
         if first:
             opening = replace(tokens[first], text="\u00a0".join(token.text for token in tokens[: first + 1]))
             found.append(replace(cue, lines=[[opening, *tokens[first + 1 :]]]))

@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from earmark.formats.fields import FormatError
-from earmark.formats.json_tree import Node
-from earmark.formats.native import read_span, read_word, word_fields
+from earmark.formats.json_tree import Node, read_span
+from earmark.formats.native import read_word, word_fields
 from earmark.formats.segmenting import cut_into_segments
 from earmark.text.words import closes_sentence, printable
 from earmark.transcript import (

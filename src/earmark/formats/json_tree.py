@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from earmark.formats.fields import FormatError
+from earmark.formats.fields import FormatError, seconds
+from earmark.transcript import Seconds
 
 _SPACE = re.compile(r"\s*")
 
@@ -59,6 +60,13 @@ def _follow(value: Any, steps: list[str]) -> Any:
         else:
             value = value[0] if step == "0" and isinstance(value, list) and value else None
     return value
+
+
+def read_span(node: Node) -> tuple[Seconds, Seconds]:
+    start, end = (seconds(node.get(key), node.place, f"'{key}'") for key in ("start", "end"))
+    if end < start:
+        raise FormatError(f"{node.place}: ends before it starts")
+    return start, end
 
 
 def parse_json(text: str) -> Node:

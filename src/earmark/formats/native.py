@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from earmark.formats.fields import FormatError, number, seconds
-from earmark.formats.json_tree import Node
+from earmark.formats.fields import FormatError, number
+from earmark.formats.json_tree import Node, read_span
 from earmark.formats.subtitles.fitting import fitted_subtitles
 from earmark.formats.subtitles.stored import read_subtitles_fields, subtitles_fields
 from earmark.text.words import printable
-from earmark.transcript import FILE_ORIGIN, Alternative, Gap, Seconds, Segment, Transcript, Word
+from earmark.transcript import FILE_ORIGIN, Alternative, Gap, Segment, Transcript, Word
 
 FORMAT = "earmark/1"
 
@@ -108,13 +108,6 @@ def read_word(node: Node) -> Word:
 
 def _label(node: Node, key: str) -> str | None:
     return printable(node.text(key) or "") or None
-
-
-def read_span(node: Node) -> tuple[Seconds, Seconds]:
-    start, end = (seconds(node.get(key), node.place, f"'{key}'") for key in ("start", "end"))
-    if end < start:
-        raise FormatError(f"{node.place}: ends before it starts")
-    return start, end
 
 
 def _probability(node: Node, key: str) -> float:

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from earmark.formats.fields import FormatError, seconds
-from earmark.formats.json_tree import Node, parse_json
+from earmark.formats.fields import FormatError
+from earmark.formats.json_tree import Node, parse_json, read_span
 from earmark.formats.subtitles.cues import without_controls
 from earmark.transcript import Subtitles, WrittenCue
 
@@ -36,7 +36,4 @@ def read_subtitles_fields(node: Node) -> Subtitles:
 
 
 def _cue(node: Node) -> WrittenCue:
-    start, end = (seconds(node.get(key), node.place, f"'{key}'") for key in ("start", "end"))
-    if end < start:
-        raise FormatError(f"{node.place}: ends before it starts")
-    return WrittenCue(start, end, *(without_controls(node.text(name) or "") for name in ("text", *_OPTIONAL)))
+    return WrittenCue(*read_span(node), *(without_controls(node.text(name) or "") for name in ("text", *_OPTIONAL)))

@@ -60,6 +60,11 @@ def test_a_bad_text_is_refused_before_the_audio_is_opened(save, content, message
         earmark.align("absent.mp3", save("typed.txt", content))
 
 
+def test_swapped_files_are_refused(examples):
+    with pytest.raises(EarmarkError, match="give the audio first"):
+        earmark.align(examples / "talk.txt", examples / "talk.mp3")
+
+
 def test_the_command_never_writes_over_the_text(run, save):
     text = save("talk.srt", srt((0, 1, "Hello there.")))
     done = run("align", "talk.mp3", text, "-o", text)

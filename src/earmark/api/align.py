@@ -39,6 +39,7 @@ def align(
     from earmark.alignment.listening import Listener
     from earmark.alignment.recording import hear
     from earmark.alignment.script import read_script
+    from earmark.archive.ingest.inputs import is_audio
     from earmark.audio.container import display_name
     from earmark.audio.given import as_file
     from earmark.confidence.thresholds import Threshold
@@ -46,6 +47,8 @@ def align(
     require_speakers(speakers)
     if (limit := Threshold.parse(THRESHOLD if threshold is None else threshold)).is_fitted:
         raise EarmarkError(f"'{limit.kind}' is fitted to recognised words; for typed ones, give a number or share=S")
+    if is_audio(Path(text)):
+        raise EarmarkError(f"{text}: is a recording; give the audio first, and then its text")
     code = recognised_language(language)
     listener = Listener(script := read_script(Path(text), code))
     voices = 1 if any(word.speaker for word in script) else speakers

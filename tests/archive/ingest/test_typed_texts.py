@@ -103,6 +103,7 @@ def test_a_timed_transcript_comes_first(archive, folder, said, hearings):
     (folder / "talk.txt").write_text(said)
     (folder / "talk.srt").write_text(srt((0, 13, "Good morning.")))
     assert (added(archive, folder), hearings) == ({"talk.srt": "added"}, [])
+    assert "already has the text of talk.srt" in archive.add(folder / "talk.txt")[0].error
 
 
 def test_another_recording_under_the_same_name_gets_its_own_text(archive, folder, said, examples):

@@ -76,6 +76,8 @@ class Ingest:
         pairing = Pairing(list(typed), self._recordings)
         for file in sorted(files, key=lambda file: (not file.recordings, ending_of(file.path) == "txt")):
             yield from ingest.add(file, pairing.candidates(file.path).files, is_named=typed[file.path])
+        if reasons := ingest.passed_over:
+            _log.warning("passed over %s%s", reasons[0], f" (and {len(reasons) - 1:,} more texts)" * bool(reasons[1:]))
 
     def _triage(
         self, paths: list[Path], known: Callable[[InputFile], Added | None], due: list[InputFile]

@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from earmark.alignment.aligner import aligned, compare
@@ -48,6 +48,8 @@ class TypedIngest:
     workers: LocalWorkers
     unpaired: set[Path]
     """The audio that is being added and has no text yet. This takes out what it gives a text."""
+    passed_over: list[str] = field(default_factory=list)
+    """Why each text was not tried that the user did not name. A folder may hold a thousand of them."""
 
     def add(self, file: InputFile, candidates: Sequence[Path], *, is_named: bool) -> Iterator[Added]:
         """Add a text, given the audio files that it may belong to. One that the user did not name never fails, unless
@@ -62,13 +64,13 @@ class TypedIngest:
                 self.unpaired.difference_update(copies(audio, candidates))
                 yield link_audio(self.store, file.path, [old], audio)
             else:
-                yield from self._with_audio(file, old, candidates, is_named=is_named)
+                yield from self._with_audio(file, old, self._free(file.path, candidates, old), is_named=is_named)
         except EarmarkError as error:
             if old or is_named:
                 kept = "; the archive keeps its earlier text" * bool(old)
                 yield Added(file.path, "failed", error=f"{error}{kept}")
             else:
-                _log.warning("passed over %s", error)
+                self.passed_over.append(str(error))
 
     def _without_audio(self, file: InputFile, old: FileRow | None, *, is_named: bool) -> Iterator[Added]:
         """Time stamps can stand in for audio that was never there, but in a folder they may be a diary's."""
@@ -95,12 +97,6 @@ class TypedIngest:
             same = copies(left[0], left)
             audio, left = same[0], [path for path in left if path not in same]
             is_settled |= not self.unpaired.isdisjoint(same)
-            if rival := self._other_text(file.path, same, old):
-                problems.append(
-                    f"{audio.name} already has the text of {rival.source.name}; remove '{rival.name}' first"
-                )
-                is_settled = True
-                continue
             heard, listener = self._own_text(audio), None
             if not heard or not _problem(compare(script, heard), audio):
                 heard = self._hear(audio, listener := Listener(script), old)
@@ -122,12 +118,19 @@ class TypedIngest:
         _log.warning("%s: %s", file.path, problems[0])
         yield from [link_audio(self.store, file.path, [old], None)] if old else []
 
-    def _other_text(self, path: Path, audio: Sequence[Path], old: FileRow | None) -> FileRow | None:
-        """Return the recording of another transcript that this audio has, unless the audio was already this text's."""
-        rows = [] if old and old.audio in audio else [row for own in audio for row in self.store.files.with_audio(own)]
-        return next(
-            (r for r in rows if r.segments and r.source not in (path, r.audio) and os.path.lexists(r.source)), None
-        )
+    def _free(self, path: Path, candidates: Sequence[Path], old: FileRow | None) -> list[Path]:
+        """Return the candidates that have no other transcript, or that are already this text's."""
+        free = list(candidates)
+        for audio in () if old and old.audio in candidates else candidates:
+            for rival in self.store.files.with_audio(audio):
+                if rival.segments and rival.source not in (path, audio) and os.path.lexists(rival.source):
+                    taken = copies(audio, free)
+                    if not (free := [other for other in free if other not in taken]):
+                        raise EarmarkError(
+                            f"{path}: {audio.name} already has the text of {rival.source.name}; to use this one, "
+                            f"move that file away and remove '{rival.name}' from the archive"
+                        )
+        return free
 
     def _own_text(self, audio: Path) -> Transcript | None:
         """Return what the archive has already heard in the audio, which spares recognising it again for notes."""

@@ -226,7 +226,7 @@ def test_a_job_is_cancelled_from_another_server_and_no_job_runs_twice(archive, c
 
 @pytest.mark.model
 def test_a_killed_server_resumes_its_jobs_as_they_were_asked_for(archive, examples):
-    sound, typed = (examples / "talk.mp3").read_bytes(), "Guide: " + (examples / "talk.txt").read_text()
+    sound, typed = (examples / "talk.mp3").read_bytes(), (examples / "talk.txt").read_text()
     with served("review", archive.store.path) as server:
         client = Client(server.link)
         client.upload("left.mp3", b"never queued")
@@ -238,7 +238,7 @@ def test_a_killed_server_resumes_its_jobs_as_they_were_asked_for(archive, exampl
     with served("review", archive.store.path) as server:
         jobs = Client(server.link).wait()
     assert [(job["state"], job["recordings"]) for job in jobs] == [("done", ["talk"]), ("done", ["tape"])]
-    assert "Siobhán Achterberg" in archive.transcript("talk").text and archive.speakers("tape") == ["Guide"]
+    assert "Siobhán Achterberg" in archive.transcript("talk").text and archive.transcript("tape").text == typed.strip()
     assert all(recording.audible for recording in archive.recordings()) and "left.mp3" not in stored(archive)
 
 

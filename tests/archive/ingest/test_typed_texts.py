@@ -124,3 +124,11 @@ def test_without_audio_a_named_text_needs_stamps_until_its_audio_comes(archive, 
     assert archive.transcript("talk").words[0].start == 300
     assert added(archive, audio.rename(folder / "talk.mp3")) == {"talk.txt": "updated"}
     assert archive.transcript("talk").words[0].start < 1
+
+
+def test_an_edited_text_stays_the_recordings_although_its_old_version_was_copied(archive, folder, said):
+    (text := folder / "talk.txt").write_text(said)
+    archive.add(folder)
+    shutil.copy(text, folder / "talk old.txt")
+    text.write_text(said.replace("Achterberg", "Akterberg"))
+    assert (added(archive, folder), sources(archive)) == ({"talk.txt": "updated"}, {"talk.txt": "talk.mp3"})

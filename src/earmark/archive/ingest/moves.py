@@ -58,8 +58,13 @@ def _has_left(store: Store, recording: FileRow) -> bool:
     if is_audio(recording.source) or recording.source == recording.audio:
         return True
     try:
-        now = read_transcripts(recording.source).transcripts.values()
+        if recording.aligned_audio:
+            from earmark.alignment.script import read_script
+
+            now = [[word.text for word in read_script(recording.source, recording.language)]]
+        else:
+            now = [[word.text for word in t.words] for t in read_transcripts(recording.source).transcripts.values()]
     except EarmarkError:
         return True
     before = Original.read(store, recording.id).texts
-    return all(text_similarity(before, [word.text for word in t.words]) < SAME_RECORDING_SIMILARITY for t in now)
+    return all(text_similarity(before, texts) < SAME_RECORDING_SIMILARITY for texts in now)

@@ -28,7 +28,7 @@ _MEASURE_HELP = f"Boosted is a trained confidence model, and live its form for c
 _TRACK_HELP = "The audio track to use, from 1. By default all, except extras and those in other languages."
 _SPEAKERS_HELP = "How many people speak. By default earmark finds out. 1 turns the labels off."
 _VOCABULARY_HELP = (
-    "Names and terms to expect: a list with one a line, such as `Siobhán = shivawn`, a spreadsheet's CSV, or a "
+    "Names and terms to expect: a list with one a line, such as `Siobhán = shivon`, a spreadsheet's CSV, or a "
     "document to take the rare words from. May be repeated."
 )
 _TIMES_HELP = "Start each paragraph with its time. By default a Word file does, and plain text does not."

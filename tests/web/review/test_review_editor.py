@@ -40,6 +40,20 @@ def test_a_passage_is_not_confirmed_before_it_is_heard(archive, site, page):
     assert not archive.history()
 
 
+def test_audio_that_is_gone_need_not_be_heard_but_audio_that_is_out_of_reach_must(archive, site, page, tmp_path):
+    page.clock.install()
+    page.route("**/api/audio?*", lambda route: route.abort())
+    visit(page, site, "queue")
+    expect(problem(page)).to_contain_text("does not answer")
+    page.clock.run_for(1000)
+    expect(button(page, "It is right")).to_be_disabled()
+    page.unroute_all()
+    (tmp_path / "in" / "talk.mp3").unlink()
+    button(page, "Listen").click()
+    expect(problem(page)).to_contain_text("no longer where it was")
+    expect(button(page, "It is right")).to_be_enabled()
+
+
 def test_jumping_back_over_a_passage_is_not_hearing_it(archive, site, page):
     page.clock.install()
     visit(page, site, "recording?name=talk&time=9")
@@ -106,7 +120,7 @@ def test_a_segment_shows_only_the_words_that_were_vouched_for(archive, site, pag
     field(page).fill(field(page).input_value().replace("quiet", "hot"))
     page.keyboard.press("Enter")
     expect(row.locator(".vouched")).to_have_text(["hot"])
-    expect(row.locator("small")).to_have_text(re.compile(r"^0:00\d\d?%partly checked$"))
+    expect(row.locator("small")).to_have_text("0:00partly checked")
     page.keyboard.press("Enter")
     confirm(page)
     expect(row.locator("small")).to_have_text("0:00✓ checked")

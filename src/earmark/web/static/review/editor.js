@@ -7,7 +7,7 @@ import { draftOf, dropDraft, keepDraft } from "./drafts.js";
 import { announce, explain, report } from "./messages.js";
 import { offer } from "./offers.js";
 import { passageField, stateOf } from "./passage-field.js";
-import { hasFailed, hasPlayed, isPlaying, pause, play, player } from "./player.js";
+import { hasPlayed, isPlaying, isUnplayable, pause, play, player } from "./player.js";
 import { textOf, within } from "./turns.js";
 
 const LEAD_SECONDS = 1; // how much is played before the passage
@@ -38,7 +38,7 @@ export function editor({ passage: given, words, doubts, language, audible, chang
 
   const typed = () => flat(field.state().text);
   const isEdited = () => typed() !== passage.text;
-  const canPlay = () => audible && !hasFailed(recording);
+  const canPlay = () => audible && !isUnplayable(recording);
   const isHeard = () => !canPlay() || hasPlayed(recording, Math.max(start, 0), end);
   const listen = () => audible && play(recording, start - LEAD_SECONDS, end + TAIL_SECONDS);
 

@@ -59,7 +59,8 @@ function row(job) {
 function showState(node, { state, progress }) {
   const [text, bar] = [node.querySelector(".state"), node.querySelector("progress")];
   const key = state === "running" && progress === null ? "job-starting" : `job-${state}`;
-  if (text) text.textContent = say(key, { share: percent(progress) });
+  if (text) text.textContent = say(answering || state === "done" ? key : "job-waiting", { share: percent(progress) });
+  if (bar) bar.hidden = !answering;
   if (bar && progress !== null) bar.value = progress;
 }
 
@@ -82,6 +83,7 @@ export function jobList(view) {
     wanted.forEach((one, at) => list.children[at] === one || list.insertBefore(one, list.children[at] ?? null));
     const more = known.length > MOST_LISTED ? `${say("andMore", { count: known.length - MOST_LISTED })}. ` : "";
     note.textContent = more + (known.some(isUnfinished) ? say(answering ? "comeBackLater" : "jobsUnanswered") : "");
+    note.classList.toggle("trouble", !answering);
     clear.hidden = known.filter(({ state }) => state === "done").length < 2;
     node.hidden = !known.length;
     if (hadFocus && !node.contains(document.activeElement)) view.focus();

@@ -30,8 +30,8 @@ function said(entry) {
 }
 
 function margin({ start, indexability, checked_share: share }) {
-  const standing = share === 1 ? el("b", { title: say("checked") }, `✓ ${say("checked")}`) : el("b", { title: say("findable") }, percent(indexability));
-  return el("small", {}, clock(start), standing, share > 0 && share < 1 && el("b", {}, say("partlyChecked")));
+  const checked = share > 0 && el("b", {}, share === 1 ? `✓ ${say("checked")}` : say("partlyChecked"));
+  return el("small", {}, clock(start), checked || el("b", { title: say("findable") }, percent(indexability)));
 }
 
 export function segmentList(view, about, lines) {

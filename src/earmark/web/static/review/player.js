@@ -8,6 +8,7 @@ const SLACK_SECONDS = 0.25; // how much of either end of a stretch may go unplay
 const audio = document.querySelector("audio");
 const button = document.querySelector("#play");
 let name;
+let unplayable; // the recording whose audio the server last said is missing or damaged
 let until = Infinity;
 let heard = []; // the stretches of this recording that have played. Chromium's `played` also counts some that a seek jumped over.
 
@@ -35,7 +36,7 @@ export function play(recording, from, to = Infinity) {
 
 export const pause = () => audio.pause();
 export const isPlaying = () => !audio.paused && !audio.error;
-export const hasFailed = (recording) => recording === name && Boolean(audio.error);
+export const isUnplayable = (recording) => recording === unplayable && Boolean(audio.error);
 
 // Whether a stretch of a recording has been played through, since that recording was last loaded.
 export function hasPlayed(recording, from, to) {
@@ -78,6 +79,8 @@ function follow() {
 async function diagnose() {
   const facts = { name };
   const answer = await fetch(audio.src, { headers: { Range: "bytes=0-0" } }).catch(() => Response.error());
+  unplayable = [400, 404].includes(answer.status) ? facts.name : undefined;
+  follow();
   if (answer.ok) report("interrupted", facts);
   else explain(failure(answer.status, await answer.json().catch(() => null)));
 }

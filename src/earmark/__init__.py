@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from earmark.api.align import align
 from earmark.api.archive import Archive
 from earmark.api.outputs import render, render_bytes, save
 from earmark.api.study import prepare_study, report_study
 from earmark.api.transcripts import (
     Transcriber,
+    align,
     convert,
     convert_all,
     live,

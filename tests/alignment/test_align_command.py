@@ -34,9 +34,9 @@ def test_the_command_times_the_typed_words_and_marks_what_was_not_said(run, save
 def test_our_own_files_are_aligned_again(save, examples, transcriber, tmp_path, ending, times):
     said = (examples / "cours.txt").read_text(encoding="utf-8").strip()
     typed = save("typed.txt", "Anne : " + said.replace("Puis-je", "\nLéo : Puis-je").replace("village", "château"))
-    first = earmark.align(examples / "cours.mp3", typed, transcriber=transcriber)
+    first = transcriber.align(examples / "cours.mp3", typed)
     earmark.save(first, path := tmp_path / f"ours.{ending}", style=Style(times=times))
-    again = earmark.align((examples / "cours.mp3").read_bytes(), path, transcriber=transcriber)
+    again = transcriber.align((examples / "cours.mp3").read_bytes(), path)
     assert [word.text for word in first.words if word.doubtful] == ["château"]
     assert again == first
 
@@ -46,7 +46,7 @@ def test_the_wrong_text_is_refused(examples, transcriber):
     with pytest.raises(
         EarmarkError, match=r"violin\.txt: is not what is said in .*talk\.mp3, which begins “Good morning"
     ):
-        earmark.align(examples / "talk.mp3", examples / "study/violin.txt", transcriber=transcriber)
+        transcriber.align(examples / "talk.mp3", examples / "study/violin.txt")
 
 
 @pytest.mark.parametrize(

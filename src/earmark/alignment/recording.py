@@ -1,10 +1,13 @@
-"""Recognising a recording for a typed text."""
+"""Recognising a recording for a typed text, and aligning the two."""
 
 from collections.abc import Callable, Sequence
 from copy import copy
 from pathlib import Path
 
+from earmark.alignment.aligner import aligned, compare
 from earmark.alignment.listening import Listener
+from earmark.alignment.script import read_script
+from earmark.audio.container import display_name
 from earmark.confidence.features import Evidence
 from earmark.confidence.judge import ConfidenceJudge
 from earmark.errors import EarmarkError
@@ -47,3 +50,26 @@ def hear(
     if isinstance(result, EarmarkError):
         raise result
     return result
+
+
+def align_recording(
+    pipeline: Pipeline,
+    audio: Path,
+    text: Path,
+    language: str | None,
+    track: int | None,
+    progress: Callable[[float], None] | None,
+    speakers: int | None,
+) -> Transcript:
+    """Return the text's words with their times, or refuse a text that is not what the recording says."""
+    listener, name = Listener(script := read_script(text, language)), display_name(audio)
+    voices = 1 if any(word.speaker for word in script) else speakers
+    heard = hear(pipeline, audio, [listener], language, track, progress, voices)
+    if not heard.words:
+        raise EarmarkError(f"{name}: no speech was recognised, so there is nothing to align {text} with")
+    if not (comparison := compare(script, heard)).is_same_speech:
+        opening = " ".join(word.text for word in heard.words[:12])
+        raise EarmarkError(
+            f"{text}: is not what is said in {name}, which begins “{opening}…”; check both files, and the language"
+        )
+    return aligned(comparison, heard, listener.answers, text)

@@ -1,4 +1,4 @@
-"""Transcribing, converting and scoring."""
+"""Transcribing, aligning, converting and scoring."""
 
 from __future__ import annotations
 
@@ -110,6 +110,39 @@ class Transcriber:
             return self._pipeline.transcribe(((path, code) for path in paths), track, progress, speakers, terms)
 
         return _through_files(recordings, sample_rate, run)
+
+    def align(
+        self,
+        audio: GivenAudio,
+        text: StrPath,
+        language: str | None = None,
+        progress: Callable[[float], None] | None = None,
+        *,
+        sample_rate: int | None = None,
+        track: int | None = None,
+        speakers: int | None = None,
+        threshold: str | float | None = None,
+    ) -> Transcript:
+        """Return the words of the file `text`, as they were typed, with their times in the recording.
+
+        The file is a text or Word file, or any transcript that `convert` reads. A word's confidence is the probability
+        that it was said, and it is doubtful under `threshold`: a number, by default 0.5, or `share=S`. Speech that was
+        not typed is a gap. `speakers` counts only if the text names nobody.
+        """
+        from earmark.alignment.aligner import THRESHOLD
+        from earmark.alignment.recording import align_recording
+        from earmark.archive.ingest.inputs import is_audio
+        from earmark.audio.given import as_file
+        from earmark.confidence.thresholds import Threshold
+
+        require_speakers(speakers)
+        if (limit := Threshold.parse(THRESHOLD if threshold is None else threshold)).is_fitted:
+            raise EarmarkError(f"'{limit.kind}' is fitted to recognised words; for typed ones, use a number or share=S")
+        if is_audio(Path(text)):
+            raise EarmarkError(f"{text}: is a recording; give the audio first, and then its text")
+        code = recognised_language(language)
+        with as_file(audio, sample_rate) as path:
+            return limit.mark(align_recording(self._pipeline, path, Path(text), code, track, progress, speakers), None)
 
     def live(
         self,
@@ -237,6 +270,22 @@ def transcribe(
     """
     return _default_transcriber().transcribe(
         audio, language, sample_rate=sample_rate, track=track, speakers=speakers, vocabulary=vocabulary
+    )
+
+
+def align(
+    audio: GivenAudio,
+    text: StrPath,
+    language: str | None = None,
+    *,
+    sample_rate: int | None = None,
+    track: int | None = None,
+    speakers: int | None = None,
+    threshold: str | float | None = None,
+) -> Transcript:
+    """Return a typed transcript with its times in the recording. `Transcriber.align` explains the arguments."""
+    return _default_transcriber().align(
+        audio, text, language, sample_rate=sample_rate, track=track, speakers=speakers, threshold=threshold
     )
 
 

@@ -45,15 +45,14 @@ def align(
     destination = Destination(outputs, formats, style, [audio], overwrite=overwrite, also_read=[text])
     with progress_bar() as bar:
         task = bar.add_task("Aligning", total=1)
-        result = earmark.align(
+        result = earmark.Transcriber(model=model, threads=threads).align(
             audio,
             text,
             language,
+            lambda share: bar.update(task, completed=share),
             track=track,
             speakers=speakers,
             threshold=threshold,
-            transcriber=earmark.Transcriber(model=model, threads=threads),
-            progress=lambda share: bar.update(task, completed=share),
         )
     destination.write(result, audio.stem, audio=audio)
     doubtful = sum(word.doubtful for word in result.words)

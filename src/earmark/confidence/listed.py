@@ -16,7 +16,7 @@ from earmark.recognizer.forcing import heard_unbiased, log_odds_of
 from earmark.recognizer.recognition import Recognition
 from earmark.text.affixes import renamed, split_name
 from earmark.text.lemmas import in_dictionary
-from earmark.text.lexicon import RARE, Form, Lexicon, letters_of, rarities
+from earmark.text.lexicon import RARE, Form, Lexicon, letters_of, rarities, rarity_of
 from earmark.text.phones import pronunciation
 from earmark.text.vocabulary import MOST_TERM_WORDS
 from earmark.text.words import closes_sentence, fold, split_punctuation
@@ -135,7 +135,7 @@ def _is_meant(form: Form, heard: str, words: Sequence[Word], first: int, languag
     if same and not form.written.islower() and capitals[0] != capitals[1] and in_dictionary(fold(heard), language):
         return False
     inside = first > 0 and not closes_sentence(words[first - 1].text, heard, language)
-    return (same and inside and heard[0].isupper()) or bool(rarities([heard], language)[0] >= RARE)
+    return (same and inside and heard[0].isupper()) or rarity_of(heard, language) >= RARE
 
 
 def sounded_terms(lexicon: Lexicon, recognition: Recognition, words: Sequence[Word], count: int) -> Iterator[TermMatch]:
@@ -180,7 +180,7 @@ def _features(lexicon: Lexicon, words: Sequence[Word], heard: str) -> dict[str, 
         "rival": _log_odds(rival),
         "more_words": len(words) - 1,
         "letters": log(len(heard)),
-        "rarity": min(float(rarities([heard], lexicon.language)[0]), _RAREST),
+        "rarity": min(rarity_of(heard, lexicon.language), _RAREST),
         "crowding": lexicon.crowding,
     }
 

@@ -67,6 +67,11 @@ def rarities(texts: Sequence[str], language: str) -> Floats:
     return np.where(spoken, np.minimum(found, _COMMON), found)
 
 
+@lru_cache(maxsize=4096)
+def rarity_of(text: str, language: str) -> float:
+    return float(rarities([text], language)[0])
+
+
 def _is_small_talk(text: str, language: str) -> bool:
     return all(part in STOP_WORDS.get(language, ()) or is_hesitation(part, language) for part in parts_of(fold(text)))
 
@@ -102,10 +107,10 @@ class Lexicon:
         """The search does not insist on a term's spaces, so "a part" gets no more than "apart" deserves."""
         spellings = [parts_of(text) for text in self._forms]
         joined = ["".join(parts) for parts in spellings]
-        least = np.minimum(
-            rarities([*self._forms], self.language), rarities(joined, self.language) * [*map(len, spellings)]
-        )
-        for form, parts, letters, rarity in zip(self._forms.values(), spellings, joined, least.tolist(), strict=True):
+        texts = [*{*self._forms, *joined}]  # most terms are one word, and so are in both
+        found = dict(zip(texts, rarities(texts, self.language).tolist(), strict=True))
+        for (text, form), parts, letters in zip(self._forms.items(), spellings, joined, strict=True):
+            rarity = min(found[text], found[letters] * len(parts))
             bonus = min(_BONUS_A_NAT * (rarity - _COMMON), _MOST_BONUS, _BONUS_A_LETTER * len(letters))
             bonus -= _BONUS_A_TENFOLD * (self.crowding if rarity >= RARE else max(self.crowding, 0))
             if (bonus := bonus - _INFLECTION_COST * form.inflected) > 0:

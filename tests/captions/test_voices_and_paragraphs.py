@@ -159,6 +159,16 @@ def test_paragraphs_keep_every_word_and_gap_however_the_segments_were_cut(seed):
     assert earmark.render(recut, "html").count('class="passage"') == len(sizes(transcript))
 
 
+def test_dialogue_dashes_names_in_capitals_and_songs_start_paragraphs(save):
+    cues = ["Look.", "- Is it far?\n– No, Paris - Lyon.", "♪ ♪", "It is cold, -5, and…", "…wet.", "-Why?\n-ANN: So."]
+    cues += ["♪ <i>La la</i> ♪", "[sighs]\nOLD MAN: Well."]
+    transcript = earmark.convert(save("x.srt", srt(*((2 * n, 2 * n + 2, cue) for n, cue in enumerate(cues)))), "en")
+    expected = ["Look.", "- Is it far?", "– No, Paris - Lyon.", "♪ ♪", "It is cold, -5, and… …wet.", "-Why?"]
+    expected += ["-ANN: So.", "♪ La la ♪", "[sighs]", "OLD MAN: Well."]
+    assert earmark.render(transcript).splitlines()[::2] == expected
+    assert earmark.render(transcript, "html").count('class="passage"') == len(expected)
+
+
 def test_a_hesitation_or_a_title_does_not_end_a_paragraph_but_unpunctuated_text_is_cut():
     assert sizes(spoken("We met Dr. Smith and… left. Then", pace=0.3)) == [7]
     slow = tuple(Word(text, 5 * n, 5 * n + 1) for n, text in enumerate("We met Dr. Smith and… left. Then".split()))

@@ -38,7 +38,8 @@ def write_html(transcript: Transcript, style: Style, name: str, audio: Path | No
         for mode, available in offered.items()
         if available
     )
-    scored = any(word.confidence is not None for word in words)
+    confidences = {word.confidence for word in words}
+    scored = None not in confidences or bool(confidences - {None, 1})  # a corrected word is certain, but no score
     script = "\n".join(['"use strict";', *((_HERE / file).read_text(encoding="utf-8") for file in _SCRIPTS)])
     has_unsure = ' unsure"><button' in passages
     fields = wording | {

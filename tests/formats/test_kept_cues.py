@@ -249,6 +249,39 @@ def test_marks_are_added_and_removed(save):
     assert re.search(r"an <i><u>/ee_g_r\w+/</u></i>, I think", earmark.render(doubted, "srt", Style("phonetic")))
 
 
+@pytest.mark.parametrize("kind", ["srt", "vtt"])
+@pytest.mark.parametrize(("doubt", "colon"), [("?", ":"), ("\u00a0?", "\u00a0:")])
+def test_no_marks_leaves_no_doubtful_name_and_no_gap(save, kind, doubt, colon):
+    def cues(*texts):
+        return srt(*((2 * n, 2 * n + 1, text.replace("?", doubt).replace(":", colon)) for n, text in texts))
+
+    marked = ["Speaker 1: One.\nSpeaker 1?: Two.", "Speaker 1: […] Three […] four.", "Speaker 2?: […]", "Five."]
+    marked += ["Six.\nSpeaker 1?: […]", "Seven.", "Speaker 2?: Eight."]
+    plain = ["Speaker 1: One.\nTwo.", "Three four.", "", "Speaker 2: Five.", "Six.", "Speaker 1: Seven."]
+    plain += ["Speaker 2: Eight."]
+    language = "en" if colon == ":" else "fr"
+    transcript = earmark.convert(save("x", cues(*enumerate(marked))), language)
+    expected = cues(*((n, text) for n, text in enumerate(plain) if text))
+    text = earmark.render(transcript, kind, Style("none"))
+    assert earmark.render(earmark.convert(save("x", text), language), "srt") == expected
+    assert "?" not in earmark.render(renamed(transcript, {"Speaker 2": "Zoé"}), kind, Style("none"))
+    assert earmark.render(replace(transcript, origin="earmark/live"), kind, Style("none")).count("[…]") == 4
+
+
+def test_a_label_outlives_its_cue_and_a_whole_name_has_one_style(save, written):
+    cues = [(1, 2, "Speaker 1: Ask <i>Tom</i>, please."), (3, 4, "Speaker 2: Hm."), (5, 6, "No.")]
+    transcript = corrected(earmark.convert(save("x", srt(*cues))), "Hm.", "")
+    transcript = corrected(transcript, "Ask Tom, please.", "Ask Tom Hanks, please.")
+    assert written(transcript) == srt((1, 2, "Speaker 1: Ask <i>Tom Hanks</i>, please."), (5, 6, "Speaker 2: No."))
+
+
+def test_a_page_claims_no_check_of_words_that_have_no_confidence(save):
+    transcript = corrected(earmark.convert(save("x", srt((1, 3, "It is an egret."))), "en"), "egret.", "ibis.")
+    assert "4 words, without confidences" in earmark.render(transcript, "html")
+    checked = transcript.map_words(lambda word: replace(word, confidence=1.0))
+    assert "4 words, 0 of them doubtful" in earmark.render(checked, "html")
+
+
 def test_a_layout_option_new_times_or_rolling_captions_give_new_cues(save):
     transcript = earmark.convert(save("x", srt((1, 2, "<i>It is</i>"), (2, 3, "far."))))
     for style in (Style(line_length=42), Style(reading_speed=17), Style(shortest_cue=1)):

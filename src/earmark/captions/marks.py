@@ -38,6 +38,11 @@ def check_oracle(transcript: Transcript, style: Style) -> None:
         raise EarmarkError(ORACLE_NEEDS)
 
 
+def shows_gaps(transcript: Transcript, style: Style) -> bool:
+    """A live transcript shows its gaps even without marks, as its readers saw them: a minute may have been lost."""
+    return style.marks != "none" or transcript.is_live
+
+
 def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:
     """Yield each segment that has words, with the gaps before its end. Each later gap comes with an empty segment.
 
@@ -61,12 +66,9 @@ def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:
 def segment_spans(
     segment: Segment, gaps: Sequence[Gap], transcript: Transcript, style: Style, longest: int = _MAX_CHARACTERS
 ) -> list[Span]:
-    """Return the spans of a segment and its gaps. No run of sounds has more than `longest` characters.
-
-    A live transcript shows its gaps even without marks, as its readers saw them: a whole minute may have been lost.
-    """
+    """Return the spans of a segment and its gaps. No run of sounds has more than `longest` characters."""
     found = list(spans(segment.words, style, segment.language or transcript.language, longest))
-    found += [Span("gap", gap.start, gap.end, GAP) for gap in gaps if style.marks != "none" or transcript.is_live]
+    found += [Span("gap", gap.start, gap.end, GAP) for gap in gaps if shows_gaps(transcript, style)]
     return sorted(found, key=lambda span: span.start)
 
 

@@ -37,19 +37,48 @@ def locate(letters: Sequence[Piece], texts: Sequence[str]) -> list[list[int]]:
     return [ink[first:last] or ink[-1:] for first, last in pairwise(ends)]
 
 
-def reworded(letters: Sequence[Piece], old: Sequence[str], new: Sequence[str]) -> list[Piece]:
-    """Return a cue that spells `old`, which must have a word, changed as little as needed to spell `new`."""
+def reworded(
+    letters: Sequence[Piece], old: Sequence[str], new: Sequence[str], retyped: Sequence[bool] = ()
+) -> list[Piece]:
+    """Return a cue that spells `old`, which must have a word, changed as little as needed to spell `new`.
+
+    `retyped` says which of the new words were part of a correction, where that is known.
+    """
     places, cells = locate(letters, old), [[letter] for letter in letters]
-    done = (0, 0)
+    done, texts, added = (0, 0), dict[int, str](), []
     for first, low, size in Indel.opcodes([*map(_key, old)], [*map(_key, new)]).as_matching_blocks():
         gone, come = range(done[0], first), new[done[1] : low]
-        for index, text in [*_shared_out(old, gone, come), *enumerate(new[low : low + size], first)]:
-            if unspaced(text) != unspaced(old[index]) or " " in text:
-                _respell(cells, places[index], old[index], text)
+        texts.update([*_shared_out(old, gone, come), *enumerate(new[low : low + size], first)])
         if come and not gone:
-            _insert(cells, letters, places, first, come, opens=not done[1] or ends_sentence(new[done[1] - 1]))
+            if _extends(new, retyped, done[1] - 1, done[1], low):
+                texts[first - 1] = " ".join([texts[first - 1], *come])
+            elif _extends(new, retyped, low, low - 1, done[1] - 1):
+                texts[first] = " ".join([*come, texts[first]])
+            else:
+                added.append((first, come, not done[1] or ends_sentence(new[done[1] - 1])))
         done = first + size, low + size
+    for index, text in texts.items():
+        if unspaced(text) != unspaced(old[index]) or " " in text:
+            _respell(cells, places[index], old[index], text)
+    for first, come, opens in added:
+        _insert(cells, letters, places, first, come, opens=opens)
     return letters_of(_tidied([piece for cell in cells for piece in cell]))
+
+
+def _extends(new: Sequence[str], retyped: Sequence[bool], word: int, added: int, beyond: int) -> bool:
+    """Whether added words are one phrase with the `word` beside them, and so take its line and its style.
+
+    They are if they continue a name, or if the correction covered that word but not the one `beyond` them.
+    """
+    if not 0 <= word < len(new):
+        return False
+    (_, left, closing), (opening, right, _) = (split_punctuation(new[at]) for at in sorted((word, added)))
+    if closing or opening or not (word_key(left) and word_key(right)):
+        return False
+    opens = min(word, added) == 0 or not new[min(word, added) - 1][-1].isalnum()
+    is_name = left.istitle() and right.istitle() and len(right) > 1 and (word < added or not opens)
+    covered = {at for at, typed in enumerate(retyped) if typed}
+    return is_name or (word in covered and beyond not in covered and len(covered) < len(new))
 
 
 def _key(text: str) -> str:
@@ -133,7 +162,7 @@ def _tidied(pieces: list[Piece]) -> list[Piece]:
         for index in pair
     }
     kept: list[Piece] = []
-    for line in lines_of([piece for index, piece in enumerate(pieces) if index not in emptied]):
+    for line in lines_of(_tags_drawn_in([piece for index, piece in enumerate(pieces) if index not in emptied])):
         if _HOLE in line and not any(map(_is_ink, line)):
             if line[-1].kind != "break" and (breaks := [at for at, p in enumerate(kept) if p.kind == "break"]):
                 del kept[breaks[-1]]
@@ -141,6 +170,21 @@ def _tidied(pieces: list[Piece]) -> list[Piece]:
         else:
             kept += _closed_up(line)
     return kept
+
+
+def _tags_drawn_in(pieces: list[Piece]) -> list[Piece]:
+    """Where a style lost its first or last word, move its tag past the spaces and breaks to the words that remain."""
+    pairs, result = tag_pairs(pieces), list[Piece]()
+    partners = pairs | {close: opening for opening, close in pairs.items()}
+    for _, group in groupby(
+        range(len(pieces)), lambda at: _is_ink(pieces[at]) or pieces[at].kind in ("label", "voice")
+    ):
+        run = list(group)
+        if any(pieces[at] == _HOLE for at in run):
+            sides = {at: (partners[at] > run[-1]) - (partners[at] < run[0]) for at in run if at in partners}
+            run = [at for _, at in sorted((sides.get(at, 0), at) for at in run)]
+        result += [pieces[at] for at in run]
+    return result
 
 
 def _closed_up(line: list[Piece]) -> Iterator[Piece]:

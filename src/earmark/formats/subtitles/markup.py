@@ -24,7 +24,7 @@ class Piece(NamedTuple):
 
 NEW_LINE, END_OF_VOICE = Piece("break", "\n", "\n"), Piece("voice", "", "</v>")
 
-_TAG_NAME = re.compile(r"<(/?)([a-zA-Z]+)")
+_TAG_NAME = re.compile(r"<(/?)([a-zA-Z]+)|\{(\\[biu])(?:1|(0))\}")
 
 
 def tag(raw: str) -> Piece:
@@ -51,8 +51,8 @@ def tag_pairs(pieces: Sequence[Piece]) -> dict[int, int]:
     pairs, unclosed = {}, dict[str, list[int]]()
     for index, piece in enumerate(pieces):
         if piece.kind == "tag" and (found := _TAG_NAME.match(piece.raw)):
-            waiting = unclosed.setdefault(found[2].lower(), [])
-            if not found[1]:
+            waiting = unclosed.setdefault(found[3] or found[2].lower(), [])
+            if not (found[1] or found[4]):
                 waiting.append(index)
             elif waiting:
                 pairs[waiting.pop()] = index

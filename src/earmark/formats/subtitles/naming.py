@@ -1,7 +1,7 @@
 """Bringing the speakers' names in a cue up to date, in its labels and in WebVTT's voices."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from earmark.captions.voices import Voice
@@ -11,6 +11,7 @@ Speakers = Sequence[tuple[int, str | None]]
 """The index of each word's first character in a cue, with the word's speaker."""
 
 _VOICE_NAME = re.compile(r"(?<=[ \t]).*(?=>$)")
+_DOUBT = re.compile(r"\s?\?")
 
 
 def relabelled(letters: Sequence[Piece], speakers: Speakers, before: Voice | None, *, french: bool) -> list[Piece]:
@@ -27,6 +28,23 @@ def relabelled(letters: Sequence[Piece], speakers: Speakers, before: Voice | Non
             before = voice
         result += line
     return result
+
+
+def without_doubts(cues: Sequence[Sequence[Piece]]) -> Iterator[list[Piece]]:
+    """Yield each cue without its labels' question marks, and without the labels that showed only a change of doubt."""
+    last = Piece("label")
+    for cue in cues:
+        result = []
+        for piece in cue:
+            if piece.kind != "label":
+                result.append(piece)
+                continue
+            if piece.text != last.text or "?" not in piece.closing + last.closing:
+                closing = _DOUBT.sub("", piece.closing)
+                name, found, rest = piece.raw.rpartition(piece.closing) if piece.closing else ("", "", "")
+                result.append(piece._replace(raw=name + closing + rest if found else "", closing=closing))
+            last = piece
+        yield result
 
 
 def revoiced(letters: Sequence[Piece], speakers: Speakers) -> list[Piece]:

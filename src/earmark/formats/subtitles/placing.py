@@ -38,6 +38,13 @@ class Placement:
     pauses: list[Slot]
     """The pauses between cues that now hold enough speech for cues of their own."""
 
+    def without_gaps(self) -> "Placement":
+        def words(said: Sequence[Said]) -> list[Said]:
+            return [one for one in said if one.word.text != GAP]
+
+        pauses = [pause._replace(said=said) for pause in self.pauses if (said := words(pause.said))]
+        return Placement([*map(words, self.groups)], pauses)
+
 
 def all_said(transcript: Transcript) -> list[Said]:
     """Return the words with their speakers. Each gap is among them, as a word without a speaker."""

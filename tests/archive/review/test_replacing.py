@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from helpers import ctm, made_up_speech, spoken
+from helpers import ctm, made_up_speech, spoken, srt
 
 import earmark
 from earmark import ConflictError
@@ -21,6 +21,16 @@ from earmark import ConflictError
         ("5 or 1.5 or 5.5 or 5.", "5", "five", {}, "five or 1.5 or 5.5 or five."),
         ("so, um, we left, um. Then um um home", "um", "", {}, "so, we left. Then home"),
         ("a (b) $1.5 c+", "$1.5", r"\1 <i>", {"whole_words": False}, r"a (b) \1 <i> c+"),
+        ("ANN: Ann met JON BARLO.", "Ann", "Anne", {}, "ANNE: Anne met JON BARLO."),
+        ("JON BARLO, MAYOR", "Jon Barlo", "John Barlow", {}, "JOHN BARLOW, MAYOR"),
+        ("at NASSA now", "NASSA", "Nasa", {}, "at Nasa now"),
+        ("so I left", "i", "we", {}, "so we left"),
+        ("a CAFE, a cafe", "e", "é", {"whole_words": False}, "a CAFÉ, a café"),
+        ("le PONT D'ORMESSON", "Ormesson", "Lormaison", {}, "le PONT DE LORMAISON"),
+        ("- Gonna go? ANN: Gonna stay.", "gonna", "going to", {}, "- Going to go? ANN: Going to stay."),
+        ("Who? - Um, yes. Um, I, um, do.", "Um,", "", {}, "Who? - Yes. I, do."),
+        ('Um, um, yes. -Um, no. "Um, I do." Um, iPhones.', "um", "", {}, 'Yes. -No. "I do." iPhones.'),
+        ("ask Dr. Roy now, or Roy later", "Roy", "", {}, "ask Dr. now, or later"),
         ("wait... what...", "...", "…", {}, "wait… what…"),
         ("le pont d'Ormesson et de Renault", "Ormesson", "Lormaison", {}, "le pont de Lormaison et de Renault"),
         ("le pont de Renault\u00a0?", "renault", "Arnaud", {}, "le pont d'Arnaud\u00a0?"),
@@ -48,6 +58,33 @@ def test_a_match_runs_over_the_ends_of_segments_and_vouches_for_its_changes_only
     assert [hit.recording for hit in archive.search('"John Barlow"', exact=True)] == ["b"]
     with pytest.raises(ConflictError):
         archive.replace([place])
+
+
+def test_a_word_that_takes_a_capital_stays_in_its_segment(archive, save):
+    archive.add(save("a.ctm", ctm("a", "Right. Um, | yes we did")), "en")
+    archive.replace(archive.replacements("um", ""))
+    assert [segment.text for segment in archive.transcript("a").segments] == ["Right.", "Yes we did"]
+
+
+@pytest.mark.parametrize(
+    ("cue", "find", "replacement", "result"),
+    [
+        ("with <i>Tom</i>, Ann.", "Tom", "Tom Hanks", "with <i>Tom Hanks</i>, Ann."),
+        ("with <i>Hanks</i> now", "Hanks", "Tom Hanks", "with <i>Tom Hanks</i> now"),
+        ("a <b>heron</b> flew", "heron", "grey heron", "a <b>grey heron</b> flew"),
+        ("a <b>heron</b>\nflew", "heron", "heron chick", "a <b>heron chick</b>\nflew"),
+        ("a <b>heron</b> flew", "flew", "then flew", "a <b>heron</b> then flew"),
+        ("in <i>New\nJersey</i> now", "New Jersey", "Ohio", "in\n<i>Ohio</i> now"),
+        ("in {\\i1}New\nJersey{\\i0} now", "New Jersey", "Ohio", "in\n{\\i1}Ohio{\\i0} now"),
+        ("in <i>New\nJersey</i> now", "Jersey", "", "in <i>New</i>\nnow"),
+        ("in <i>New Jersey</i> now", "Jersey", "", "in <i>New</i> now"),
+        ("- Jon?\n- <i>Um, yes.</i>", "Um,", "", "- Jon?\n- <i>Yes.</i>"),
+    ],
+)
+def test_a_replacement_has_the_styling_of_what_it_replaces(archive, save, cue, find, replacement, result):
+    archive.add(save("a.srt", srt((1, 4, cue))), "en")
+    archive.replace(archive.replacements(find, replacement))
+    assert earmark.render(archive.transcript("a"), "srt") == srt((1, 4, result))
 
 
 def test_it_agrees_with_replacing_in_the_plain_text(archive, save):

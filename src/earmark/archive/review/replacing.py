@@ -15,11 +15,14 @@ from earmark.archive.storage.store import Store
 from earmark.errors import EarmarkError
 from earmark.text.affixes import with_elision
 from earmark.text.terms import written_text
-from earmark.text.words import capitalised, ends_sentence, printable
+from earmark.text.words import capitalised, closes_sentence, ends_sentence, printable, word_key
 
 _LONGEST_TEXT = 200
 _OPENS_WORD, _CLOSES_WORD = r"(?<!\w)(?<!\d[.,](?=\d))", r"(?!\w)(?!(?<=\d)[.,]\d)"  # "5" is no word of "1.5"
 _WORD_BEFORE = re.compile(r"\S+ ?$")
+_NEXT_WORD = re.compile(r"(?:[,;.?!…\u00a0]* )?(\w[\w'’-]*)")
+_OPENING = " «“\"‘'([¿¡\u00a0"
+_LEADS_IN = tuple("-‐–—>♪♫#:)]")  # a dialogue dash, a song, a speaker's name or a sound
 
 
 class Wanted(NamedTuple):
@@ -64,18 +67,22 @@ def _places(
     if (entry := store.segments.find(segment)) is None:
         return
     owners, last = [entry] * len(entry.words), entry
-    words, reach = list(entry.words), len(entry.words) + wanted.text.count(" ")
+    words, reach = list(entry.words), len(entry.words) + wanted.text.count(" ") + (not wanted.replacement)
     while len(words) < reach and (following := store.segments.following(last.segment)):
         words, owners, last = [*words, *following.words], [*owners, *[following] * len(following.words)], following
     texts = [word.text for word in words]
     text, offsets = " ".join(texts), list(accumulate((len(text) + 1 for text in texts), initial=0))
     spans = _spans(text, offsets[min(taken.get(segment, 0), len(words))], wanted, pattern, entry.language)
-    for first, stop, new in _in_whole_words(text, offsets, spans):
+    own_spans = (span for span in spans if wanted.replacement or span[0] < offsets[len(entry.words)])
+    for first, stop, new in _in_whole_words(text, offsets, own_spans):
         if first < len(entry.words) and new != (old := " ".join(texts[first:stop])):
             edits, typed = [], new.split(" ") if new else []
+            homes = [min(place, stop - 1) for place in range(first, first + len(typed))]
+            if typed and word_key(typed[-1]) == word_key(texts[stop - 1]):
+                homes[-1] = stop - 1  # a last word that stays must stay in its own segment
             for _, group in groupby(range(first, stop), lambda place: owners[place].segment):
                 low, high = (places := list(group))[0], places[-1] + 1
-                own = typed[low - first : None if high == stop else high - first]
+                own = [word for word, home in zip(typed, homes, strict=True) if low <= home < high]
                 edits.append(_edit(owners[low], words[low].start, words[high - 1].end, texts[low:high], own))
                 taken[owners[low].segment] = high - low
             start, end = words[first].start, words[stop - 1].end
@@ -96,18 +103,49 @@ def _spans(
 ) -> Iterator[tuple[int, int, str]]:
     """Yield the start and end of each match, and its new text.
 
-    A sentence keeps its opening capital, and in French the elision before a name follows the new one.
+    Text in capitals stays so, a sentence keeps its opening capital, and in French the elision before a name follows
+    the new one.
     """
-    for found in pattern.finditer(text, begin):
-        start, new = found.start(), wanted.replacement
+    while found := pattern.search(text, begin):
+        start, end, new = found.start(), found.end(), wanted.replacement
         before = _WORD_BEFORE.search(text, max(begin, start - _LONGEST_TEXT), start)
-        opens_sentence = not text[:start].strip('«“"(\u00a0') or ends_sentence(text[:start].rstrip(' «“"(\u00a0'))
-        if new and opens_sentence and found[0][0].isupper() and wanted.text[0].islower():
+        has_capital = found[0][0].isupper() and _opens_sentence(text, start)
+        in_capitals = not wanted.text.isupper() and _in_capitals(found)
+        if not new:
+            end, new = _handed_on(found) if has_capital else (end, new)
+        elif in_capitals:
+            new = new.upper()
+        elif has_capital and wanted.text[0].islower():
             new = capitalised(new)
         is_name = language == "fr" and wanted.whole_words and wanted.replacement[:1].isupper()
         if is_name and before and (joined := with_elision(before[0].rstrip(), found[0], new)):
-            start, new = before.start(), joined + new
-        yield start, (begin := found.end()), new
+            start, new = before.start(), (joined.upper() if in_capitals and before[0].isupper() else joined) + new
+        yield start, (begin := end), new
+
+
+def _opens_sentence(text: str, start: int) -> bool:
+    before = text[max(start - _LONGEST_TEXT, 0) : start]
+    if before[-1:] in ("-", "‐", "'") and before[-2:-1].isalnum():  # as in "Jean-Paul" and "d'Orange"
+        return False
+    last = before.rstrip(_OPENING).rpartition(" ")[2]
+    return not last or last.endswith(_LEADS_IN) or closes_sentence(last, text[start:])
+
+
+def _in_capitals(found: re.Match[str]) -> bool:
+    """One capital alone, as in "I" or at the start of "It", does not count."""
+    around = found.string[max(found.start() - 1, 0) : found.end() + 1]
+    return found[0].isupper() and sum(map(str.isupper, around)) > 1
+
+
+def _handed_on(found: re.Match[str]) -> tuple[int, str]:
+    """Return the end and the new text of a deletion that hands its capital, and any dash or quote, to the next word."""
+    text, end = found.string, found.end()
+    while (following := _NEXT_WORD.match(text, end)) and (again := found.re.match(text, following.start(1))):
+        end = again.end()
+    is_joined = bool(text[: found.start()][-1:].strip())
+    if following and (is_joined or capitalised(following[1]) != following[1]):
+        return following.end(), capitalised(following[1])
+    return found.end(), ""
 
 
 def _in_whole_words(

@@ -116,7 +116,7 @@ def test_a_term_added_in_mid_stream_is_shown_and_then_final(model, examples):
     for event in recognizer.replay(read_audio(examples / "talk.mp3")):
         events.append(event)
         if isinstance(event, Word) and event.text == "morning,":
-            recognizer.vocabulary = listed(["From The Mountains", "ACHTERBERG"])
+            recognizer.vocabulary = listed(["From The Mountains", "Siobhán Achterberg = shivon achterberg"])
     assert any("From The Mountains" in event.text for event in events if isinstance(event, Partial))
     final = " ".join(event.text for event in events if isinstance(event, Word))
-    assert "a river From The Mountains to the sea" in final and "ACHTERBERG, has measured" in final
+    assert "a river From The Mountains to the sea" in final and "Siobhán Achterberg" in final

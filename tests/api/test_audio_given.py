@@ -152,3 +152,18 @@ def test_the_transcript_is_that_of_the_file(transcriber, ffmpeg):
     given = [path, path.read_bytes(), (samples, rate), (samples.astype(np.float32), rate)]
     expected, as_bytes, as_array, unscaled = transcriber.transcribe_all(given)
     assert as_bytes == as_array == expected and unscaled.text == expected.text != ""
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda: earmark.transcribe(STEREO, 44_100), "not 44100; give other arguments by their names"),
+        (lambda: earmark.save("talk.srt", Transcript("en", ())), "got Transcript; check the arguments' order"),
+        (lambda: earmark.render(Transcript("en", ()), "html", audio=b"RIFF"), "got bytes"),
+        (lambda: earmark.convert(io.BytesIO()), "got BytesIO"),
+        (lambda: earmark.align(b"RIFF", "Anne: We lived at the mill.\nLéo: Yes."), "got a text"),
+    ],
+)
+def test_a_slip_in_the_arguments_is_named(slip, message):
+    with pytest.raises(EarmarkError, match=message):
+        slip()

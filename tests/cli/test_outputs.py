@@ -134,3 +134,13 @@ def test_a_wrong_ending_is_refused_with_the_endings_that_the_command_takes(run):
     assert live.returncode == convert.returncode == 1
     assert "x.pdf: its ending names no format" in convert.stderr and ".jsonl" not in convert.stderr
     assert live.stderr.split() == f"{convert.stderr.strip()}, .jsonl".split()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [("convert said.txt new.vtt", "put --output before it"), ("transcribe said.txt new.SRT", "put --output before it"),
+     ("archive add said.txt new.earmark", "name the archive first")],
+)  # fmt: skip
+def test_an_output_in_the_place_of_an_input_gets_a_hint(run, arguments, hint):
+    done = run(*arguments.split())
+    assert (done.returncode, done.stdout) == (1, "") and hint in done.stderr

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from earmark.api.transcripts import StrPath, optional_path
+from earmark.api.paths import StrPath, as_path, optional_path
 from earmark.archive.records import (
     Added,
     Correction,
@@ -51,7 +51,7 @@ class Archive:
         """Open the archive, or make it if `create` allows. Close it afterwards, or use it in a `with` block."""
         from earmark.archive.storage.store import Store
 
-        self.store = Store(Path(path), create=create)
+        self.store = Store(as_path(path), create=create)
         if self.store.migrated and not self.store.read_only:
             self.refresh()  # searching by sound needs new predictions, and the old index may hold removed text
 
@@ -355,11 +355,11 @@ class Archive:
         """
         from earmark.evaluation.indexability.experiment import evaluate
 
-        return evaluate(self.store, Path(references), optional_path(queries), simulate=simulate)
+        return evaluate(self.store, as_path(references), optional_path(queries), simulate=simulate)
 
 
 def _paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     found = [paths] if isinstance(paths, str | PathLike) else list(paths)
     if "" in found:
         raise EarmarkError("a path is empty")
-    return [Path(path) for path in found]
+    return [as_path(path) for path in found]

@@ -1,8 +1,7 @@
 """A transcript as text, as bytes or as a file, in any output format."""
 
-from pathlib import Path
 
-from earmark.api.transcripts import StrPath, optional_path
+from earmark.api.paths import StrPath, as_path, optional_path
 from earmark.formats.write import format_from_ending, write, write_bytes
 from earmark.options import Format, Style
 from earmark.system.writing import write_whole
@@ -50,7 +49,7 @@ def save(
 
     The file is written in one step. Unless told to `overwrite`, a different file of that name is kept as `NAME.bak`.
     """
-    target = Path(path)
+    target = as_path(path)
     kind = format or format_from_ending(target)
     content = write_bytes(transcript, kind, style or Style(), name or target.stem, optional_path(audio), target.parent)
     write_whole(target, content, overwrite=overwrite)

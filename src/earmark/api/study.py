@@ -4,7 +4,8 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
-from earmark.api.transcripts import StrPath, Transcriber
+from earmark.api.paths import StrPath, as_path
+from earmark.api.transcripts import Transcriber
 from earmark.options import Confidence
 from earmark.system.writing import write_whole
 from earmark.text.languages import recognised_language
@@ -17,11 +18,11 @@ def prepare_study(plan: StrPath, study: StrPath, *, model: StrPath | None = None
     from earmark.study.report import describe
     from earmark.study.sessions import Sessions
 
-    settings = read_plan(Path(plan))
+    settings = read_plan(as_path(plan))
     language = str(recognised_language(settings.language))
     transcriber = cache(lambda: Transcriber(Confidence(settings.measure), model=model))
-    design = prepare(settings, Path(plan).parent, language, lambda audio: transcriber().transcribe(audio, language))
-    Sessions(Path(study), design).close()
+    design = prepare(settings, as_path(plan).parent, language, lambda audio: transcriber().transcribe(audio, language))
+    Sessions(as_path(study), design).close()
     return describe(design)
 
 
@@ -33,8 +34,8 @@ def report_study(study: StrPath, page: StrPath, *, overwrite: bool = False) -> P
     from earmark.study.report import score_responses, write_csv, write_page
     from earmark.study.sessions import Sessions
 
-    with closing(Sessions(Path(study))) as sessions:
+    with closing(Sessions(as_path(study))) as sessions:
         design, scored = sessions.design, score_responses(sessions.design, sessions.responses())
-    write_whole(Path(page), write_page(design, scored).encode(), overwrite=overwrite)
-    write_whole(answers := Path(page).with_suffix(".csv"), write_csv(design, scored), overwrite=overwrite)
+    write_whole(as_path(page), write_page(design, scored).encode(), overwrite=overwrite)
+    write_whole(answers := as_path(page).with_suffix(".csv"), write_csv(design, scored), overwrite=overwrite)
     return answers

@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from earmark.api.paths import StrPath, as_path, optional_path
 from earmark.errors import EarmarkError
 from earmark.formats.vocabulary import GivenVocabulary, vocabulary_of
 from earmark.options import (
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from earmark.audio.given import GivenAudio
     from earmark.evaluation.scoring.score import Score
     from earmark.streaming.sources import AudioSource
-
-StrPath = str | PathLike[str]
 
 
 class Transcriber:
@@ -138,11 +137,13 @@ class Transcriber:
         require_speakers(speakers)
         if (limit := Threshold.parse(THRESHOLD if threshold is None else threshold)).is_fitted:
             raise EarmarkError(f"'{limit.kind}' is fitted to recognised words; for typed ones, use a number or share=S")
-        if is_audio(Path(text)):
+        if is_audio(as_path(text)):
             raise EarmarkError(f"{text}: is a recording; give the audio first, and then its text")
         code = recognised_language(language)
         with as_file(audio, sample_rate) as path:
-            return limit.mark(align_recording(self._pipeline, path, Path(text), code, track, progress, speakers), None)
+            return limit.mark(
+                align_recording(self._pipeline, path, as_path(text), code, track, progress, speakers), None
+            )
 
     def live(
         self,
@@ -194,7 +195,7 @@ class Transcriber:
 
         require_choice("the normalisation", normalization, Normalization)
         require_collar(collar)
-        path, fixed = Path(manifest), recognised_language(language)
+        path, fixed = as_path(manifest), recognised_language(language)
         if path.is_dir() or ending_of(path) in ("stm", "rttm"):
             references = read_references(path, fixed, need_words=False)
             heard = self._transcripts([(audio, fixed) for audio in audio_beside(path, references).values()])
@@ -329,7 +330,7 @@ def convert_all(
     if confidence and confidence.measure in ("boosted", "live"):
         raise EarmarkError(f"the {confidence.measure} measure needs the audio; a lattice has local, sentence and frame")
     code = language and language_code(language)
-    return read_transcripts(Path(file), code, threshold, confidence or LOCAL, lattices, tiers).transcripts
+    return read_transcripts(as_path(file), code, threshold, confidence or LOCAL, lattices, tiers).transcripts
 
 
 def convert(file: StrPath, language: str | None = None, *, threshold: str | float | None = None) -> Transcript:
@@ -345,7 +346,7 @@ def mark_errors(transcript: Transcript, reference: StrPath, name: str = "") -> T
     several recordings, `name` picks one."""
     from earmark.evaluation.scoring import trials
 
-    return trials.mark_errors(transcript, trials.read_references(Path(reference), transcript.language), name)
+    return trials.mark_errors(transcript, trials.read_references(as_path(reference), transcript.language), name)
 
 
 def score(
@@ -370,9 +371,5 @@ def score(
     require_choice("the normalisation", normalization, Normalization)
     require_collar(collar)
     code = language and language_code(language)
-    references = read_references(Path(reference), code, need_words=False)
-    return score_recordings(references, read_hypotheses(Path(hypothesis), code), code, normalization, collar)
-
-
-def optional_path(path: StrPath | None) -> Path | None:
-    return None if path is None else Path(path)
+    references = read_references(as_path(reference), code, need_words=False)
+    return score_recordings(references, read_hypotheses(as_path(hypothesis), code), code, normalization, collar)

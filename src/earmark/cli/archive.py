@@ -53,7 +53,7 @@ def add(
 ) -> None:
     """Add recordings, making the archive if need be. Run it again to resume, or to add what is new."""
     if not any(map(os.path.lexists, paths)):
-        require_existing(paths[0])
+        require_existing(paths[0], "name the archive first, and then what to add" * (paths[-1].suffix == ".earmark"))
     terms = earmark.read_vocabulary(vocabulary, language)
     if not os.path.lexists(archive):  # a slip must not leave a new archive behind
         from earmark.archive.ingest.inputs import is_audio

@@ -30,6 +30,6 @@ def os_errors_reported(subject: object, remedy: str = "") -> Iterator[None]:
         raise EarmarkError(message, _CODES.get(error.errno, "refused")) from error
 
 
-def require_existing(path: Path) -> None:
-    with os_errors_reported(path):
+def require_existing(path: Path, remedy: str = "") -> None:
+    with os_errors_reported(path, remedy):
         path.stat()

@@ -39,6 +39,8 @@ def language_name(code: str) -> str:
 
 
 def recognised_language(name: str | None) -> str | None:
+    if not isinstance(name, str | None):
+        raise EarmarkError(f"a language is a name such as 'fr', not {name!r}; give other arguments by their names")
     if name is not None and language_code(name) not in LANGUAGES:
         raise EarmarkError(f"the recogniser has no language '{name}'; it has {', '.join(LANGUAGES)}")
     return None if name is None else language_code(name)

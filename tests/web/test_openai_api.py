@@ -2,7 +2,6 @@
 
 import json
 import math
-import signal
 import socket
 import subprocess
 import tempfile
@@ -347,7 +346,7 @@ def test_the_command_wants_its_token_takes_curl_and_stops_cleanly(clip, long, sa
         assert subprocess.check_output([*curl, "-F", f"file=@{save(*clip)}"]).startswith(b"Good morning")
         with subprocess.Popen([*curl, "-F", f"file=@{save(*long)}"], stdout=subprocess.PIPE) as waiting:
             until(lambda: list(temporary.glob("earmark-*/*long.flac")))
-            process.send_signal(signal.SIGINT)
+            process.terminate()
             assert json.load(waiting.stdout)["error"]["message"] == "the server is stopping"
         assert process.wait(60) == 0
 

@@ -1,6 +1,5 @@
 """A transcript as text, as bytes or as a file, in any output format."""
 
-
 from earmark.api.paths import StrPath, as_path, optional_path
 from earmark.formats.write import format_from_ending, write, write_bytes
 from earmark.options import Format, Style

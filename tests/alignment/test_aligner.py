@@ -253,3 +253,16 @@ def best_score(scores, typed, heard, typed_edges, heard_edges, partners):
         return max(options)
 
     return best(0, 0)
+
+
+@pytest.mark.parametrize("line", ["END OF TAPE 1", "END OF RECORDING", "MILL TOWN LIBRARY"])
+def test_a_line_in_the_middle_or_at_the_end_is_left_out_unless_it_is_heard(line):
+    first, second = STORY.replace(". ", ".|").split("|")
+    typed = f"Ann: {first}\n\n{line}\n\nTom: {second}\n\n{line}\n"
+    assert (align(typed, STORY).text, marks(align(typed, STORY))) == (STORY, [])
+    assert align(typed, f"{STORY} {line.lower()}").text == f"{STORY} {line}"
+
+
+def test_a_last_paragraph_that_was_not_said_is_doubtful_but_a_signature_is_left_out():
+    result = align(f"Narrator: {STORY}\n\nIt burned down.\n\nJ. Smith, May 1998", STORY)
+    assert (result.text, [text for text, _ in marks(result)]) == (f"{STORY} It burned down.", ["It", "burned", "down."])

@@ -245,9 +245,37 @@ def test_a_tables_header_names_its_columns(header, layout):
     assert turns(f"Interview 4\n{header}\n{typed(layout)}") == expected()
 
 
-def test_our_csv_is_read_back():
-    ours = read_stamped(typed("[{long}] {name}: {text}\n"), "en")
-    assert turns(earmark.render(ours, "csv")) == expected()
+@pytest.mark.parametrize(
+    "line",
+    ["END OF TAPE 1", "End of tape one, side A.", "[End of side 2]", "Tape 2, Side B", "--- FIN DE LA FACE A ---", "Cassette n° 2",
+     "END OF RECORDING", "Fin de l’entretien.", "(Recording ends)", "THE END", "END OF SIDE 1 – START OF SIDE 2"],
+)  # fmt: skip
+def test_a_notice_is_no_speech_in_the_middle_or_at_the_end(line):
+    turn = typed("[{long}] {name}: {text}\n").splitlines()
+    text = "\n".join([*turn[:2], line, *turn[2:], "", line])
+    assert turns(text) == expected()
+    assert read_stamped(text, "en").text == " ".join(SAID)
+
+
+@pytest.mark.parametrize(
+    "closing",
+    ["END OF INTERVIEW\n\nThe narrator read this text. She changed nothing.", "Transcribed by J. Smith, May 1998.",
+     "Transcriber: J. Smith\nDate: 3 May 1998", "© 1998 Mill Town Library.\nAll rights reserved.", "[00:01:20] FIN"],
+)  # fmt: skip
+def test_closing_matter_is_no_speech(closing):
+    assert read_stamped(typed("[{long}] {name}: {text}\n") + closing, "en").text == " ".join(SAID)
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["The end.", "Side two?", "End of the road for us.", "We got to the\nend of the tape.", "And so what kind of", "NO WAY", "Fin de l'été, on partait."],
+)  # fmt: skip
+def test_last_words_that_resemble_a_notice_are_kept(said):
+    assert read_stamped(typed("[{long}] {name}: {text}\n") + said, "en").text == " ".join([*SAID, *said.split()])
+
+
+def test_speech_goes_on_after_the_end_of_a_tape():
+    assert read_stamped("[0:01] We left.\n\nEND OF TAPE 1\n\nWe came back.", "en").text == "We left. We came back."
 
 
 def test_accents_may_be_separate_characters():

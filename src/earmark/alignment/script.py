@@ -53,7 +53,7 @@ def _passages_of(transcript: Transcript) -> Iterator[TypedPassage]:
 
 
 def script_of(passages: Sequence[TypedPassage]) -> Script:
-    headings = [{"speech": None, "title": n, "preface": -1}[passage.kind] for n, passage in enumerate(passages)]
+    headings = [{"speech": None, "preface": -1}.get(passage.kind, n) for n, passage in enumerate(passages)]
     owned = [(word, heading, p.speaker) for heading, p in zip(headings, passages, strict=True) for word in p.words]
     notes, script = _in_notes([word for word, *_ in owned]), list[ScriptWord]()
     for (text, heading, speaker), in_note in zip(owned, notes, strict=True):

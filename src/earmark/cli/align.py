@@ -1,5 +1,7 @@
 """`earmark align`."""
 
+from collections import Counter
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -57,3 +59,6 @@ def align(
     destination.write(result, audio.stem, audio=audio)
     doubtful = sum(word.doubtful for word in result.words)
     tell(f"Aligned {len(result.words):,} words. Doubtful: {doubtful:,}. Gaps, or untyped speech: {len(result.gaps):,}.")
+    if turns := Counter(name for name, _ in groupby(segment.speaker for segment in result.segments) if name):
+        counts = (f"{name} ({count:,} turn{'s' * (count > 1)})" for name, count in turns.most_common())
+        tell(f"Speakers: {', '.join(counts)}.")

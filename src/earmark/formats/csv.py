@@ -12,8 +12,10 @@ from earmark.text.words import printable, split_punctuation
 from earmark.transcript import Transcript
 
 _COLUMNS = ("time", "start", "end", "speaker", "text", "confidence", "doubtful_words", "speaker_confidence")
-_BEFORE_FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-+=@－＋＝＠])""")
+_CELL_START = "(?:^|(?<=;))"
 """A cell also starts after a semicolon, for a spreadsheet that is set to a language with decimal commas."""
+_FORMULA = r"""(?='*[\s"]*[-+=@－＋＝＠])"""
+_BEFORE_FORMULA, _GUARD = re.compile(_CELL_START + _FORMULA), re.compile(f"{_CELL_START}'{_FORMULA}")
 
 
 def write_csv(transcript: Transcript, style: Style) -> str:
@@ -39,3 +41,8 @@ def _number(value: float | None) -> str:
 def _as_text(cell: str) -> str:
     """Put an apostrophe in front of anything that a spreadsheet would take for a formula."""
     return _BEFORE_FORMULA.sub("'", printable(cell))
+
+
+def unguarded(cell: str) -> str:
+    """Remove the apostrophes that keep a spreadsheet from taking the cell for a formula."""
+    return _GUARD.sub("", cell)

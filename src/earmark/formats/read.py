@@ -147,8 +147,8 @@ def parse_transcripts(
         elif text.strip():
             raise FormatError(
                 "is not a timed transcript that earmark reads: a recogniser's JSON, CTM, STM, Transcriber, ELAN, "
-                "TextGrid, SRT, WebVTT, or an HTK, Kaldi or Julius lattice; for a typed text without time stamps, use "
-                "earmark align"
+                "TextGrid, CSV, SRT, WebVTT, or an HTK, Kaldi or Julius lattice; for a typed text without time stamps, "
+                "use earmark align"
             )
         elif ending_of(path) in _EMPTY_ENDINGS:  # in these formats, an empty file means that nobody spoke
             found = {"": Transcript(language, ())}

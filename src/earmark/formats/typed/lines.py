@@ -9,23 +9,20 @@ from typing import Literal
 
 from earmark.formats.fields import FormatError
 from earmark.formats.imported import tokens_of
-from earmark.formats.typed.columns import as_turns
+from earmark.formats.typed.columns import TypedTable, read_table
 from earmark.formats.typed.labels import Label, full_names, is_field, possible_label, speakers_labels
+from earmark.formats.typed.notices import is_closing, is_furniture, is_notice
 from earmark.formats.typed.stamps import STAMP, SURE, Stamp, has_stamp, split_at_stamps, stamp_of
-from earmark.text.words import ends_sentence, fold, printable, word_key
+from earmark.text.words import ends_sentence, printable, word_key
 from earmark.transcript import GAP, Seconds
 
 MOST_CHARACTERS = 5_000_000
 
-_MOST_TITLE_WORDS, _MOST_TITLE_LINES = 8, 40
+_MOST_TITLE_WORDS, _MOST_TITLE_LINES, _MOST_CLOSING_WORDS = 8, 40, 100
 _OPENING_STAMP = re.compile(rf"[*_]{{0,2}}(?:(?P<sure>{SURE})|{STAMP})[*_]{{0,2}}(?: ?[-–—:|](?=\s))?\s*")
 _SECOND_STAMP = re.compile(rf"(?:[-–—] ?)?{STAMP}(?:\t\s*|$)|{SURE}\s*")
 _HEADING = re.compile(r"\A#{1,6}(?: +|$)")
 _LINE_NUMBER = re.compile(r"(\d{1,6})[.)]?(?:\s+|$)")
-_PAGE_NUMBER = re.compile(r"(?:page |p\. ?)\d{1,3}(?: (?:of|sur|/) \d{1,3})?|[-–] ?\d{1,3} ?[-–]|[-_=*~` ]{3,}")
-_PROGRAMS_LINE = re.compile(
-    r"transcribed by https?://\S+|.{1,60} (?:(?:started|stopped) transcription|a (?:commence|arrete) la transcription)"
-)
 _OPENING_SIGNS = re.compile(r"[«“‘(\[¿¡]+")
 _WRAPPED_AT_A_HYPHEN = re.compile(r".{0,130}[^\W\d]-")
 
@@ -38,8 +35,11 @@ class TypedPassage:
     speaker: str | None = None
     start: Seconds | None = None
     end: Seconds | None = None
-    kind: Literal["speech", "title", "preface"] = "speech"
-    """Titles, which include page numbers, seem not to be speech. A preface is sentences before the first turn."""
+    kind: Literal["speech", "title", "preface", "fragment"] = "speech"
+    """Titles, which include page numbers and closing matter, seem not to be speech. A preface is sentences before the
+    first turn. A fragment is a few words on their own, which only the audio can tell from a title."""
+    is_exact: bool = False
+    """Whether it is a table's row whose times hold even where it overlaps another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,16 +49,19 @@ class _Line:
     opens: bool
     """Whether the line may open a paragraph, since the one before is blank or ends a sentence."""
     is_heading: bool = False
+    is_notice: bool = False
 
 
 def read_passages(text: str) -> list[TypedPassage]:
     if len(text) > MOST_CHARACTERS:
         raise FormatError(f"has over {MOST_CHARACTERS:,} characters, the limit for a typed transcript")
-    lines = _lines(as_turns(unicodedata.normalize("NFC", text)))
+    if table := read_table(text := unicodedata.normalize("NFC", text)):
+        if table.is_exact:
+            return [passage for passage in _rows(table) if passage.words]
+        text = "\n".join([*table.above, *(row.as_line for row in table.rows)])
+    lines = _with_notices(_lines(text))
     fields = _title_fields(lines)
-    possible = [
-        None if n < fields or _is_furniture(line.text) else possible_label(line.text) for n, line in enumerate(lines)
-    ]
+    possible = [None if n < fields or line.is_notice else possible_label(line.text) for n, line in enumerate(lines)]
     named = speakers_labels(possible, [line.opens for line in lines], [line.stamp is not None for line in lines])
     labels = [label if is_name else None for label, is_name in zip(possible, named, strict=True)]
     marked = (n for n, line in enumerate(lines) if n >= fields and (line.stamp or labels[n] or has_stamp(line.text)))
@@ -69,6 +72,22 @@ def read_passages(text: str) -> list[TypedPassage]:
         for n, line in enumerate(lines[:first_turn])
     ]
     return [passage for passage in (*opening, *_turns(lines[first_turn:], labels[first_turn:])) if passage.words]
+
+
+def _rows(table: TypedTable) -> Iterator[TypedPassage]:
+    """Where no column names the speakers, the words may begin with their names."""
+    yield from (TypedPassage(tuple(typed_words(_HEADING.sub("", line))), kind="title") for line in table.above)
+    is_named, always = table.is_ours or any(row.speaker for row in table.rows), [True] * len(table.rows)
+    possible = [None if is_named else possible_label(row.text) for row in table.rows]
+    named = speakers_labels([label if label and label.text else None for label in possible], always, always)
+    speaker = ""
+    for row, label, is_name in zip(table.rows, possible, named, strict=True):
+        speaker, text = (
+            (label.name, label.text) if label and is_name else (row.speaker if is_named else speaker, row.text)
+        )
+        is_title = row.end is None and (is_furniture(text) or is_notice(text))
+        words, name = tuple(typed_words(text)), printable(speaker) or None
+        yield TypedPassage(words, name, row.start, row.end, "title" if is_title else "speech", is_exact=True)
 
 
 def _lines(text: str) -> list[_Line]:
@@ -113,10 +132,14 @@ def _unnumbered(texts: list[str]) -> list[str]:
     return [text[number.end() :] if number else text for text, number in zip(texts, found, strict=True)]
 
 
-def _is_furniture(text: str) -> bool:
-    """Whether the line is a page number, a rule or a program's own notice."""
-    plain = fold(text[:200])
-    return bool(_PAGE_NUMBER.fullmatch(plain) or _PROGRAMS_LINE.fullmatch(plain))
+def _with_notices(lines: Sequence[_Line]) -> list[_Line]:
+    """Flag the notices, unless they are part of a wrapped sentence or are all that follows a name."""
+    flagged: list[_Line] = []
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        runs_on = following and not following.opens and following.text[:1].islower()
+        stands_alone = line.text.isupper() or ((line.opens or bool(flagged and flagged[-1].is_notice)) and not runs_on)
+        flagged.append(replace(line, is_notice=is_furniture(line.text) or (stands_alone and is_notice(line.text))))
+    return flagged
 
 
 def _title_fields(lines: Sequence[_Line]) -> int:
@@ -135,7 +158,7 @@ def _title_fields(lines: Sequence[_Line]) -> int:
 def _is_title(lines: Sequence[_Line], place: int) -> bool:
     """A title is a few words that neither end a sentence nor run on into the next line."""
     text, following = lines[place].text, lines[place + 1 : place + 2]
-    if lines[place].is_heading or _is_furniture(text):
+    if lines[place].is_heading or lines[place].is_notice:
         return True
     if not following or ends_sentence(text):
         return False
@@ -143,15 +166,45 @@ def _is_title(lines: Sequence[_Line], place: int) -> bool:
     return len(text.split()) <= most
 
 
+def _kinds(lines: Sequence[_Line], labels: Sequence[Label | None]) -> Iterator[Literal["speech", "title", "fragment"]]:
+    """After the last turn has begun, closing matter is the little that follows a closing notice, and any last fields."""
+    turns = [
+        n for n, line in enumerate(lines) if not line.is_notice and (labels[n] or line.stamp or has_stamp(line.text))
+    ]
+    tail = range(max(max(turns, default=0) + 1, len(lines) - _MOST_TITLE_LINES), len(lines))
+    notices = (n for n in tail if lines[n].is_notice and is_closing(lines[n].text))
+    late = (n for n in notices if sum(len(line.text.split()) for line in lines[n:]) <= _MOST_CLOSING_WORDS)
+    closing = next(late, len(lines))
+    while closing - 1 in tail and (lines[closing - 1].is_notice or is_field(lines[closing - 1].text)):
+        closing -= 1
+    last = closing
+    while last - 1 in tail and _is_fragment(lines, last - 1):
+        last -= 1
+    for place, (line, label) in enumerate(zip(lines, labels, strict=True)):
+        if place >= closing or line.is_notice or (line.is_heading and not label and not ends_sentence(line.text)):
+            yield "title"
+        else:
+            stands_out = place >= last or (line.text.isupper() and not label and _is_fragment(lines, place))
+            yield "fragment" if stands_out and not line.text.startswith(("[", "(")) else "speech"
+
+
+def _is_fragment(lines: Sequence[_Line], place: int) -> bool:
+    """Whether the line is a few words that open a paragraph, and neither end one nor run on."""
+    text, following = lines[place].text, lines[place + 1 : place + 2]
+    if not place or not lines[place].opens or ends_sentence(text) or len(text.split()) > _MOST_TITLE_WORDS:
+        return False
+    return not following or following[0].opens or not following[0].text[:1].islower()
+
+
 def _turns(lines: Sequence[_Line], labels: Sequence[Label | None]) -> Iterator[TypedPassage]:
     """A stamp holds for the words that follow it, even on a later line. One that ends a line also ends its words."""
     names = full_names([label for label in labels if label])
     speaker, stamp, lead = None, None, ""
-    for line, label in zip(lines, labels, strict=True):
+    for line, label, kind in zip(lines, labels, _kinds(lines, labels), strict=True):
         stamp = stamp_of(label.stamp) if label and label.stamp and not line.stamp else line.stamp or stamp
         speaker = names[label.key] if label else speaker
         parts = list(split_at_stamps(label.text if label else line.text))
-        if _is_furniture(line.text) or (line.is_heading and not label and not ends_sentence(line.text)):
+        if kind == "title":
             yield TypedPassage(tuple(typed_words(line.text)), speaker, kind="title")
             continue
         if label and label.aside and not label.aside.isupper() and label.aside[0].islower():
@@ -161,7 +214,7 @@ def _turns(lines: Sequence[_Line], labels: Sequence[Label | None]) -> Iterator[T
                 stamp = part
             elif part.strip() and (words := tuple(typed_words(lead + part))):
                 end = following.start if isinstance(following, Stamp) else stamp and stamp.end
-                yield TypedPassage(words, speaker, stamp and stamp.start, end)
+                yield TypedPassage(words, speaker, stamp and stamp.start, end, kind)
                 stamp, lead = None, ""
 
 

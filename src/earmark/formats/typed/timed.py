@@ -1,8 +1,9 @@
 """A typed transcript that has time stamps, read without its audio."""
 
 import logging
-from collections.abc import Sequence
-from itertools import groupby, pairwise
+import math
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby, pairwise
 
 from earmark.formats.imported import ImportedToken, Run, build_transcript
 from earmark.formats.typed.lines import TypedPassage, read_passages
@@ -12,7 +13,7 @@ from earmark.transcript import Seconds, Transcript, clock, shared_by_length
 _log = logging.getLogger(__name__)
 
 _FASTEST_WORD_SECONDS, _USUAL_WORD_SECONDS, _SLOWEST_WORD_SECONDS = 0.2, 0.4, 1.0
-_ROUND_SECONDS = 30
+_ROUND_SECONDS, _MILLISECOND = 30, 0.001
 
 
 def read_stamped(text: str, language: str | None) -> Transcript | None:
@@ -20,6 +21,8 @@ def read_stamped(text: str, language: str | None) -> Transcript | None:
     passages = read_passages(text)
     if all(passage.start is None and passage.end is None for passage in passages):
         return None
+    if rows := [passage for passage in passages if passage.is_exact and passage.kind == "speech"]:
+        return build_transcript(_rows(rows), language, _MILLISECOND)
     passages = _speech(passages)
     starts = _rising_starts(passages)
     runs = []
@@ -33,13 +36,24 @@ def read_stamped(text: str, language: str | None) -> Transcript | None:
     return build_transcript(runs, language)
 
 
+def _rows(rows: Sequence[TypedPassage]) -> Iterator[Run]:
+    """A row that lacks a time takes it from the rows beside it."""
+    starts = (math.inf if row.start is None else row.start for row in reversed(rows[1:]))
+    end = 0.0
+    for row, following in zip(rows, [*accumulate(starts, min, initial=math.inf)][::-1], strict=True):
+        start = min(end, following) if row.start is None else row.start
+        usual = min(start + _USUAL_WORD_SECONDS * len(row.words), following)
+        end = usual if row.end is None or row.end < start else row.end
+        yield Run([ImportedToken(word, speaker=row.speaker) for word in row.words], start, end)
+
+
 def _speech(passages: Sequence[TypedPassage]) -> list[TypedPassage]:
     """Leave out the titles. A preface is speech if the first stamp leaves time for it, unless it follows a title in a
     text whose stamps mark turns, and not minutes."""
-    spoken = [passage for passage in passages if passage.kind == "speech"]
+    spoken = [passage for passage in passages if passage.kind in ("speech", "fragment")]
     first = next((passage.start for passage in spoken if passage.start is not None), 0.0)
     needed = _FASTEST_WORD_SECONDS * sum(len(passage.words) for passage in passages if passage.kind == "preface")
-    if needed > first or (passages[0].kind == "title" and (spoken[0].speaker or first % _ROUND_SECONDS)):
+    if needed > first or (passages[0].kind == "title" and ((spoken and spoken[0].speaker) or first % _ROUND_SECONDS)):
         return spoken
     return [passage for passage in passages if passage.kind != "title"]
 

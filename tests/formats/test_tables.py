@@ -7,7 +7,7 @@ from io import StringIO
 import pytest
 
 import earmark
-from earmark import Gap, Segment, Style, Transcript, Word
+from earmark import EarmarkError, Gap, Segment, Style, Transcript, Word
 from earmark.alignment.script import read_script
 from earmark.transcript import shared_by_length
 
@@ -70,6 +70,21 @@ def test_a_row_without_times_lies_between_its_neighbours(save, caplog):
         ("Ann", 10, 11, "Five."),
     ]  # fmt: skip
     assert "'soon'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "start", ["1207,584", "1,207.584", "1.207,584", "1.207584E+03", "１２０７．５８４", "20:07.584"]
+)
+def test_ways_of_showing_a_start(save, start):
+    assert earmark.convert(save("talk.csv", f"start;end;text\n{start};1209;Yes.")).words[0].start == 1207.584
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"), [([HEADER], "no words"), ([row[:4] + row[5:] for row in (HEADER, *ROWS)], "column named text")]
+)
+def test_a_table_without_words_is_refused(save, rows, message):
+    with pytest.raises(EarmarkError, match=message):
+        earmark.convert(save("talk.csv", table(rows)))
 
 
 def test_names_may_begin_the_words(save):

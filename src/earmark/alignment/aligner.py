@@ -35,8 +35,8 @@ def aligned(comparison: Comparison, heard: Transcript, answers: Answers, name: o
     """Return the typed words with their times, confidences and speakers. Notes for the user begin with `name`."""
     if left_out := _unheard_headings(comparison):
         words = [word.text for word in comparison.script if word.heading in left_out]
-        beginning = " ".join(words[:8]) + "…" * bool(words[8:])
-        _log.info("%s: left out titles and the like, which nobody says (%d words): %s", name, len(words), beginning)
+        shown = " ".join([*words[:6], "…", *words[-4:]] if words[11:] else words)
+        _log.info("%s: left out titles and the like, which nobody says (%d words): %s", name, len(words), shown)
         comparison = compare([word for word in comparison.script if word.heading not in left_out], heard)
     times, gaps = timed(comparison)
     typed = [Word(word.text, *own) for word, own in zip(comparison.script, times, strict=True)]

@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
@@ -24,7 +25,7 @@ _HEADERS = {
     "text": re.compile(r"texte?|words|content|transcript(?:ion)?|dialogue|contenu|propos|paroles|verbatim"),
     "ours": re.compile(r"doubtful words|speaker confidence"),
 }
-_SECONDS = re.compile(r"\d{1,6}(?:[.,]\d*)?|[.,]\d+")
+_SECONDS = re.compile(r"\d{1,6}(?:[.,]\d*)?|[.,]\d+|\d[.,]\d+[Ee]\+0[0-5]")
 _THOUSANDS = re.compile(r"(?<=\d)(?:[\s'’](?=\d{3})|,(?=\d{3}\.)|\.(?=\d{3},))")
 _MIDNIGHT = re.compile(r"^12(?=:\d\d:\d\d(?:[.,]\d+)?\s?AM$)")
 _STATED_DELIMITER = re.compile(r'"?sep=."?')
@@ -78,6 +79,8 @@ def read_table(text: str) -> TypedTable | None:
                 if (last := len(header) - 1) == columns["text"]:  # the words may hold the delimiter
                     cells = ([*row[:last], delimiter.join(row[last:])] if row[last:] else row for row in cells)
                 rows = [_row(row, columns) for row in cells if not _columns(row)]
+                if ("start" in columns or is_ours) and not any(row.text for row in rows):
+                    raise FormatError("is a table with no words in its column of text")
                 return TypedTable(above[:first], _in_order(rows, is_ours=is_ours), is_ours)
     return None
 
@@ -85,6 +88,8 @@ def read_table(text: str) -> TypedTable | None:
 def _columns(header: Sequence[str]) -> dict[str, int]:
     names = [fold(cell[:40]).replace("_", " ").strip('\ufeff"#: \t') for cell in header]
     found = {k: n for n, name in reversed(list(enumerate(names))) for k, own in _HEADERS.items() if own.fullmatch(name)}
+    if "text" not in found and {"start", "end", "ours"} <= found.keys():
+        raise FormatError("is a table without a column named text")
     return found if "text" in found and len(found) > 1 else {}
 
 
@@ -119,7 +124,7 @@ def _row(row: Sequence[str], columns: dict[str, int]) -> TableRow:
 
 def _time(cell: str) -> Seconds | None:
     """Read seconds or a stamp, in any of the ways that a spreadsheet may show them."""
-    if _SECONDS.fullmatch(number := _THOUSANDS.sub("", cell[:40])):
+    if _SECONDS.fullmatch(number := _THOUSANDS.sub("", unicodedata.normalize("NFKC", cell[:40]))):
         return round(float(number.replace(",", ".")), 3)
     return stamp_of(found[0]).start if (found := re.match(STAMP, _MIDNIGHT.sub("0", cell))) else None
 

@@ -167,7 +167,7 @@ def _is_title(lines: Sequence[_Line], place: int) -> bool:
 
 
 def _kinds(lines: Sequence[_Line], labels: Sequence[Label | None]) -> Iterator[Literal["speech", "title", "fragment"]]:
-    """After the last turn has begun, closing matter is the little that follows a closing notice, and any last fields."""
+    """Closing matter, after the last turn, is any last fields, and a closing notice with the little that follows."""
     turns = [
         n for n, line in enumerate(lines) if not line.is_notice and (labels[n] or line.stamp or has_stamp(line.text))
     ]

@@ -32,7 +32,7 @@ def test_the_command_times_the_typed_words_and_marks_what_was_not_said(run, save
 
 @pytest.mark.model
 def test_the_closing_message_shows_a_mistyped_name(run, save, examples):
-    typed = "Ann: Good morning, everyone.\nTom: Today we follow a river\nAnne: from the mountains to the sea.\nTom: Our guide."
+    typed = "Ann: Good morning.\nTom: Today we follow a river.\nAnne: From the mountains to the sea.\nTom: Our guide."
     done = run("align", examples / "talk.mp3", save("typed.txt", typed))
     assert done.stderr.endswith("Speakers: Tom (2 turns), Ann (1 turn), Anne (1 turn).\n")
 

@@ -11,6 +11,11 @@ from earmark.recognizer.model import Model
 from earmark.recognizer.prepare import prepared_model
 
 
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("browser")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_state(tmp_path_factory):
     """The key behind the pages' links stays out of the developer's home."""

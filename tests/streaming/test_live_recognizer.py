@@ -55,7 +55,10 @@ def test_a_phrase_that_the_model_skips_is_heard_again_alone(model, monkeypatch):
 
 
 @pytest.mark.parametrize("seconds", [0.03, 0.1, 2.56, 3.2, 3.84])
-def test_audio_that_stops_in_mid_speech_leaves_each_word_once(model, examples, seconds):
+def test_audio_that_stops_in_mid_speech_leaves_each_word_once_or_a_gap(model, examples, seconds):
+    """Which of the last words the model hears differs between processors."""
     samples = read_audio(examples / "talk.mp3")[8000:][: round(seconds * 16_000)]
-    keys = [word_key(event.text) for event in recognizer_of(model, "en").replay(samples) if isinstance(event, Word)]
-    assert len(keys) >= 1.5 * int(seconds) and not any(keys[n] in keys[n + 1 : n + 3] for n in range(len(keys)))
+    events = [event for event in recognizer_of(model, "en").replay(samples) if isinstance(event, Word | Gap)]
+    keys = [word_key(event.text) for event in events if isinstance(event, Word)]
+    assert not any(keys[n] in keys[n + 1 : n + 3] for n in range(len(keys)))
+    assert seconds < 1 or ("everyone" in keys and events[-1].end > seconds - 0.6)

@@ -97,6 +97,7 @@ def test_every_format_downloads_with_the_corrections(archive, site, page):
         with page.expect_download() as started:
             choice.click()
         files[started.value.suggested_filename] = started.value.path()
+        page.wait_for_timeout(150)  # Chromium silently drops a page's eleventh download in one second.
     assert len(files) == len(get_args(Format))
     assert "giraffe" in files["talk.srt"].read_text()
     assert b"giraffe" in ZipFile(files["talk.docx"]).read("word/document.xml")

@@ -266,3 +266,16 @@ def test_a_line_in_the_middle_or_at_the_end_is_left_out_unless_it_is_heard(line)
 def test_a_last_paragraph_that_was_not_said_is_doubtful_but_a_signature_is_left_out():
     result = align(f"Narrator: {STORY}\n\nIt burned down.\n\nJ. Smith, May 1998", STORY)
     assert (result.text, [text for text, _ in marks(result)]) == (f"{STORY} It burned down.", ["It", "burned", "down."])
+
+
+@pytest.mark.parametrize(
+    "opening", ["Marie Roy : ", "Marie Roy:\n", "Side A\n\nMarie Roy: ", "My life\nMarie Roy :\n\n"]
+)
+def test_the_label_of_a_single_turn_is_a_speaker(opening):
+    result = align(opening + STORY, STORY)
+    assert (result.text, {segment.speaker for segment in result.segments}) == (STORY, {"Marie Roy"})
+
+
+def test_an_opening_that_resembles_a_label_stays_if_it_is_heard():
+    result = align(f"Childhood: {STORY}", f"Childhood. {STORY}")
+    assert (result.text, result.segments[0].speaker) == (f"Childhood: {STORY}", None)

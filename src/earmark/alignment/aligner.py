@@ -14,6 +14,7 @@ from earmark.alignment.script import Script
 from earmark.alignment.timing import timed
 from earmark.confidence.thresholds import marked
 from earmark.formats.segmenting import cut_on_silences
+from earmark.formats.typed.labels import possible_label
 from earmark.transcript import GAP, OUR_ORIGIN, Gap, Segment, Transcript, Word
 
 _log = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ THRESHOLD = 0.5
 _AGREED, _OFFER_UNDER = 0.999, 0.9
 _HEARD_TITLE, _HEARD_PREFACE, _TITLE_WORDS = 0.5, 0.3, 16
 _FEWEST_DOUBTS, _DRAFT_SHARE = 10, 0.9
-_FEWEST_TURN_WORDS = 4
+_FEWEST_TURN_WORDS, _MOST_LABEL_WORDS = 4, 8
 
 
 def compare(script: Script, heard: Transcript) -> Comparison:
@@ -33,6 +34,8 @@ def compare(script: Script, heard: Transcript) -> Comparison:
 
 def aligned(comparison: Comparison, heard: Transcript, answers: Answers, name: object) -> Transcript:
     """Return the typed words with their times, confidences and speakers. Notes for the user begin with `name`."""
+    if named := _with_only_speaker(comparison):
+        comparison = compare(named, heard)
     if left_out := _unheard_headings(comparison):
         words = [word.text for word in comparison.script if word.heading in left_out]
         shown = " ".join([*words[:6], "…", *words[-4:]] if words[11:] else words)
@@ -42,6 +45,23 @@ def aligned(comparison: Comparison, heard: Transcript, answers: Answers, name: o
     typed = [Word(word.text, *own) for word, own in zip(comparison.script, times, strict=True)]
     segments = _segments(comparison, _judged(comparison, typed, answers), _gap_signs(typed, gaps), heard)
     return Transcript(heard.language, tuple(segments), tuple(gaps), ORIGIN, heard.tracks)
+
+
+def _with_only_speaker(comparison: Comparison) -> Script | None:
+    """A text of one turn cannot show that its opening `Marie:` is a name. It is one if it was not heard."""
+    script = comparison.script
+    if any(word.speaker for word in script):
+        return None
+    speech = next((n for n, word in enumerate(script) if word.heading is None), 0)
+    alone = next((n for n in reversed(range(speech)) if script[n].opens), 0)  # on its own line, it is like a title
+    for first in (speech, alone):
+        texts = [word.text for word in script[first : first + _MOST_LABEL_WORDS]]
+        stop = next((first + n + 1 for n, text in enumerate(texts) if text.endswith(":")), -1)
+        label = possible_label(" ".join(texts[: stop - first])) if speech <= stop < len(script) else None
+        if label and label.name[0].isupper() and not label.text and not comparison.agreed[first:stop].any():
+            said = [replace(word, speaker=label.name) for word in script[stop:]]
+            return [*script[:first], replace(said[0], opens=True), *said[1:]]
+    return None
 
 
 def _unheard_headings(comparison: Comparison) -> set[int | None]:

@@ -279,3 +279,9 @@ def test_the_label_of_a_single_turn_is_a_speaker(opening):
 def test_an_opening_that_resembles_a_label_stays_if_it_is_heard():
     result = align(f"Childhood: {STORY}", f"Childhood. {STORY}")
     assert (result.text, result.segments[0].speaker) == (f"Childhood: {STORY}", None)
+
+
+def test_a_typists_guess_is_checked_like_any_word():
+    right, wrong = (align(STORY.replace("father", guess), STORY) for guess in ("[father?]", "[uncle?]"))
+    assert marks(right) == [] and not right.gaps and "[father?]" in right.text
+    assert [word.text for word in wrong.words if word.doubtful] == ["[uncle?]"]

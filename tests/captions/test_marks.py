@@ -7,7 +7,7 @@ import pytest
 from helpers import spoken
 
 import earmark
-from earmark import EarmarkError, Gap, Style
+from earmark import EarmarkError, Gap, Segment, Style, Transcript, Word
 from earmark.formats.text import write_terminal
 from earmark.text.phonetics import sounds
 
@@ -104,3 +104,13 @@ print(espeak.pronounce("chat", "fr"))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", check=False)
     assert done.stdout == "[['ʃ', 'a']]\n", done.stderr
+
+
+def test_a_gap_between_two_turns_ends_the_first_and_does_not_move_the_second():
+    said = [("Ann", 2), ("Ann", 5), ("Tom", 9)]
+    segments = tuple(Segment(start, start + 1, (Word("Yes.", start, start + 1),), name) for name, start in said)
+    talk = Transcript("en", segments, (Gap(3, 4), Gap(7, 8), Gap(11, 12)))
+    assert earmark.render(talk, "text", Style("underline", times=True)).split("\n\n") == [
+        "[00:00:02] Ann: Yes. […] Yes. […]",
+        "[00:00:09] Tom: Yes. […]\n",
+    ]

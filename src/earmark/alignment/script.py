@@ -12,7 +12,7 @@ from earmark.text.words import closes_sentence, word_key
 from earmark.transcript import Transcript
 
 _MOST_NOTE_WORDS, _MOST_WORD_CHARACTERS = 60, 1000
-_NOTE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>|\{[^{}]*\}|\*[^*\s][^*]*\*")
+_NOTE = re.compile(r"\[[^\[\]]*(?<!\w\?)\]|\([^()]*\)|<[^<>]*>|\{[^{}]*\}|\*[^*\s][^*]*\*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,10 @@ def script_of(passages: Sequence[TypedPassage]) -> Script:
 
 
 def _in_notes(words: Sequence[str]) -> list[bool]:
-    """Return whether each word lies between brackets. A note may run over lines, and `friend(s)` is no note."""
+    """Return whether each word lies between brackets. A note may run over lines.
+
+    Neither `friend(s)` nor a guess such as `[mill?]` is a note.
+    """
 
     def blanked(note: re.Match[str]) -> str:
         return re.sub(r"[^ ]", "\0", note[0]) if note[0].count(" ") < _MOST_NOTE_WORDS else note[0]

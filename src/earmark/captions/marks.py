@@ -46,7 +46,7 @@ def shows_gaps(transcript: Transcript, style: Style) -> bool:
 def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:
     """Yield each segment that has words, with the gaps before its end. Each later gap comes with an empty segment.
 
-    So does a gap between two segments of a live transcript. It stays with the earlier speaker, as readers saw it.
+    So does a gap between two segments. It stays with the earlier speaker, so that the next turn keeps its time.
     """
 
     def alone(gap: Gap) -> tuple[Segment, list[Gap]]:
@@ -54,7 +54,7 @@ def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:
 
     gaps, last = sorted(transcript.gaps, key=lambda gap: -gap.start), Segment(0, 0, ())
     for segment in (segment for segment in transcript.segments if segment.words):
-        while transcript.is_live and last.words and gaps and gaps[-1].start < segment.start:
+        while last.words and gaps and gaps[-1].start < segment.start:
             yield alone(gaps.pop())
         own, last = [], segment
         while gaps and gaps[-1].start < segment.end:

@@ -242,6 +242,68 @@ def test_a_killed_server_resumes_its_jobs_as_they_were_asked_for(archive, exampl
     assert all(recording.audible for recording in archive.recordings()) and "left.mp3" not in stored(archive)
 
 
+def told(job):
+    return [(said["code"], said["facts"]) for said in filter(None, [job["failure"], *job["warnings"]])]
+
+
+def test_the_same_audio_is_added_again_only_with_something_new(archive, client, examples):
+    sound, text = (examples / "talk.mp3").read_bytes(), srt((0, 3, "The river rose.")).encode()
+    client.submit(("talk.mp3", sound), ("talk.srt", text), vocabulary="Siobhán")
+    client.post("jobs/dismiss", job=client.wait()[0]["id"])
+    client.submit(("copy.mp3", sound), vocabulary="Siobhán")
+    client.submit(("talk.mp3", sound), ("talk.srt", text))
+    client.submit(("other.mp3", sound), ("other.srt", text.replace(b"rose", b"fell")))
+    assert [(job["state"], job["recordings"], told(job)) for job in client.wait()] == [
+        ("done", ["talk"], [("already-added", {"name": "copy.mp3", "recording": "talk"})]),
+        ("done", ["talk"], [("already-added", {"name": "talk.mp3", "recording": "talk"})]),
+        ("done", ["other"], [("same-audio", {"name": "other.mp3", "recording": "talk"})]),
+    ]
+    until(lambda: [name for name in stored(archive) if name.endswith("mp3")] == ["other.mp3", "talk.mp3"])
+    assert [recording.name for recording in archive.recordings()] == ["other", "talk"]
+
+
+def test_recordings_of_one_name_are_told_apart_by_their_folders(archive, save):
+    def queued(*names):
+        ids = []
+        for name in names:
+            with archive.jobs.receiving(name) as (upload, write):
+                write(b"x")
+            ids.append(upload)
+        before = archive.jobs.all()
+        archive.jobs.submit(ids)
+        return [name for job in archive.jobs.all() if job not in before for name in job.files]
+
+    archive.add(save("talk.ctm", TALK))
+    assert queued("T/Dupont/1998/A.mp3", "T/Martin/1998/audio/A.mp3", "T/Martin/1998/A.docx", "T/Roy/B.mp3") == [
+        *("B.mp3", "Dupont - A.mp3", "Martin - A.mp3", "Martin - A.docx")
+    ]
+    assert queued("T/Lee/B.mp3", "T/Lee/talk.mp3", "T/Kim/talk.srt") == ["Lee - B.mp3", "Lee - talk.mp3", "talk.srt"]
+
+
+def test_an_unsupported_language_is_not_offered(client):
+    assert {"el", "en", "fr"} & set(client.get("about")["languages"]) == {"en", "fr"}
+
+
+@pytest.mark.model
+def test_a_dropped_text_never_changes_a_recording_in_silence(archive, client, examples):
+    def drop(*files):
+        client.submit(*files)
+        return told(client.wait()[-1])
+
+    notes, names = ("talk.txt", b"Return the recorder by Friday."), {"name": "talk.txt", "audio": "talk.mp3"}
+    assert drop(("talk.mp3", (examples / "talk.mp3").read_bytes()), notes) == [("wrong-text", names)]
+    assert drop(notes) == [("wrong-text", names)]
+    assert drop(("talk.srt", archive.export("talk", "srt"))) == [("own-text", names | {"name": "talk.srt"})]
+    made = archive.replace(archive.replacements("river", "stream"))
+    exports = {"talk.docx": archive.export("talk", "docx"), "talk.srt": archive.export("talk", "srt")}
+    archive.undo(made)
+    before = archive.transcript("talk"), archive.history()
+    for name, content in exports.items():
+        assert drop((name, content)) == [("text-has-corrections", {"name": name, "recording": "talk"})]
+    assert (archive.transcript("talk"), archive.history()) == before
+    assert [job["state"] for job in client.wait()] == ["done", *["failed"] * 4] and len(archive.recordings()) == 1
+
+
 def test_a_new_name_is_announced_and_leaves_nothing_if_unused(tmp_path, run):
     Archive(tmp_path / "town.earmark", create=True).close()
     run("archive", "search", "town.earmark", "mill")

@@ -4,20 +4,25 @@ import gc
 import json
 import logging
 import os
+import re
 import sys
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from earmark.api.archive import Archive
-from earmark.archive.ingest.inputs import is_transcript, is_typed
+from earmark.archive.ingest.inputs import is_audio, is_transcript, is_typed
 from earmark.archive.ingest.jobs import JobQueue
+from earmark.archive.ingest.repeats import repeats, with_same_audio
 from earmark.archive.records import Added
 from earmark.archive.storage.own_folder import OwnFolder
 from earmark.errors import EarmarkError
 from earmark.system.processes import GC_THRESHOLD
+
+_log = logging.getLogger("earmark")
 
 _NICENESS, _MOST_WARNINGS = 15, 20
 
@@ -27,19 +32,23 @@ def main(archive: Path, job: str) -> None:
     gc.set_threshold(GC_THRESHOLD)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    logging.getLogger("earmark").addHandler(logged := BufferingHandler(sys.maxsize))
+    _log.addHandler(logged := BufferingHandler(sys.maxsize))
     results, failure = list[Added](), None
 
-    def without_folder(message: object) -> str:
-        return str(message).replace(f"{OwnFolder(archive).path / job}{os.sep}", "")
+    folders = re.compile(re.escape(f"{OwnFolder(archive).path}{os.sep}") + r"\w+" + re.escape(os.sep))
+
+    def told(message: object) -> dict[str, object]:
+        error = message if isinstance(message, EarmarkError) else EarmarkError(message)
+        return {"error": folders.sub("", str(error)), "code": error.code, "facts": error.facts}
 
     try:
         _add(archive, job, results)
     except EarmarkError as error:
-        failure = {"error": without_folder(error), "code": error.code, "facts": error.facts}
-    warnings = [without_folder(record.getMessage()) for record in logged.buffer[:_MOST_WARNINGS]]
+        failure = told(error)
+    records = sorted(logged.buffer, key=lambda record: not isinstance(record.msg, EarmarkError))[:_MOST_WARNINGS]
+    warnings = [told(r.msg if isinstance(r.msg, EarmarkError) else r.getMessage()) for r in records]
     if warnings and not (results or failure):  # Its only file was passed over.
-        failure = {"error": warnings.pop(), "code": "refused", "facts": {}}
+        failure = warnings.pop(0)
     outcome = {
         "state": "failed" if failure else "done",
         "failure": failure,
@@ -57,35 +66,62 @@ def _end_with_parent() -> None:
 def _add(path: Path, wanted: str, results: list[Added]) -> None:
     with Archive(path) as archive:
         job = (queue := JobQueue(archive.store)).get(wanted)
-        _require_audio(files := [queue.folder_of(job) / name for name in job.files])
+        files = [queue.folder_of(job) / name for name in job.files]
+        texts = [path for path in files if is_transcript(path) or is_typed(path)]
+        _require_audio(sounds := [path for path in files if path not in texts])
+        same = with_same_audio(archive.store, sounds[0]) if len(sounds) == 1 else []
+        if old := next((old for old in same if repeats(queue, job, texts, old)), None):
+            results.append(Added(sounds[0], "unchanged", (old.name,)))
+            _warn(sounds[0], f"is already in the archive as '{old.name}'", "already-added", recording=old.name)
+            return
         archive.add(
             files,
             job.language,
             speakers=job.speakers,
-            vocabulary=queue.vocabulary_of(job),
+            vocabulary=queue.vocabulary_in(queue.folder_of(job)),
             report=results.append,
             progress=partial(queue.set_progress, job),
         )
-    for failed in (result for result in results if result.error):
-        raise EarmarkError(failed.error, _code_of(failed.source, files), name=failed.source.name)
+    if same and any(result.recordings for result in results):
+        problem = f"has the same audio as '{same[0].name}', and was added beside it"
+        _warn(sounds[0], problem, "same-audio", recording=same[0].name)
+    for result in results:
+        _warn_of_changes(result)
+    for failed in results:
+        if failed.cause:
+            raise _coded(failed.source, failed.cause)
 
 
-def _code_of(failed: Path, files: Sequence[Path]) -> str:
-    """A typed text fails either because it cannot be read, or because no recording says its words."""
+def _warn_of_changes(result: Added) -> None:
+    for name in result.recordings if result.state == "updated" and not is_audio(result.source) else ():
+        _warn(result.source, f"has replaced the text of '{name}'", "text-replaced", recording=name)
+    for name, count in Counter(clash.recording for clash in result.clashes).items():
+        problem = f"clashes with the corrections of '{name}', which stay (places: {count:,})"
+        _warn(result.source, problem, "clashes", recording=name, count=count)
+
+
+def _warn(file: Path, problem: str, code: str, **facts: object) -> None:
+    _log.warning(EarmarkError(f"{file.name}: {problem}", code, name=file.name, **facts))
+
+
+def _coded(failed: Path, cause: EarmarkError) -> EarmarkError:
+    """A text that failed for no reason with a code of its own may be one that cannot be read."""
     from earmark.alignment.script import read_script
 
-    if is_transcript(failed) or not is_typed(failed):
-        return "bad-transcript" if is_transcript(failed) else "refused"
+    if cause.code != "refused":
+        return cause
+    is_bad = is_transcript(failed)
     try:
-        read_script(failed, None)
+        if is_typed(failed):
+            read_script(failed, None)
     except EarmarkError:
-        return "bad-transcript"
-    return "needs-audio" if all(map(is_typed, files)) else "refused"
+        is_bad = True
+    return EarmarkError(cause, "bad-transcript" if is_bad else "refused", name=failed.name)
 
 
 def _require_audio(files: Sequence[Path]) -> None:
     """Refuse a file that is neither audio nor a transcript before the model is loaded, which may take a download."""
-    for path in (path for path in files if not (is_transcript(path) or is_typed(path))):
+    for path in files:
         from earmark.audio.container import open_container
         from earmark.audio.tracks import tracks_in
 

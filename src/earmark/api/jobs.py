@@ -14,13 +14,15 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 from earmark.archive.ingest.jobs import Job, JobQueue
-from earmark.archive.ingest.uploads import Uploads, by_recording
+from earmark.archive.ingest.uploads import Uploads, by_recording, told_apart
 from earmark.archive.storage.store import Store
 from earmark.errors import EarmarkError
 from earmark.formats.vocabulary import vocabulary_of
 from earmark.options import require_speakers
+from earmark.system.files import stem_of
 from earmark.text.languages import recognised_language
 from earmark.text.vocabulary import Vocabulary
 
@@ -74,6 +76,8 @@ class Jobs:
             if request and any(job.request == request for job in self.all()):
                 return
             groups = by_recording([self.uploads.get(upload) for upload in dict.fromkeys(uploads)])
+            queued = [name for job in self.all() if job.state in ("waiting", "running") for name in job.files]
+            groups = told_apart(groups, [*map(stem_of, map(Path, queued)), *(r.name for r in self._store.files.all())])
             terms = self._vocabulary(vocabulary, vocabulary_uploads, model.language)
             self._queue.add(model, groups, terms, self.uploads)
         for upload in vocabulary_uploads:
@@ -149,7 +153,7 @@ class Jobs:
                 if self._queue.is_cancelled(job):
                     self._queue.drop_cancelled(job)
                 else:
-                    self._queue.save(ended)
+                    self._queue.end(ended)
         return True
 
     def _run(self, job: Job) -> Job:

@@ -6,10 +6,11 @@ counts only the lasting damage, which leaves out the words that a search still f
 """
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
+from earmark.errors import EarmarkError
 from earmark.transcript import Seconds, Segment, Word
 
 Reason = Literal["doubtful-terms", "wordless-speech", "small-risks", "bad-recording"]
@@ -42,7 +43,7 @@ class Recording:
 
 @dataclass(frozen=True, slots=True)
 class Clash:
-    """Words that were changed both in the archive and in their file. The archive keeps its own version."""
+    """Words or a speaker's name that changed both in the archive and in their file. The archive keeps its version."""
 
     recording: str
     time: Seconds
@@ -59,6 +60,12 @@ class Added:
     recordings: tuple[str, ...] = ()
     error: str | None = None
     clashes: tuple[Clash, ...] = ()
+    cause: EarmarkError | None = field(default=None, compare=False, repr=False)
+    """The exception that `error` is the message of."""
+
+    @classmethod
+    def failed(cls, source: Path, cause: EarmarkError) -> Self:
+        return cls(source, "failed", error=str(cause), cause=cause)
 
 
 @dataclass(frozen=True, slots=True)

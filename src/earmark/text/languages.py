@@ -25,6 +25,8 @@ _COMMONEST = {
 }
 
 LANGUAGES = tuple(_NAMES)
+SUPPORTED_LANGUAGES = tuple(code for code in LANGUAGES if code != "el")
+"""The model recognises Greek, but cannot write its final ς."""
 
 
 def language_code(name: str) -> str:

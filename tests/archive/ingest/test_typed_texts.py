@@ -99,6 +99,22 @@ def test_a_word_file_replaces_our_text_in_the_same_recording(archive, folder, sa
     assert sources(archive) == {"talk - transcript.docx": "talk.mp3"}
 
 
+def test_a_typed_text_leaves_a_corrected_recording_alone_and_is_named_after_its_audio(archive, folder, said, hearings):
+    archive.add(folder)
+    archive.replace(archive.replacements("river", "stream"))
+    before = archive.transcript("talk"), archive.history()
+    (text := folder / "talk.txt").write_text(said.replace("river", "brook"))
+    assert "'talk', which has been corrected" in archive.add(text)[0].error
+    assert added(archive, folder) == {"talk.mp3": "unchanged"} and not hearings
+    shutil.copy(folder / "talk.mp3", folder / "tape7.mp3")
+    text.rename(folder / "tape7 transcript.txt")
+    archive.add(folder)
+    assert "brook" in archive.transcript("tape7").text and (archive.transcript("talk").text, archive.history()) == (
+        before[0].text,
+        before[1],
+    )
+
+
 def test_a_timed_transcript_comes_first(archive, folder, said, hearings):
     (folder / "talk.txt").write_text(said)
     (folder / "talk.srt").write_text(srt((0, 13, "Good morning.")))

@@ -170,3 +170,16 @@ def test_the_commands(archive, add, run):
     command("undo", 3)
     assert script(archive) == PLAIN.replace("Léo", "Roux").replace("Anne", "Paul", 1)
     assert command("reassign", "ferme", "soon", "later", "Paul").returncode
+
+
+@pytest.mark.parametrize(
+    ("in_file", "clashes", "history"),
+    [("Martin", [("Roux", "Martin")], [("Martin", "Roux")]), ("Roux", [], []), ("Speaker 2", [], [("Speaker 2", "Roux")])],
+)  # fmt: skip
+def test_a_name_that_the_file_changes_too_is_a_clash_unless_they_agree(archive, save, in_file, clashes, history):
+    archive.add(save("a.json", as_json(conversation(INTERVIEW))))
+    archive.rename_speaker("a", "Léo", "Roux")
+    (result,) = archive.add(save("a.json", as_json(conversation(INTERVIEW.replace("Léo", in_file)))))
+    assert [(clash.kept, clash.in_file) for clash in result.clashes] == clashes
+    assert [(row.before, row.after) for made in archive.history() for row in made.relabellings] == history
+    assert archive.speakers("a") == ["Anne", "Roux"]

@@ -16,7 +16,7 @@ from earmark.archive.ingest.recordings import store_recordings
 from earmark.archive.records import Added
 from earmark.archive.storage.files import FileRow
 from earmark.archive.storage.store import Store
-from earmark.errors import EarmarkError
+from earmark.errors import ConflictError, EarmarkError
 from earmark.pipeline.workers import LocalWorkers
 from earmark.system.console import tracked
 from earmark.system.files import ending_of, read_start
@@ -88,7 +88,7 @@ class Ingest:
             try:
                 file = input_file(self._store, path)
             except EarmarkError as error:
-                yield Added(path, "failed", error=str(error))
+                yield Added.failed(path, error)
                 continue
             if result := known(file):
                 yield result
@@ -117,15 +117,19 @@ class Ingest:
         if is_empty and any(old.segments for old in file.recordings):
             result = EarmarkError(f"{file.path}: is now empty, so the archive keeps its text; remove that to drop it")
         elif is_empty and (unpaired := [path for path in self._candidates(file, "").files if path in self._unpaired]):
-            _log.warning("%s: has no words, so the text of %s is earmark's own", file.path, unpaired[0].name)
+            problem = f"{file.path}: has no words, so the text of {unpaired[0].name} is earmark's own"
+            _log.warning(EarmarkError(problem, "empty-text", name=file.path.name, audio=unpaired[0].name))
             return
         if isinstance(result, EarmarkError):
-            yield Added(file.path, "failed", error=str(result))
+            yield Added.failed(file.path, result)
             return
         source, recordings = result
         earlier = {old.part: old for old in file.recordings}
         paired = [self._with_audio(file, new, earlier.get(new.part)) for new in recordings]
-        yield store_recordings(self._store, source, paired)
+        try:
+            yield store_recordings(self._store, source, paired)
+        except ConflictError as error:
+            yield Added.failed(file.path, error)
 
     def _with_audio(self, file: InputFile, recording: Packed, old: FileRow | None) -> Packed:
         candidates = self._candidates(file, recording.part)
@@ -133,7 +137,8 @@ class Ingest:
             words, files = [word for segment in recording.segments for word in segment.words], candidates.files
             audio = next((copies(path, files) for path in files if audio_matches(path, words, self._transcribe)), [])
             for path in (path for path in files if path not in audio):
-                _log.warning("%s: does not say what %s does, so they are kept apart", file.path, path)
+                problem = f"{file.path}: does not say what {path} does, so they are kept apart"
+                _log.warning(EarmarkError(problem, "kept-apart", name=file.path.name, audio=path.name))
                 if old and old.audio == path:
                     self._store.files.set_audio([old], None)
         self._unpaired.difference_update(audio)

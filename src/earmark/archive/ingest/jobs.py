@@ -35,7 +35,8 @@ class Job:
     state: Literal["waiting", "running", "done", "failed"] = "waiting"
     progress: float | None = None
     recordings: Sequence[str] = ()
-    warnings: Sequence[str] = ()
+    warnings: Sequence[dict[str, Any]] = ()
+    """What the user should know although it is no failure, each in the form of `failure`."""
     failure: dict[str, Any] | None = None
     """The `error`, `code` and `facts` of the `EarmarkError` that ended it."""
 
@@ -90,7 +91,8 @@ class JobQueue:
         with ExitStack() as stack:
             drafts = [stack.enter_context(uploads.new_folder()) for _ in groups]
             for draft, group in zip(drafts, groups, strict=True):
-                self._write(draft / _TERMS, terms)
+                if vocabulary.terms:
+                    self._write(draft / _TERMS, terms)
                 self._write_note(draft, replace(model, id=draft.name, files=[upload.name for upload in group]))
             for draft, group in zip(drafts, groups, strict=True):
                 for upload in group:
@@ -98,9 +100,11 @@ class JobQueue:
                     uploads.discard(upload.id)
                 draft.rename(self._folder.path / draft.name)
 
-    def vocabulary_of(self, job: Job) -> Vocabulary:
+    def vocabulary_in(self, folder: Path) -> Vocabulary:
+        """Return the terms that the files in a job's folder came with. They stay for as long as the files do."""
         with os_errors_reported("the job's vocabulary"):
-            return Vocabulary(tuple(Term(*term) for term in json.loads((self.folder_of(job) / _TERMS).read_bytes())))
+            terms = json.loads(path.read_bytes()) if (path := folder / _TERMS).exists() else []
+        return Vocabulary(tuple(Term(*term) for term in terms))
 
     def save(self, job: Job) -> None:
         """If the disk is full, this program remembers the job's state, and the next one runs the job again."""
@@ -115,10 +119,16 @@ class JobQueue:
 
     def forget(self, job: Job) -> None:
         """Take a job off the list, and delete its files unless a recording uses them."""
-        if job.state != "done":
-            delete_unless_used(self._store, self.folder_of(job))
-        for name in (_NOTE, _TERMS, _PROGRESS, _CANCEL):
+        delete_unless_used(self._store, self.folder_of(job))
+        for name in (_NOTE, _PROGRESS, _CANCEL):
             (self.folder_of(job) / name).unlink(missing_ok=True)
+
+    def end(self, job: Job) -> None:
+        """Save how a job ended, and then delete its files if the archive already had them."""
+        self.save(job)
+        if job.id not in self._unsaved and any(warning["code"] == "already-added" for warning in job.warnings):
+            for name in job.files:
+                (self.folder_of(job) / name).unlink(missing_ok=True)
 
     def set_progress(self, job: Job, share: float) -> None:
         path = self.folder_of(job) / _PROGRESS

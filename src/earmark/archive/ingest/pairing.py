@@ -111,7 +111,12 @@ def untagged(name: str) -> str:
 
 def in_parallel_folders(first: Path, second: Path) -> bool:
     """Whether two files' folders differ only in names such as `audio` and `transcripts`."""
-    return all(_GENERIC_FOLDER.fullmatch(re.sub(r"[\W_]", "", fold(name))) for name in _folders_apart(first, second))
+    return all(map(is_generic, _folders_apart(first, second)))
+
+
+def is_generic(folder: str) -> bool:
+    """Whether a folder's name says only what kind of files it holds."""
+    return bool(_GENERIC_FOLDER.fullmatch(re.sub(r"[\W_]", "", fold(folder))))
 
 
 def _folders_apart(first: Path, second: Path) -> set[str]:

@@ -44,6 +44,6 @@ def store_heard(store: Store, file: InputFile, heard: Transcript | EarmarkError,
     """Store earmark's own text of an audio file."""
     result = heard if isinstance(heard, EarmarkError) else packed_file(file, {"": heard})
     if isinstance(result, EarmarkError):
-        return Added(file.path, "failed", error=str(result))
+        return Added.failed(file.path, result)
     source, (recording,) = result
     return store_recordings(store, source._replace(speakers_given=speakers), [recording.with_audio(file.path)])

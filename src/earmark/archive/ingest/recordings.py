@@ -10,9 +10,11 @@ from pathlib import Path
 from earmark.archive.documents import document_frequencies, indexed_text, search_language
 from earmark.archive.ingest.edit_log import read_log, write_log
 from earmark.archive.ingest.identity import identify
+from earmark.archive.ingest.inputs import is_typed
 from earmark.archive.ingest.packed import Packed, safe_name
 from earmark.archive.ingest.rebase import rebase
 from earmark.archive.ingest.relabelling import carried_over
+from earmark.archive.ingest.takeover import require_replaceable
 from earmark.archive.records import Added, Clash
 from earmark.archive.review.speakers import apply_relabellings
 from earmark.archive.storage.files import FileRow, SourceFile
@@ -36,7 +38,10 @@ def store_recordings(store: Store, source: SourceFile, recordings: Sequence[Pack
             remove_or_detach(store, gone)
         names, clashes, changed = [], list[Clash](), bool(left)
         for old, packed in zip(earlier, recordings, strict=True):
-            name = old.name if old else _free_name(store, packed.part or stem_of(source.path))
+            if old:
+                require_replaceable(store, old, source.path, packed)
+            named_after = (is_typed(source.path) and packed.description.audio) or source.path
+            name = old.name if old else _free_name(store, packed.part or stem_of(named_after))
             number = old.id if old else store.recordings.create(name)
             store.files.set_source(number, source, packed.part)
             changed |= _update_description(store, number, packed.description)
@@ -78,8 +83,11 @@ def _replace_text(store: Store, number: int, packed: Packed, *, is_new: bool) ->
     inserted = store.segments.insert(number, [rows[place] for place in order])
     if rebased:
         write_log(store, dict(zip(order, inserted, strict=True)), rebased.edits)
+    clashes = rebased.clashes if rebased else []
     if relabellings:
-        store.relabellings.add(number, carried_over(relabellings, labelled, store.segments.documents(number)))
+        carried, renamed = carried_over(relabellings, labelled, store.segments.documents(number))
+        clashes = sorted([*clashes, *renamed])
+        store.relabellings.add(number, carried)
         apply_relabellings(store, number)
     if edits or relabellings:
         store.corrections.delete_empty()
@@ -87,7 +95,7 @@ def _replace_text(store: Store, number: int, packed: Packed, *, is_new: bool) ->
     store.changes.log(number, erases=erases)
     length = sum(len(row.terms.split()) for row in rows)
     store.recordings.set_size(number, max([0.0, *(row.end for row in rows)]), len(rows), length)
-    return rebased.clashes if rebased else []
+    return clashes
 
 
 def _free_name(store: Store, wanted: str) -> str:

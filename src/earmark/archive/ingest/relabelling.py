@@ -1,5 +1,6 @@
 """Carrying a recording's changes of speaker over to a new version of its text, where labels and times may differ."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -9,21 +10,26 @@ from earmark.archive.ingest.matching import match, pairs_of
 from earmark.archive.review.voices import Spoken, Voices
 from earmark.archive.storage.relabellings import RelabellingRow
 from earmark.archive.storage.utterances import Document
+from earmark.captions.voices import NUMBERED
+from earmark.transcript import Seconds
 
 
 def carried_over(
     changes: Sequence[RelabellingRow], old: Mapping[int, Document], new: Mapping[int, Document]
-) -> list[RelabellingRow]:
-    """Return the changes as they apply to the new segments. One whose words have all gone is left out."""
+) -> tuple[list[RelabellingRow], list[tuple[Seconds, str, str]]]:
+    """Return the changes as they apply to the new segments, and each clash's time, kept name and name in the file.
+
+    A change is left out if its words have all gone, or if it gave a voice the name that the file now gives it.
+    """
     versions, carried = _Versions(Voices(old), Voices(new)), list[RelabellingRow]()
     for change in changes:
-        made = list(versions.reassigned(change)) if change.segment is not None else [versions.renamed(change)]
+        made = list(versions.reassigned(change)) if change.segment is not None else versions.renamed(change)
         carried += made
         if not change.undone:
             versions.old.apply(change)
             for row in made:
                 versions.new.apply(row)
-    return carried
+    return carried, versions.clashes()
 
 
 class _Versions:
@@ -33,14 +39,25 @@ class _Versions:
         order, links = match(*([spoken.word for spoken in side if spoken.word] for side in (before, after)))
         self._now = {before[i]: after[order[j]] for i, j in pairs_of(links)}
         self._kept = set(self._now.values())
+        self._named_anew = {now: now.speaker for was, now in self._now.items() if now.speaker != was.speaker}
 
-    def renamed(self, change: RelabellingRow) -> RelabellingRow:
+    def clashes(self) -> list[tuple[Seconds, str, str]]:
+        """Return where each name that is new in the file first gives way to a correction. A number is no name."""
+        first: dict[tuple[str, str], Seconds] = {}
+        for now, name in self._named_anew.items():
+            if name and now.speaker and now.speaker != name and not re.fullmatch(NUMBERED, name):
+                first.setdefault((now.speaker, name), now.start)
+        return [(time, *names) for names, time in first.items()]
+
+    def renamed(self, change: RelabellingRow) -> list[RelabellingRow]:
         """A name follows the voice: it goes to the label that has most of the same words, and mostly those."""
         labels = Counter(now.speaker for was, now in self._now.items() if was.speaker == change.before)
         for label, shared in labels.most_common(1):
-            if label and 2 * shared > sum(now.speaker == label for now in self._kept):
-                return change._replace(before=label)
-        return change
+            if label == change.after and change.before not in labels:
+                return []
+            if label and label != change.after and 2 * shared > sum(now.speaker == label for now in self._kept):
+                return [change._replace(before=label)]
+        return [change]
 
     def reassigned(self, change: RelabellingRow) -> Iterator[RelabellingRow]:
         """The stretch takes in the words that it had, and new ones in their place or in a sentence of theirs alone."""

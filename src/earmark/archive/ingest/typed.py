@@ -22,6 +22,7 @@ from earmark.archive.ingest.known import InputFile, Request, input_file, link_au
 from earmark.archive.ingest.pairing import copies
 from earmark.archive.ingest.reading import packed_file, read_file, store_heard
 from earmark.archive.ingest.recordings import store_recordings
+from earmark.archive.ingest.takeover import require_uncorrected
 from earmark.archive.records import Added
 from earmark.archive.storage.files import FileRow
 from earmark.archive.storage.originals import Original
@@ -68,7 +69,7 @@ class TypedIngest:
         except EarmarkError as error:
             if old or is_named:
                 kept = "; the archive keeps its earlier text" * bool(old)
-                yield Added(file.path, "failed", error=f"{error}{kept}")
+                yield Added.failed(file.path, _followed_by(error, kept))
             else:
                 self.passed_over.append(str(error))
 
@@ -84,38 +85,41 @@ class TypedIngest:
             raise EarmarkError(f"{file.path}: no audio has its name; if it has time stamps, name it to add it alone")
         elif isinstance(result := read_file(file, self.request.language), EarmarkError):
             read_script(file.path, self.request.language)  # this raises if the file itself is at fault
-            raise EarmarkError(f"{file.path}: has no time stamps; put its audio beside it, under the same name")
+            problem = f"{file.path}: has no time stamps; put its audio beside it, under the same name"
+            raise EarmarkError(problem, "needs-audio", name=file.path.name)
         else:
             yield store_recordings(self.store, *result)
 
     def _with_audio(
         self, file: InputFile, old: FileRow | None, candidates: Sequence[Path], *, is_named: bool
     ) -> Iterator[Added]:
-        script, problems = read_script(file.path, self.request.language), list[str]()
+        script, problems = read_script(file.path, self.request.language), list[EarmarkError]()
         left, is_settled = list(candidates), False
         while left:
             same = copies(left[0], left)
             audio, left = same[0], [path for path in left if path not in same]
             is_settled |= not self.unpaired.isdisjoint(same)
             heard, listener = self._own_text(audio), None
-            if not heard or not _problem(compare(script, heard), audio):
+            if not heard or not (problem := _problem(compare(script, heard), file.path, audio)):
+                for transcribed in self.store.files.read_from(audio) if heard else ():
+                    require_uncorrected(self.store, transcribed, file.path)
                 heard = self._hear(audio, listener := Listener(script), old)
-            if not (problem := _problem(comparison := compare(script, heard), audio)) and listener:
-                yield self._store(file, audio, aligned(comparison, heard, listener.answers, file.path))
-                self.unpaired.difference_update(same)
-                return
+                if not (problem := _problem(comparison := compare(script, heard), file.path, audio)):
+                    yield self._store(file, audio, aligned(comparison, heard, listener.answers, file.path))
+                    self.unpaired.difference_update(same)
+                    return
             if old and old.audio == audio:
                 if self._aligned_audio(old, [audio]):
                     self.unpaired.difference_update(same)
-                    raise EarmarkError(f"{file.path}: {problem}")
+                    raise problem
                 self.store.files.set_audio([old], None)  # another recording has taken the audio's name
             if listener and audio in self.unpaired:
                 self.unpaired.remove(audio)
                 yield store_heard(self.store, input_file(self.store, audio), heard, self.request.speakers)
-            problems.append(f"{problem}, so that recording has earmark's own text" if is_settled else str(problem))
+            problems.append(_followed_by(problem, ", so that recording has earmark's own text" * is_settled))
         if not (file.unchanged if old else is_settled or not is_named):
-            raise EarmarkError(f"{file.path}: {problems[0]}")
-        _log.warning("%s: %s", file.path, problems[0])
+            raise problems[0]
+        _log.warning(problems[0])
         yield from [link_audio(self.store, file.path, [old], None)] if old else []
 
     def _free(self, path: Path, candidates: Sequence[Path], old: FileRow | None) -> list[Path]:
@@ -174,15 +178,21 @@ class TypedIngest:
         return None
 
 
-def _problem(comparison: Comparison, audio: Path) -> str | None:
+def _problem(comparison: Comparison, text: Path, audio: Path) -> EarmarkError | None:
     """Return why the text cannot be the audio's transcript, if it cannot."""
+    names = {"name": text.name, "audio": audio.name}
     if not comparison.is_same_speech:
-        return f"is not what is said in {audio.name}"
+        return EarmarkError(f"{text}: is not what is said in {audio.name}", "wrong-text", **names)
     if (covered := comparison.accounted.mean()) < _LEAST_COVERED:
-        return f"covers only {int(100 * covered)}% of {audio.name}"
+        percent = int(100 * covered)
+        return EarmarkError(f"{text}: covers only {percent}% of {audio.name}", "partial-text", percent=percent, **names)
     if _is_our_output(comparison):
-        return f"is earmark's uncorrected transcript of {audio.name}"
+        return EarmarkError(f"{text}: is earmark's uncorrected transcript of {audio.name}", "own-text", **names)
     return None
+
+
+def _followed_by(error: EarmarkError, outcome: str) -> EarmarkError:
+    return EarmarkError(f"{error}{outcome}", error.code, **error.facts)
 
 
 def _is_our_output(comparison: Comparison) -> bool:

@@ -5,7 +5,8 @@ import re
 import secrets
 import shutil
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from earmark.archive.ingest.inputs import is_audio, is_typed, stem_key, text_stem
 from earmark.archive.ingest.packed import safe_name
-from earmark.archive.ingest.pairing import in_parallel_folders, untagged
+from earmark.archive.ingest.pairing import in_parallel_folders, is_generic, untagged
 from earmark.archive.storage.own_folder import OwnFolder
 from earmark.errors import EarmarkError
 from earmark.system.files import name_key
@@ -23,6 +24,7 @@ from earmark.system.os_errors import os_errors_reported
 LARGEST_UPLOAD = 16_000_000_000
 
 _SPARE_BYTES = 64 << 20  # An upload leaves this much of the disk free, so that corrections can still be saved.
+_LONGEST_PREFIX = 40
 _ENDING = re.compile(r"(?:\.\w{1,10}){0,2}$", re.ASCII)
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.IGNORECASE)
 
@@ -125,6 +127,25 @@ def by_recording(uploads: Sequence[Upload]) -> list[list[Upload]]:
     if len(uploads) == 2 and len(audio) == len(texts) == 1:
         return [[audio[0], replace(texts[0], name=audio[0].path.stem + texts[0].path.suffix)]]
     return [group for groups in named.values() for group in groups]
+
+
+def told_apart(groups: Sequence[Sequence[Upload]], taken: Iterable[str]) -> list[list[Upload]]:
+    """Put its folder before the name of a recording that shares it with another, or whose name is already `taken`.
+
+    A text without audio keeps its name, by which it finds a recording in the archive.
+    """
+    sounds = [next((upload for upload in group if is_audio(upload.path)), None) for group in groups]
+    names = Counter([*map(name_key, taken), *(stem_key(sound.path) for sound in sounds if sound)])
+    result = []
+    for group, sound in zip(groups, sounds, strict=True):
+        prefix = ""
+        if sound and names[stem_key(sound.path)] > 1:
+            rivals = [other for other in sounds if other and stem_key(other.path) == stem_key(sound.path)]
+            own = [name for name in sound.folders if not is_generic(name)]
+            telling = [name for name in own if any(name not in other.folders for other in rivals)] or own[-1:]
+            prefix = "".join(f"{name[:_LONGEST_PREFIX]} - " for name in telling[-2:])
+        result.append([replace(upload, name=_file_name(prefix + upload.name)) for upload in group])
+    return result
 
 
 def _belongs(upload: Upload, group: Sequence[Upload]) -> bool:

@@ -6,7 +6,7 @@ from earmark.archive.storage.recordings import Order, Overview
 from earmark.archive.storage.store import Store
 from earmark.formats.write import OUTPUT_FORMATS
 from earmark.options import MOST_SPEAKERS
-from earmark.text.languages import LANGUAGES
+from earmark.text.languages import SUPPORTED_LANGUAGES
 
 PAGE = 40
 
@@ -20,7 +20,7 @@ def overview(store: Store, containing: str, order: Order, page: int) -> Overview
 def options() -> dict[str, object]:
     """Return what a user may choose from, to add a recording or to download one."""
     formats = [{"name": row.name, "ending": row.ending} for row in OUTPUT_FORMATS.values()]
-    return {"languages": LANGUAGES, "most_speakers": MOST_SPEAKERS, "formats": formats}
+    return {"languages": SUPPORTED_LANGUAGES, "most_speakers": MOST_SPEAKERS, "formats": formats}
 
 
 def recording(store: Store, name: str) -> dict[str, object]:

@@ -73,6 +73,12 @@ class Corrections(Table):
             UNION SELECT correction FROM relabellings WHERE recording = ?1)"""
         return int(self._db.value(query, recording))
 
+    def any_in(self, recording: int) -> bool:
+        """Whether the recording has any correction in its history, even an undone one."""
+        query = """SELECT 1 FROM edits JOIN segments s ON s.id = segment WHERE s.recording = ?1
+            UNION ALL SELECT 1 FROM relabellings WHERE recording = ?1 LIMIT 1"""
+        return bool(self._db.value(query, recording))
+
     def edits_of(self, recording: int) -> list[EditRow]:
         """The latest edit comes first."""
         rows = self._db.rows(

@@ -280,6 +280,16 @@ def test_recordings_of_one_name_are_told_apart_by_their_folders(archive, save):
     assert queued("T/Lee/B.mp3", "T/Lee/talk.mp3", "T/Kim/talk.srt") == ["Lee - B.mp3", "Lee - talk.mp3", "talk.srt"]
 
 
+def test_an_archive_keeps_its_own_identity_when_it_moves(tmp_path):
+    def identity(path):
+        with Archive(path, create=True) as archive, client_of(archive) as client:
+            archive.predict()
+            return client.get("about")["identity"]
+
+    first = identity(tmp_path / "a")
+    assert first and identity((tmp_path / "a").rename(tmp_path / "b")) == first != identity(tmp_path / "a")
+
+
 def test_an_unsupported_language_is_not_offered(client):
     assert {"el", "en", "fr"} & set(client.get("about")["languages"]) == {"en", "fr"}
 

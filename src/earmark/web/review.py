@@ -1,6 +1,7 @@
 """The review page's server, which offers the archive's methods as JSON and its recordings as WAV audio."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated
@@ -36,6 +37,8 @@ Number = Annotated[int, Query(ge=0, lt=1 << 40)]
 def review_site(address: Address, archive: Archive, *, new: bool = False) -> Site:
     """`new` says that the archive was made for this page. The archive's jobs run until it is closed."""
     archive.warm_up()
+    with suppress(EarmarkError):  # An archive that cannot be written to can still be searched.
+        archive.store.settings.give_identity()
     archive.jobs.start()
     routes, views_of = APIRouter(), _ViewRoutes(archive, new)
     for name in _VIEWS.split():
@@ -56,7 +59,7 @@ class _ViewRoutes:
     def about(self) -> Response:
         state = {"name": self._store.path.name, "new": self._new, "read_only": self._store.read_only}
         uploads = {"upload_limit": LARGEST_UPLOAD, "endings": [f".{ending}" for ending in ENDINGS]}
-        return answer(**state, **uploads, **views.options())
+        return answer(identity=self._store.settings.identity(), **state, **uploads, **views.options())
 
     def overview(self, containing: str = "", order: Order = "weakest", page: Number = 0) -> Response:
         found = views.overview(self._store, containing, order, page)

@@ -81,13 +81,14 @@ def test_a_folder_dropped_on_another_view_is_added_and_loses_no_draft(archive, s
     save("1998/tapes/side a.json", talk_json().replace("guide", "host"))
     save("1998/tapes/side a.mp3", (examples / "cours.mp3").read_bytes())
     save("1998/flood.srt", FLOOD)
-    for name, content in (("photo.jpg", "x"), (".DS_Store", "x"), ("silent.mp3", "")):
+    for name, content in (("photo.jpg", "x"), ("tape8.doc", "x"), (".DS_Store", "x"), ("silent.mp3", "")):
         save(f"1998/{name}", content)
     visit(page, site, "queue")
     field(page).fill("mine")
     drop(page, tmp_path / "1998", on="textarea")
-    expect(page.locator(".files li")).to_contain_text(["silent.mp3 is empty", "flood.srt", "side a.json", "side a.mp3"])
-    expect(page.locator(".adding")).to_contain_text("Left out: 2 files")
+    listed = ["silent.mp3 is empty", re.compile("tape8.doc .* save it as .docx"), "flood.srt", "a.json", "a.mp3"]
+    expect(page.locator(".files li")).to_contain_text(listed)
+    expect(page.get_by_text("Left out")).to_have_text(re.compile("nor a transcript: 1998/photo.jpg$"))
     lose_answers(page, "upload", times=1)
     button(page, "Add 3 files").click()
     expect(problem(page)).to_contain_text("The upload was cut off")
@@ -136,3 +137,42 @@ def test_a_file_over_the_limit_is_refused_before_it_is_sent(site, save, page):
     drop(page, save("long.wav", bytes(2001)))
     expect(page.locator(".files li")).to_contain_text("is over the limit of 2 kB")
     expect(button(page, "Add 0 files")).to_be_disabled()
+
+
+def test_the_add_button_covers_no_field(site, save, page):
+    visit(page, site, "overview")
+    drop(page, *(save(f"tape{n}.srt", FLOOD) for n in range(6)))
+    for height in (600, 757):
+        page.set_viewport_size({"width": 1280, "height": height})
+        box, add = page.get_by_label("Names and special terms").bounding_box(), button(page, "Add 6 files")
+        assert add.bounding_box()["y"] > box["y"] + box["height"]
+
+
+def test_a_french_phone_shows_its_notices_whole(archive, site, save, page):
+    page.set_viewport_size({"width": 320, "height": 560})
+    visit(page, site, "queue")
+    field(page).fill("mine")
+    drop(page, save("broken.json", "{"), on="nav")
+    button(page, "Add 1 file").click()
+    button(page, "Français").click()
+    links = page.locator("#standing a")
+    expect(links).to_have_text(["1 brouillon non enregistré", "1 ajout a échoué"])
+    whole = "(link) => link.scrollWidth <= link.clientWidth && link.getBoundingClientRect().right <= innerWidth"
+    assert all(link.evaluate(whole) for link in links.all())
+
+
+def test_audio_that_was_left_behind_says_how_to_bring_it_back(archive, site, save, examples, page, tmp_path):
+    visit(page, site, "overview")
+    sound = save("side a.mp3", (examples / "cours.mp3").read_bytes())
+    drop(page, sound, save("side a.json", talk_json().replace("guide", "host")))
+    button(page, "Add 2 files").click()
+    expect(page.locator(".jobs .done")).to_be_visible()
+    for folder in ("town.earmark-files", "in"):
+        for audio in (tmp_path / folder).rglob("*.mp3"):
+            audio.unlink()
+    page.reload()
+    expect(page.get_by_role("row", name="notes")).to_contain_text("no audio")
+    expect(page.get_by_role("row", name="side a")).to_contain_text("audio not found")
+    for name, remedy in (("side a", "folder “town.earmark-files”"), ("talk", "archive relink town.earmark")):
+        visit(page, site, f"recording?name={name}")
+        expect(page.locator("main .notice")).to_contain_text(remedy)

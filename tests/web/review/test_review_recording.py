@@ -7,6 +7,7 @@ from desk import HOSTILE, accessible, button, field, news, visit
 from interviews import INTERVIEW, as_json, conversation, script_of
 from playwright.sync_api import expect
 
+from earmark.archive.records import Stretch
 from earmark.options import Format
 
 
@@ -41,6 +42,7 @@ def test_speakers_are_renamed_merged_and_brought_back(empty, site, save, page):
     page.keyboard.press("Enter")
     expect(dialog.get_by_role("status")).to_have_text("Anne is now Mme Roy.")
     expect(labels.first).to_have_text("Mme Roy")
+    expect(page.get_by_label("Name of Mme Roy")).to_be_focused()
     page.get_by_label("Name of Paul").fill("léo")
     page.keyboard.press("Enter")
     expect(dialog.get_by_role("alert")).to_contain_text("Is Paul the same person?")
@@ -58,6 +60,47 @@ def test_speakers_are_renamed_merged_and_brought_back(empty, site, save, page):
     expect(labels.last).to_have_text("Léo")
     visit(page, site, "history")
     expect(page.get_by_role("listitem")).to_contain_text(["Undone", "Paul is merged into Léo.", "Anne is now Mme Roy."])
+
+
+def test_one_save_takes_every_name_even_in_an_exchange_and_closing_loses_none(empty, site, save, page):
+    empty.add(save("ferme.json", as_json(conversation(f"{INTERVIEW}Paul: Bonjour."))))
+    before = [segment.speaker for segment in empty.transcript("ferme").segments]
+    visit(page, site, "recording?name=ferme")
+    dialog, names = page.get_by_role("dialog"), {"Anne": "Léo", "Léo": "Anne", "Paul": "M. Roux"}
+    button(page, "Speakers").click()
+    for old, new in names.items():
+        page.get_by_label(f"Name of {old}").fill(new)
+    button(dialog, "Close").click()
+    expect(dialog.get_by_role("alert")).to_contain_text("3 names are not saved yet.")
+    button(dialog, "Save").click()
+    page.get_by_label("Name of M. Roux").fill("a slip")
+    assert [segment.speaker for segment in empty.transcript("ferme").segments] == [names[old] for old in before]
+    page.keyboard.press("Escape")
+    button(dialog, "Discard my changes").click()
+    button(page, "Speakers").click()
+    expect(page.get_by_label("Name of M. Roux")).to_have_value("M. Roux")
+
+
+def test_a_lone_narrator_is_named_and_so_are_the_words_that_nobody_was_given(archive, site, page):
+    def speakers():
+        return [segment.speaker for segment in archive.transcript("talk").segments]
+
+    visit(page, site, "recording?name=talk")
+    button(page, "Speakers").click()
+    page.get_by_label("Name of the person who speaks").fill("Rose")
+    accessible(page)
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Name of Rose")).to_be_visible()
+    assert speakers() == ["Rose"]
+    button(page, "Close").click()
+    button(news(page), "Undo").click()
+    expect(page.locator(".said .speaker")).to_have_count(0)
+    archive.reassign("talk", [Stretch(0, archive.transcript("talk").words[1].end)], "Paul")
+    button(page, "Speakers").click()
+    page.get_by_label("words that have no speaker").fill("Rose")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Name of Rose")).to_be_visible()
+    assert speakers() == ["Paul", "Rose"]
 
 
 def test_a_turn_a_sentence_or_selected_words_go_to_another_speaker(empty, site, save, page):

@@ -8,6 +8,7 @@ import { announce, explain, report } from "./messages.js";
 import { choose, chosen, isUploading, stopUpload, unchoose, upload, uploads, usable } from "./uploads.js";
 
 const MOST_LISTED = 200;
+const MOST_IGNORED = 12;
 
 // A button that opens the system's file chooser, and its hidden input.
 function chooser(tag, label, kind, properties) {
@@ -26,6 +27,11 @@ function fileRows(files) {
     !isUploading() && el("button.plain", { type: "button", ariaLabel: say("leaveOutFile", { name: one.path }), onclick: () => unchoose(one) }, say("leaveOut")));
   const listed = [...files.filter((one) => one.problem), ...files.filter((one) => !one.problem)].slice(0, MOST_LISTED);
   return [...listed.map(row), ...(files.length > MOST_LISTED ? [el("li", {}, say("andMore", { count: files.length - MOST_LISTED }))] : [])];
+}
+
+function ignoredFiles(paths) {
+  const more = paths.length > MOST_IGNORED ? ` ${say("andMore", { count: paths.length - MOST_IGNORED })}` : "";
+  return paths.length ? say("ignored", { count: paths.length, names: paths.slice(0, MOST_IGNORED).join(", ") + more }) : "";
 }
 
 function settingsFields({ languages, most_speakers: most }) {
@@ -54,7 +60,7 @@ export function addingForm(view, about, open) {
   const settings = el("div", {},
     el("div.fields", {}, labelled("language", language), labelled("speakerCount", speakers)),
     el("div.fields.vocabulary", {}, el("div", {}, labelled("vocabulary", vocabulary), vocabularies, chooser("button.plain", "chooseVocabulary", "vocabularies"))),
-    el("div.row.actions", {}, begin, el("button", { type: "button", onclick: () => unchoose(...chosen.files) }, say("clearFiles"))));
+    el("div.row", {}, begin, el("button", { type: "button", onclick: () => unchoose(...chosen.files) }, say("clearFiles"))));
   const sending = el("div.sending", {}, el("p", {}, say("uploadingHint")), el("div.row", {}, bar, share, stop));
   const node = el("form.card.adding", { onsubmit }, zone, files, ignored, settings, sending);
   const opener = el("button", { onclick: () => draw((open = true)) }, say("add"));
@@ -85,10 +91,10 @@ export function addingForm(view, about, open) {
     const hadFocus = [node, opener].some((part) => part.contains(document.activeElement));
     files.replaceChildren(...fileRows(chosen.files));
     vocabularies.replaceChildren(...fileRows(chosen.vocabularies));
-    ignored.textContent = chosen.ignored ? say("ignored", { count: chosen.ignored }) : "";
+    ignored.textContent = ignoredFiles(chosen.ignored);
     begin.textContent = say("addFiles", { count: usable().length });
     begin.ariaDisabled = `${!usable().length}`;
-    node.hidden = !(open || chosen.files.length || chosen.ignored);
+    node.hidden = !(open || chosen.files.length || chosen.ignored.length);
     opener.hidden = !node.hidden;
     zone.hidden = isUploading();
     zone.classList.toggle("spare", chosen.files.length > 0);

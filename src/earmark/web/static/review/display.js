@@ -34,3 +34,6 @@ export function difference(before, after) {
   const changed = (tag, words) => el(tag, {}, words.slice(first, words.length - last).join(" "));
   return [old.slice(0, first).join(" "), " ", changed("del", old), " ", changed("ins", typed), " ", old.slice(old.length - last).join(" ")];
 }
+
+// A recording's `audio` is null if it never had any, and false if its file has gone.
+export const audioLack = ({ audio }) => !audio && say(audio === false ? "audioNotFound" : "noAudio");

@@ -1,8 +1,13 @@
 // Text that the user has typed and not saved. The browser stores it at every key, apart for each archive.
 import { el, recall, remember } from "../shared/page.js";
-import { token } from "./client.js";
+import { get, token } from "./client.js";
 
-const PREFIX = `earmark-draft ${token} `;
+// The archive's identity stays the same when it is moved, unlike the link's token, under which the last answer is kept.
+const IDENTITY = `earmark-archive ${token}`;
+const identity = await get("about").then((about) => about.identity, () => recall(IDENTITY));
+remember(IDENTITY, identity ?? null);
+
+const PREFIX = `earmark-draft ${identity ?? token} `;
 const unstored = new Map(); // what the browser refused to store, which lasts only as long as the page
 
 // Sends a `change` event whenever a draft is kept or dropped, in this tab or another.

@@ -126,10 +126,10 @@ export function segmentList(view, about, lines) {
 
   const redraw = () => rows.forEach((row) => watcher.observe(row));
 
-  // Returns the longest sentence of a speaker among the segments that have been in sight.
-  function sampleOf(speaker) {
-    const own = [...rows.values()].flatMap((row) => row.entry?.utterances ?? []).filter((one) => one.speaker === speaker && !one.doubtful);
-    return own.sort((a, b) => b.size - a.size)[0];
+  async function allEntries() {
+    const [own, entries] = [[...rows.values()], []];
+    while (own.length) entries.push(...(await load(own.splice(0, AT_ONCE))));
+    return entries;
   }
 
   // Goes to the place that the address names, and opens the segments that have drafts.
@@ -154,5 +154,5 @@ export function segmentList(view, about, lines) {
 
   const node = el("ol.lines", { onkeydown, onclick }, [...rows.values()]);
   node.addEventListener("focusin", ({ target }) => makeCurrent(target.closest("li")));
-  return { node, draw, redraw, sampleOf, begin };
+  return { node, draw, redraw, allEntries, begin };
 }

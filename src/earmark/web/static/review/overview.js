@@ -3,14 +3,14 @@ import { clock, el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
 import { addingForm } from "./adding.js";
 import { get } from "./client.js";
-import { linkTo, percent, viewLink } from "./display.js";
+import { audioLack, linkTo, percent, viewLink } from "./display.js";
 import { jobCounts, jobList, jobs, pollJobs } from "./jobs.js";
 import { amend } from "./navigation.js";
 import { profile } from "./profile.js";
 
 function row(recording) {
   return el("tr", { id: `recording-${encodeURIComponent(recording.name)}` },
-    el("th", { scope: "row" }, el("a", { href: linkTo(recording.name) }, recording.name), " ", !recording.audio && el("small", {}, say("noAudio"))),
+    el("th", { scope: "row" }, el("a", { href: linkTo(recording.name) }, recording.name), " ", !recording.audio && el("small", {}, audioLack(recording))),
     el("td", {}, clock(recording.seconds)), el("td.figure", {}, percent(recording.indexability)), el("td", {}, profile(recording)),
     el("td", {}, recording.corrected ? `${recording.corrected} / ${recording.segments}` : ""));
 }

@@ -1,11 +1,11 @@
 // The dialog that gives some of a segment's sentences, or the words that are selected, to another speaker.
 import { el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
+import { get } from "./client.js";
 import { change } from "./corrections.js";
 import { openDialog } from "./dialog.js";
 import { explain, report } from "./messages.js";
 import { pause, play } from "./player.js";
-import { speakersOf } from "./speakers.js";
 import { speakerLabel, textOf, wordsOf } from "./turns.js";
 
 // The dialog lists the `selected` words if there are any, and otherwise the sentences of the `turn` or of the whole segment.
@@ -31,7 +31,7 @@ export async function reassign({ name: recording, audio }, entry, selected, turn
     await change("speakers/reassign", { recording, passages, speaker }, "did-reassign").then(close, explain);
   }
 
-  const speakers = await speakersOf(recording);
+  const { speakers } = await get("recording", { name: recording });
   const { close, closed } = openDialog(say("whoSaysThis"),
     el("form", { onsubmit },
       el("ul.places.scrolling", {}, sentences.map(row)),

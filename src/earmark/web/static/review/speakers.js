@@ -1,67 +1,120 @@
-// The dialog in which a recording's speakers are renamed and merged.
+// The dialog in which a recording's speakers are named and merged.
 import { el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
-import { get } from "./client.js";
 import { change } from "./corrections.js";
 import { openDialog } from "./dialog.js";
 import { forget, keptField } from "./drafts.js";
-import { explain, report } from "./messages.js";
+import { explain, patiently, report } from "./messages.js";
 import { pause, play } from "./player.js";
 
-export const speakersOf = async (name) => (await get("recording", { name })).speakers;
+const NAMELESS = ""; // stands for whoever says the words that have no speaker
 
-// `sampleOf` returns a sentence by which a speaker can be recognised, if it knows one.
-export async function manageSpeakers({ name: recording, audio }, sampleOf) {
-  const first = await speakersOf(recording);
-  const { body, close, closed } = openDialog(say("speakers"));
+// Returns each speaker's sentences. The speakers are in the order in which they first speak.
+async function sentencesOf(allEntries) {
+  const sentences = new Map();
+  for (const { segment, utterances } of await patiently(allEntries())) {
+    for (const one of utterances.filter(({ size }) => size > 0)) {
+      const speaker = one.speaker ?? NAMELESS;
+      (sentences.get(speaker) ?? sentences.set(speaker, []).get(speaker)).push({ ...one, segment });
+    }
+  }
+  return sentences;
+}
+
+export async function manageSpeakers({ name: recording, audio }, allEntries) {
+  let sentences = await sentencesOf(allEntries);
+  let saving = false;
+  const { dialog, body, close, closed } = openDialog(say("speakers"));
   const fieldOf = (speaker) => JSON.stringify([recording, "speaker", speaker]);
-  const samples = new Map(first.map((speaker) => [speaker, sampleOf(speaker)]));
+  const fields = () => [...body.querySelectorAll("input")];
+  const typed = () => new Map(fields().map(({ name, value }) => [name, value.trim()]).filter(([speaker, name]) => name !== speaker));
   const news = el("p", { role: "status" });
 
   async function relabel(kind, values, after) {
-    try {
-      await change(`speakers/${kind}`, { recording, ...values }, `did-${kind}`);
-    } catch (error) {
-      if (error.code !== "speaker-exists") return explain(error);
-      const into = error.facts.speaker;
-      return report("samePerson", { speaker: values.speaker, into }, { label: "merge", run: () => merge(values.speaker, into) });
-    }
-    forget(fieldOf(values.speaker));
-    if (!samples.has(after)) samples.set(after, samples.get(values.speaker));
-    draw(await speakersOf(recording), after);
-    news.textContent = say(`past-${kind}`, { before: values.speaker, after });
+    await change(`speakers/${kind}`, { recording, ...values }, `did-${kind}`);
+    const before = kind === "reassign" ? NAMELESS : values.speaker;
+    forget(fieldOf(before));
+    news.append(say(before ? `past-${kind}` : "namelessNamed", { before, after }), " ");
   }
 
-  const merge = (speaker, into) => relabel("merge", { speaker, into }, into);
-  const form = (submit, ...parts) => el("form.row", { onsubmit: (event) => event.preventDefault(submit()) }, ...parts);
+  // Returns the speaker who already has the name, if there is one.
+  function rename(speaker, name) {
+    const passages = speaker === NAMELESS && sentences.get(NAMELESS).map(({ segment, start, end }) => ({ segment, start, end }));
+    const asked = passages ? relabel("reassign", { passages, speaker: name }, name) : relabel("rename", { speaker, name }, name);
+    return asked.catch((error) => (error.code === "speaker-exists" ? error.facts.speaker : Promise.reject(error)));
+  }
 
-  function row(speaker) {
-    const field = keptField(fieldOf(speaker), "input", { type: "text", name: speaker, value: speaker, required: true, autocomplete: "off", ariaLabel: say("nameOf", { speaker }) });
-    const sample = audio && samples.get(speaker);
-    const listen = { type: "button", onclick: () => play(recording, sample.start, sample.end), ariaLabel: say("listenTo", { speaker }) };
-    const rename = el("button.small", {}, say("rename"));
-    const isNew = () => field.value.trim() !== speaker;
-    (field.oninput = () => rename.classList.toggle("primary", isNew()))();
-    return form(() => isNew() && relabel("rename", { speaker, name: field.value }, field.value.trim()), el("label", {}, el("small", {}, speaker), field), rename, sample && el("button.small", listen, "▶\ufe0e"));
+  // A name that another speaker is giving up is freed first. In an exchange of names, one speaker steps aside for a moment.
+  // Returns the first speaker whose new name stays someone else's.
+  async function renameAll(wanted) {
+    let clash;
+    async function give(speaker, waiting) {
+      const name = wanted.get(speaker);
+      wanted.delete(speaker);
+      let holder = await rename(speaker, name);
+      if (wanted.has(holder)) holder = await give(holder, [...waiting, speaker]).then(() => rename(speaker, name));
+      if (waiting.includes(holder) && !(await rename(speaker, `(${speaker})`))) wanted.set(`(${speaker})`, name);
+      else if (holder) clash ??= { speaker, into: holder };
+    }
+    for (const speaker of wanted.keys()) await give(speaker, []);
+    return clash;
+  }
+
+  // Whatever was not saved is still in its field afterwards.
+  async function act(changes) {
+    if (saving) return;
+    saving = true;
+    news.replaceChildren();
+    for (const field of fields()) field.readOnly = true;
+    try {
+      const clash = await changes().catch(explain);
+      sentences = await sentencesOf(allEntries);
+      if (clash) report("samePerson", clash, { label: "merge", run: () => merge(clash.speaker, clash.into) });
+    } finally {
+      saving = false;
+      draw();
+    }
+  }
+
+  const merge = (speaker, into) => act(() => relabel("merge", { speaker, into }, into));
+
+  function row([speaker, own]) {
+    const label = speaker || say(sentences.size > 1 ? "namelessWords" : "onlySpeaker");
+    const field = keptField(fieldOf(speaker), "input", { type: "text", name: speaker, value: speaker, required: speaker !== NAMELESS, autocomplete: "off", ariaLabel: speaker ? say("nameOf", { speaker }) : label });
+    const sample = audio && own.filter((one) => !one.doubtful).sort((a, b) => b.size - a.size)[0];
+    const listen = { type: "button", onclick: () => play(recording, sample.start, sample.end), ariaLabel: speaker ? say("listenTo", { speaker }) : say("replay") };
+    return el("div.row", {}, el("label", {}, el("small", {}, label), field), sample && el("button.small", listen, "▶\ufe0e"));
   }
 
   function merging(speakers) {
     const select = (label, chosen) => el("select", { ariaLabel: say(label) }, speakers.map((name) => el("option", { value: name, selected: name === chosen }, name)));
     const [speaker, into] = [select("mergedSpeaker", speakers.at(-1)), select("keptSpeaker", speakers[0])];
-    const submit = () => (speaker.value === into.value ? report("chooseTwo") : merge(speaker.value, into.value));
-    return [el("h3", {}, say("mergeTitle")), form(submit, speaker, say("isReally"), into, el("button.small", {}, say("merge")))];
+    const onclick = () => (speaker.value === into.value ? report("chooseTwo") : merge(speaker.value, into.value));
+    return [el("h3", {}, say("mergeTitle")), el("div.row", {}, speaker, say("isReally"), into, el("button.small", { type: "button", onclick }, say("merge")))];
   }
 
-  function draw(speakers, focused) {
-    body.replaceChildren(
-      el("div.scrolling.speakers", {}, speakers.length ? speakers.map(row) : el("p", {}, say("noSpeakers")), speakers.length > 1 && merging(speakers), el("p.hint", {}, say("reassignHint"))),
-      news, el("div.row", {}, el("button", { onclick: close }, say("close"))));
-    const fields = [...body.querySelectorAll("input")];
-    (fields.find((field) => field.name === focused) ?? fields[0] ?? body.querySelector("button")).focus();
-    if (!focused) fields[0]?.select();
+  function leave(event) {
+    event.preventDefault();
+    if (saving || !typed().size) return close();
+    const discard = () => close(fields().forEach(({ name }) => forget(fieldOf(name))));
+    report("namesUnsaved", { count: typed().size }, { label: "discard", run: discard });
   }
 
-  draw(first);
+  function draw() {
+    const named = [...sentences.keys()].filter((speaker) => speaker !== NAMELESS);
+    const place = fields().indexOf(document.activeElement);
+    const onsubmit = (event) => event.preventDefault(typed().size ? act(() => renameAll(typed())) : close());
+    const finish = el("button", { type: "button", onclick: leave }, say("close"));
+    const isFirst = !body.firstChild;
+    body.replaceChildren(el("form", { onsubmit },
+      el("div.scrolling.speakers", {}, sentences.size ? [...sentences].map(row) : el("p", {}, say("noSpeech")), named.length > 1 && merging(named), el("p.hint", {}, say("reassignHint"))),
+      news, el("div.row", {}, sentences.size > 0 && el("button.primary", {}, say("save")), finish)));
+    (fields()[isFirst ? 0 : place] ?? finish).focus();
+    if (isFirst) fields()[0]?.select();
+  }
+
+  dialog.oncancel = leave;
+  draw();
   await closed;
   pause();
 }

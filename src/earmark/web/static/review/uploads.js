@@ -2,9 +2,12 @@
 import { failure } from "../shared/page.js";
 import { addressOf, get, post, randomName } from "./client.js";
 
+const UNREAD_DOCUMENT = /\.(doc|rtf|pages|wpd|wps|pdf)$/i;
+const HIDDEN = /\/(\.|~\$|(thumbs\.db|desktop\.ini)$)/i; // what a system or Word leaves in a folder
+
 // Each of `files` and `vocabularies` has its `file` and `path`, and perhaps a `problem` or its `upload` on the server.
-// `ignored` counts the other files in the chosen folders. During an upload, `progress` goes from 0 to 1.
-export const chosen = { files: [], vocabularies: [], ignored: 0, progress: null };
+// `ignored` has the paths of the other files in the chosen folders. During an upload, `progress` goes from 0 to 1.
+export const chosen = { files: [], vocabularies: [], ignored: [], progress: null };
 
 // Sends a `change` event when the choice changes, and a `progress` event as the upload goes on.
 export const uploads = new EventTarget();
@@ -24,14 +27,16 @@ function discard(one) {
 // Adds to the `files` or the `vocabularies`. Of a folder, it takes only the kinds of file that an archive reads.
 export async function choose(kind, given) {
   const { upload_limit: limit, endings } = await get("about");
-  const isWanted = ({ path }) => !path.includes("/") || (!path.includes("/.") && !path.includes("/~$") && endings.some((ending) => path.toLowerCase().endsWith(ending)));
+  const isDocument = (path) => kind === "files" && UNREAD_DOCUMENT.test(path);
+  const isWanted = ({ path }) => !path.includes("/") || isDocument(path) || endings.some((ending) => path.toLowerCase().endsWith(ending));
   const identity = ({ path, file }) => JSON.stringify([path, file.size, file.lastModified]);
   const known = new Set(chosen[kind].map(identity));
-  const wanted = given.filter(isWanted);
-  const problemOf = ({ file }) => (file.size > limit ? { code: "too-large", limit } : !file.size && { code: "empty-file" });
+  const visible = given.filter(({ path }) => !HIDDEN.test(path));
+  const wanted = visible.filter(isWanted);
+  const problemOf = ({ file, path }) => (isDocument(path) ? { code: "document" } : file.size > limit ? { code: "too-large", limit } : !file.size && { code: "empty-file" });
   chosen[kind].push(...wanted.filter((one) => !known.has(identity(one))).map((one) => ({ ...one, problem: problemOf(one) })));
   chosen[kind].sort((a, b) => a.path.localeCompare(b.path, undefined, { numeric: true }));
-  chosen.ignored += given.length - wanted.length;
+  chosen.ignored = [...new Set([...chosen.ignored, ...visible.filter((one) => !isWanted(one)).map((one) => one.path)])].sort();
   notify();
 }
 
@@ -39,7 +44,7 @@ export function unchoose(...unwanted) {
   const gone = new Set(unwanted);
   gone.forEach(discard);
   for (const kind of ["files", "vocabularies"]) chosen[kind] = chosen[kind].filter((one) => !gone.has(one));
-  if (!chosen.files.length) chosen.ignored = 0;
+  if (!chosen.files.length) chosen.ignored = [];
   notify();
 }
 

@@ -31,6 +31,7 @@ learn({
   weakestAt: ["Weakest passage of {name}, at {time}", "Passage le plus faible de {name}, à {time}"],
   worked: ["Segments worked on", "Segments retouchés"],
   noAudio: ["no audio", "sans audio"],
+  audioNotFound: ["audio not found", "audio introuvable"],
   previous: ["Previous", "Précédents"],
   next: ["Next", "Suivants"],
 
@@ -118,10 +119,12 @@ learn({
   confirmed: ["Confirmed:", "Confirmé :"],
 
   speakers: ["Speakers", "Locuteurs"],
-  noSpeakers: ["This recording names no speaker.", "Cet enregistrement ne nomme aucun locuteur."],
+  onlySpeaker: ["Name of the person who speaks", "Nom de la personne qui parle"],
+  namelessWords: ["Name for the words that have no speaker", "Nom pour les mots sans locuteur"],
+  namelessNamed: ["The words that had no speaker are said by {after}.", "Les mots sans locuteur sont attribués à {after}."],
+  namesUnsaved: ["{count} {name is|names are} not saved yet.", "{count} {nom n’est pas encore enregistré|noms ne sont pas encore enregistrés}."],
   nameOf: ["Name of {speaker}", "Nom de {speaker}"],
   listenTo: ["Listen to {speaker}", "Écouter {speaker}"],
-  rename: ["Rename", "Renommer"],
   mergeTitle: ["Are two of them one person?", "Deux d’entre eux sont-ils une même personne ?"],
   mergedSpeaker: ["Speaker to merge", "Locuteur à fusionner"],
   keptSpeaker: ["Speaker to keep", "Locuteur à garder"],

@@ -176,3 +176,37 @@ def test_audio_that_was_left_behind_says_how_to_bring_it_back(archive, site, sav
     for name, remedy in (("side a", "folder “town.earmark-files”"), ("talk", "archive relink town.earmark")):
         visit(page, site, f"recording?name={name}")
         expect(page.locator("main .notice")).to_contain_text(remedy)
+
+
+def test_a_file_that_the_archive_already_has_is_told_plainly(site, save, examples, page):
+    files = save("talk.mp3", (examples / "talk.mp3").read_bytes()), save("talk.json", talk_json())
+    visit(page, site, "overview")
+    for state in ("Ready.", "“talk.mp3” is already in the archive as “talk”"):
+        drop(page, *files)
+        button(page, "Add 2 files").click()
+        expect(page.get_by_text(state, exact=state == "Ready.")).to_be_visible()
+    expect(job(page, "already")).not_to_contain_text("Ready")
+    accessible(page)
+    button(page, "Français").click()
+    expect(page.locator(".jobs .trouble")).to_contain_text("est déjà dans l’archive")
+
+
+@pytest.mark.model
+def test_a_text_that_is_not_used_says_why_and_is_not_called_ready(empty, site, save, examples, page):
+    text = save("talk.txt", "Whisk three eggs with sugar, fold in the flour, and bake until golden. " * 3)
+    visit(page, site, "overview")
+    drop(page, examples / "talk.mp3", text)
+    button(page, "Add 2 files").click()
+    wrong = "“talk.txt” was not used, because it is not what is said in “talk.mp3”."
+    expect(page.locator(".done .trouble")).to_contain_text(f"{wrong} The recording has earmark’s own", timeout=180_000)
+    expect(page.locator(".jobs")).not_to_contain_text("Ready")
+    drop(page, text)
+    button(page, "Add 1 file").click()
+    expect(page.locator(".failed .trouble")).to_have_text(wrong)
+    said = empty.transcript("talk").text
+    entry = empty.segment(empty.search("mountains")[0].segment)
+    empty.correct(entry, entry.text.replace("mountains", "hills"))
+    drop(page, save("later/talk.txt", f"{said} Thank you."))
+    button(page, "Add 1 file").click()
+    expect(page.locator(".failed .trouble").last).to_contain_text("would replace “talk”, which has been corrected here")
+    expect(button(page, "Try again")).to_have_count(0)

@@ -14,10 +14,13 @@ from desk import (
     news,
     problem,
     questions_leaving,
+    talk_json,
     visit,
 )
 from helpers import served
 from playwright.sync_api import expect
+
+from earmark import Archive
 
 
 def test_a_draft_outlives_searching_going_back_reloading_and_another_language(archive, site, page):
@@ -116,6 +119,27 @@ def test_a_page_keeps_its_text_while_the_server_is_stopped_and_saves_after_it_re
         expect(news(page)).to_contain_text("Saved")
     assert second.link == first.link and archive.transcript("talk").text == "a giraffe spoke"
     assert first.link.partition("#")[2].encode() not in archive.store.path.read_bytes()
+
+
+def test_drafts_follow_an_archive_that_is_moved_and_not_another_that_takes_its_place(save, page, tmp_path):
+    old, new = tmp_path / "a.earmark", tmp_path / "b.earmark"
+
+    def make():
+        with Archive(old, create=True) as made:
+            made.add(save("talk.json", talk_json()))
+
+    make()
+    with served("review", old) as server:
+        visit(page, server, "queue")
+        field(page).fill("mine")
+    old.rename(new)
+    make()
+    for path, text in ((new, "mine"), (old, TALK)):
+        with served("review", path, port=urlsplit(server.link).port) as later:
+            tab = page.context.new_page()
+            tab.goto(later.link)
+            button(tab, "Start correcting").click()
+            expect(field(tab)).to_have_value(text)
 
 
 def test_a_rivals_change_is_shown_and_the_typing_is_kept(archive, site, page):

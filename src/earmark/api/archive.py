@@ -295,9 +295,12 @@ class Archive:
     def replace(self, places: Iterable[Replacement]) -> Correction:
         """Make these replacements, all or none, and return the single correction that they make."""
         from earmark.archive.review.corrections import correct
+        from earmark.archive.review.retime import only_deletes
 
-        edits = [(edit, edit.replacement) for place in places for edit in place.edits]
-        return correct(self.store, edits, only_changes=True, kind="replace")
+        chosen = list(places)
+        edits = [(edit, edit.replacement) for place in chosen for edit in place.edits]
+        deletes = all(only_deletes(place.text.split(), place.replacement.split()) for place in chosen)
+        return correct(self.store, edits, only_changes=True, kind="replace", deletes=deletes)
 
     def speakers(self, recording: str) -> list[str]:
         """Return the names of a recording's speakers."""

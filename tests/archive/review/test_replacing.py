@@ -1,6 +1,7 @@
 """Find and replace."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -58,6 +59,23 @@ def test_a_match_runs_over_the_ends_of_segments_and_vouches_for_its_changes_only
     assert [hit.recording for hit in archive.search('"John Barlow"', exact=True)] == ["b"]
     with pytest.raises(ConflictError):
         archive.replace([place])
+
+
+@pytest.mark.parametrize(
+    ("said", "result"),
+    [("Right. Uh nice? day", "Nice"), ("Right. Uh | nice? day", "Nice"), ("so nice? uh. Right", "nice.")],
+)
+def test_a_word_beside_a_deletion_keeps_its_doubt_and_stays_unchecked(archive, save, said, result):
+    archive.add(save("a.ctm", ctm("a", said)), "en")
+    before = archive.transcript("a")
+    made = archive.replace(archive.replacements("uh", ""))
+    (old,), (new,) = ([w for w in t.words if "nice" in w.text.lower()] for t in (before, archive.transcript("a")))
+    assert new == replace(old, text=result) and old.confidence < 0.9
+    checked = [stretch for segment in archive.transcript("a").segments for stretch in segment.checked]
+    assert not any(start <= new.middle <= end for start, end in checked)
+    assert any(result in item.text for item in archive.queue(5))
+    archive.undo(made)
+    assert archive.transcript("a") == before
 
 
 def test_a_word_that_takes_a_capital_stays_in_its_segment(archive, save):

@@ -39,7 +39,7 @@ def write_log(store: Store, segments: Mapping[int, int], edits: Sequence[LoggedE
         row = EditRow(edit.correction, segments[edit.segment], edit.start, edit.end, *_passage_texts(edit), edit.gain)
         if edit.undone:
             row = row._replace(undone=True, words_before=edit.before)
-        store.corrections.add_edit(row, edit.after)
+        store.corrections.add_edit(row, edit.after, [(edit.start, edit.end)])
 
 
 def _passage_texts(edit: LoggedEdit) -> tuple[str, str]:

@@ -8,7 +8,14 @@ from itertools import accumulate, groupby, pairwise
 from earmark.archive.documents import words_within
 from earmark.archive.prediction import feedback
 from earmark.archive.records import Correction, CorrectionKind, Entry, Passage, Progress
-from earmark.archive.review.retime import Step, changed_steps, with_passage, with_turns
+from earmark.archive.review.retime import (
+    Step,
+    changed_steps,
+    deleted_stretches,
+    with_doubts_of,
+    with_passage,
+    with_turns,
+)
 from earmark.archive.review.speakers import apply_relabellings, blocking
 from earmark.archive.storage.corrections import EditRow
 from earmark.archive.storage.store import Store
@@ -32,10 +39,12 @@ def correct(
     *,
     only_changes: bool = False,
     kind: CorrectionKind = "edit",
+    deletes: bool = False,
 ) -> Correction:
     """Put each text in its passage's place, all or none. `seconds` is the time that the correction took to make.
 
-    Each passage then counts as checked or, with `only_changes`, just the words of it that changed.
+    Each passage then counts as checked or, with `only_changes`, just the words of it that changed. If the correction
+    `deletes`, a word that only takes over a capital or a full stop stays unchecked, and as doubtful as it was.
     """
     if not 0 < len(edits) <= MOST_EDITS:
         problem = f"a correction changes from 1 to {MOST_EDITS:,} passages, not {len(edits):,}"
@@ -43,7 +52,7 @@ def correct(
     with store.writing():
         passages, number = _current(store, [passage for passage, _ in edits]), store.corrections.create(kind, seconds)
         for passage, (_, text) in zip(passages, edits, strict=True):
-            _edit(store, number, passage, text, only_changes)
+            _edit(store, number, passage, text, only_changes, deletes)
         if not store.corrections.segments_of(number):
             raise EarmarkError("the text is the same as before, so there is nothing to save", "no-change")
         return _revised(store, number)
@@ -113,7 +122,7 @@ def _place(passage: Passage | Entry) -> dict[str, object]:
     return {"recording": passage.recording, "segment": passage.segment, "start": passage.start, "end": passage.end}
 
 
-def _edit(store: Store, number: int, passage: Passage | Entry, text: str, only_changes: bool) -> None:
+def _edit(store: Store, number: int, passage: Passage | Entry, text: str, only_changes: bool, deletes: bool) -> None:
     entry = store.segments.get(passage.segment)
     part, start, end = words_within(entry.words, passage.start, passage.end), passage.start, passage.end
     if len(text) > LONGEST_TEXT:
@@ -124,13 +133,15 @@ def _edit(store: Store, number: int, passage: Passage | Entry, text: str, only_c
         words = with_turns(entry.words, turns, typed, start, end)
     else:
         words = with_passage(entry.words, part, _typed(text, entry.words[part], entry.language), start, end)
+    words = with_doubts_of(entry.words, words) if deletes else words
     whole = Step(start, end, entry.words[part], words[part.start : len(words) - len(entry.words) + part.stop], words)
     for step in changed_steps(entry.words, words) if only_changes else [whole]:
         before, after = ([word.text for word in own] for own in (step.old, step.new))
         repairs = written_text(before) != written_text(after)  # A search ignores case and punctuation.
-        gain = feedback.gain(store, entry, step.start, step.end) if repairs else 0.0
+        checked = deleted_stretches(step) if deletes else [(step.start, step.end)]
+        gain = sum(feedback.gain(store, entry, *stretch) for stretch in checked) if repairs else 0.0
         row = EditRow(number, entry.segment, step.start, step.end, " ".join(before), " ".join(after), gain)
-        store.corrections.add_edit(row, step.words)
+        store.corrections.add_edit(row, step.words, checked)
 
 
 def _typed(text: str, old: Sequence[Word], language: str) -> list[str]:

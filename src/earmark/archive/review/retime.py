@@ -45,6 +45,27 @@ def changed_steps(old: Sequence[Word], new: Sequence[Word]) -> Iterator[Step]:
         first, low = last + size, high + size
 
 
+def only_deletes(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether some words go, and the others change at most in their capitals and punctuation."""
+    return len(new) < len(old) and all(come.start == come.stop for _, come, _ in differences(old, new))
+
+
+def with_doubts_of(old: Sequence[Word], new: Sequence[Word]) -> list[Word]:
+    """Give each word that is still in its place its earlier confidence, doubt and alternatives."""
+    earlier = {_identity(word): word for word in old}
+    return [replace(earlier.get(_identity(word), word), text=word.text) for word in new]
+
+
+def deleted_stretches(step: Step) -> list[tuple[Seconds, Seconds]]:
+    kept = set(map(_identity, step.new))
+    runs = (list(run) for stays, run in groupby(step.old, lambda word: _identity(word) in kept) if not stays)
+    return [(run[0].start, run[-1].end) for run in runs]
+
+
+def _identity(word: Word) -> tuple[str, Seconds, Seconds]:
+    return word_key(word.text), word.start, word.end
+
+
 def with_passage(words: Sequence[Word], part: slice, texts: Sequence[str], start: Seconds, end: Seconds) -> list[Word]:
     """Return a segment's words with `texts` in the place of that `part`, which was heard from `start` to `end`."""
     before, old, after = words[: part.start], words[part], words[part.stop :]

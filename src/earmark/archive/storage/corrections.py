@@ -127,8 +127,8 @@ class Corrections(Table):
         statement = "INSERT INTO corrections (time, seconds, kind) VALUES (?, ?, ?) RETURNING id"
         return int(self._db.change(statement, datetime.now(UTC).isoformat(timespec="seconds"), seconds, kind))
 
-    def add_edit(self, edit: EditRow, words: Sequence[Word]) -> None:
-        """Record an edit and, unless it is undone, give its segment these words and mark its passage as checked."""
+    def add_edit(self, edit: EditRow, words: Sequence[Word], vouched: Sequence[tuple[Seconds, Seconds]]) -> None:
+        """Record an edit and, unless it is undone, give its segment these words and mark the stretches as checked."""
         packed = None if edit.words_before is None else pack_words(edit.words_before)
         checked = self._db.change(
             """INSERT INTO edits SELECT ?, id, version + 1, ?, ?, ?, ?, ?, coalesce(?, words), checked
@@ -136,7 +136,7 @@ class Corrections(Table):
             *(edit.correction, edit.start, edit.end, edit.old_text, edit.new_text, edit.gain, packed, edit.segment),
         )
         if not edit.undone:
-            self._rewrite(edit.segment, pack_words(words), pack([*json.loads(checked), [edit.start, edit.end]]))
+            self._rewrite(edit.segment, pack_words(words), pack([*json.loads(checked), *vouched]))
 
     def undo(self, number: int) -> None:
         query = "SELECT segment, words_before, checked_before FROM edits WHERE correction = ? ORDER BY rowid DESC"

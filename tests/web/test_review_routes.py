@@ -262,6 +262,20 @@ def test_the_same_audio_is_added_again_only_with_something_new(archive, client, 
     assert [recording.name for recording in archive.recordings()] == ["other", "talk"]
 
 
+@pytest.mark.model
+def test_a_text_that_is_not_taken_as_it_was_sent_says_why(archive, client, examples):
+    sound, typed = (examples / "talk.mp3").read_bytes(), (examples / "talk.txt").read_text(encoding="utf-8")
+    client.submit(("empty.mp3", sound), ("empty.srt", b"\n"))
+    client.submit(("part.mp3", sound + b"\0"), ("part.txt", " ".join(typed.split()[:13]).encode()))
+    client.wait()
+    client.submit(("part.txt", f"Guide: {typed}".encode()))
+    empty, part, whole = map(dict, map(told, client.wait()))
+    assert empty == {"empty-text": {"name": "empty.srt", "audio": "empty.mp3"}}
+    assert 25 < part["partial-text"]["percent"] < 50
+    assert whole["text-replaced"] == {"name": "part.txt", "recording": "part"}
+    assert "mountains" in archive.transcript("empty").text and archive.transcript("part").text == typed.strip()
+
+
 def test_recordings_of_one_name_are_told_apart_by_their_folders(archive, save):
     def queued(*names):
         ids = []

@@ -260,6 +260,7 @@ def test_a_fault_in_the_server_fails_one_request_only(client, clip, monkeypatch)
     with monkeypatch.context() as patch, pytest.raises(openai.InternalServerError) as failed:
         patch.setattr(PieceRecognizer, "__call__", lambda *_: 1 / 0)
         ask(client, clip)
+    assert failed.value.response.headers["connection"] == "close"
     assert failed.value.type == "server_error" and ask(client, clip).text
 
 

@@ -10,7 +10,11 @@ from starlette.responses import Response
 from earmark.errors import EarmarkError
 from earmark.web.server import TooLargeError
 
-_HEADERS: Mapping[int, Mapping[str, str]] = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
+_HEADERS: Mapping[int, Mapping[str, str]] = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "5"},
+    500: {"Connection": "close"},  # uvicorn hangs up after a failure, so a client must not reuse the connection
+}
 
 
 class ApiError(EarmarkError):

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import time
 import urllib.error
 import urllib.request
 from contextlib import contextmanager
@@ -117,13 +118,15 @@ def misheard(rng, words, rate, pool):
 
 
 @contextmanager
-def served(*arguments, port=0):
-    """The real command's server, on loopback. Yields its process, with the `link` that it printed."""
-    command = [sys.executable, "-m", "earmark", *map(str, arguments), "--port", str(port)]
+def served(*arguments, port=0, within=()):
+    """The real command's server, on loopback unless it runs `within` a test host. Yields its process, with its `link`."""
+    command = [*within, sys.executable, "-m", "earmark", *map(str, arguments), "--port", str(port)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             process.link = next(line for line in process.stderr if "upgrading" not in line).split()[-1]
-            assert process.link.startswith("http://127.0.0.1:"), process.link + process.stderr.read()
+            assert process.link.startswith("http://" if within else "http://127.0.0.1:"), (
+                process.link + process.stderr.read()
+            )
             yield process
         finally:
             process.terminate()
@@ -155,3 +158,12 @@ def fetch(url, body=None, **headers):
             return answer.status, answer.read()
     except urllib.error.HTTPError as error:
         return error.code, error.read()
+
+
+def until(find):
+    """Wait for `find` to return something, and return that."""
+    for _ in range(15_000):
+        if found := find():
+            return found
+        time.sleep(0.02)
+    raise TimeoutError

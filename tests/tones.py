@@ -69,9 +69,9 @@ def captions_of(source, window=None):
 
 
 @contextmanager
-def running(folder, *arguments, **environment):
+def running(folder, *arguments, within=(), **environment):
     """The command, once it listens. Its `links` are the speaker's, the readers' and the overlay's."""
-    command = [sys.executable, __file__, "live", "-f", "jsonl", *map(str, arguments)]
+    command = [*within, sys.executable, __file__, "live", "-f", "jsonl", *map(str, arguments)]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, cwd=folder, env=os.environ | environment, bufsize=0, **pipes) as process:
         try:

@@ -25,16 +25,26 @@ def test_a_pass_resumes_after_the_final_words_though_times_move(seed):
     said = spoken("so we said that the river was very very cold in a way and it rose", pace=0.3).words
     cut, shift = rng.integers(3, 13), rng.uniform(-0.2, 0.45)
     heard = [replace(word, start=word.start + shift, end=word.end + shift) for word in said]
-    assert count_repeated(said[:cut], heard) == cut
+    assert count_repeated(said[:cut], heard, "en") == cut
 
 
 def test_a_pass_that_splits_or_skips_the_final_words_resumes_in_the_right_place():
     final = [Word("walk", 0, 0.4), Word("around", 0.4, 0.9)]
-    assert (
-        count_repeated(final, [Word("walk", 0, 0.4), Word("a", 0.4, 0.5), Word("round,", 0.5, 1), Word("it", 1, 1.1)])
-        == 3
-    )
-    assert count_repeated(final, [Word("Next", 1.1, 1.4), Word("one", 1.4, 1.6)]) == 0
+    split = [Word("walk", 0, 0.4), Word("a", 0.4, 0.5), Word("round,", 0.5, 1), Word("it", 1, 1.1)]
+    assert count_repeated(final, split, "en") == 3
+    assert count_repeated(final, [Word("Next", 1.1, 1.4), Word("one", 1.4, 1.6)], "en") == 0
+
+
+@pytest.mark.parametrize("shift", [-0.1, 0, 0.15, 0.3])
+@pytest.mark.parametrize(
+    ("language", "short", "long"),
+    [("en", "Dr.", "Doctor"), ("en", "Mr.", "mister"), ("en", "20", "twenty"), ("fr", "M.", "monsieur")],
+)
+def test_a_word_that_the_next_pass_spells_otherwise_is_not_written_twice(language, short, long, shift):
+    for first, second in ((short, long), (long, short)):
+        final, later = (spoken(f"our guide is {text} Roy", pace=0.3).words for text in (first, second))
+        heard = [replace(word, start=word.start + shift, end=word.end + shift) for word in later]
+        assert count_repeated(final[:4], heard, language) == 4
 
 
 def a_pass(text):
@@ -88,7 +98,7 @@ def test_a_word_that_is_heard_twice_as_it_freezes_does_not_repeat_the_final_word
         Word("on", 11.8, 11.9),
         Word("earth", 11.9, 12.2),
     ]
-    assert count_repeated(final, [*final[:2], *later]) == 5
+    assert count_repeated(final, [*final[:2], *later], "en") == 5
 
 
 def test_a_word_keeps_its_history_when_another_comes_before_it():

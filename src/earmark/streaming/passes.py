@@ -78,7 +78,7 @@ class StreamDecoder:
         whole = reader.finished(reader.in_its_script(found, start))
         offset = self._origin + self.first * FRAME_SECONDS
         heard = whole.timed_words(offset)
-        repeated = max(0, count_repeated(final, self._passed + heard) - len(self._passed))
+        repeated = max(0, count_repeated(final, self._passed + heard, whole.language) - len(self._passed))
         new = whole.words[repeated:]
         for place in range(max(0, repeated - 1), min(repeated + 1, len(heard)) if final else 0):
             if rest := rest_of_compound(final[-1], heard[place]):

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from earmark.confidence.listed import TermMatch
 from earmark.text.lexicon import Lexicon
+from earmark.text.normalize import normalize
 from earmark.text.words import word_key
 from earmark.transcript import Seconds, Word
 
@@ -34,8 +35,11 @@ class Provisional(NamedTuple):
     earlier_posterior: float = 0.0
 
 
-def _letters(words: Sequence[Word]) -> str:
-    return "".join(filter(str.isalnum, "".join(word_key(word.text) for word in words[-COMPARED_LETTERS:])))
+def _letters(words: Sequence[Word], language: str) -> str:
+    """Spell the words as they are said, because one pass writes `Dr.` or `20` and the next `Doctor` or `twenty`."""
+    texts = [word.text for word in words[-COMPARED_LETTERS:]]
+    said = ("".join(tokens) or word_key(text) for text, tokens in zip(texts, normalize(texts, language), strict=True))
+    return "".join(filter(str.isalnum, "".join(said)))
 
 
 def _undoubled(words: Sequence[Word]) -> list[Word]:
@@ -43,21 +47,21 @@ def _undoubled(words: Sequence[Word]) -> list[Word]:
     return [*(next(same) for _, same in groupby(words[:-1], lambda word: word_key(word.text))), *words[-1:]]
 
 
-def count_repeated(final: Sequence[Word], heard: Sequence[Word]) -> int:
+def count_repeated(final: Sequence[Word], heard: Sequence[Word], language: str) -> int:
     """Return how many of a pass's words repeat those that are already final.
 
     Times move between passes, so they only narrow the choice. The last letters of the two texts decide it.
     """
     if not final:
         return 0
-    edge, ending = final[-1].end, _letters(final)[-COMPARED_LETTERS:]
+    edge, ending = final[-1].end, _letters(final, language)[-COMPARED_LETTERS:]
     first = sum(word.end < edge - _DRIFT for word in heard)
     last = sum(word.start < edge + _DRIFT for word in heard)
 
     def cost(count: int) -> float:
         later = heard[count - 1].end - edge if count else 0
         earlier = edge - heard[count].start if count < len(heard) else 0
-        texts = {_letters(heard[:count]), _letters(_undoubled(heard[:count]))}
+        texts = {_letters(words, language) for words in (heard[:count], _undoubled(heard[:count]))}
         lengths = range(1, 2 * COMPARED_LETTERS)
         changes = min(Levenshtein.distance(ending, text[-length:]) for text in texts for length in lengths)
         return changes + _LETTERS_A_SECOND_LATER * max(later, 0) + _LETTERS_A_SECOND_EARLIER * max(earlier, 0)

@@ -6,7 +6,6 @@ import socket
 import subprocess
 import tempfile
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPResponse
@@ -14,7 +13,7 @@ from http.client import HTTPConnection, HTTPResponse
 import numpy as np
 import openai
 import pytest
-from helpers import served
+from helpers import served, until
 from openai.types import ErrorObject, Model, audio
 from scipy.io import wavfile
 
@@ -115,14 +114,6 @@ def failure_on(connection):
     with connection, HTTPResponse(connection) as answer:
         answer.begin()
         return *failure(answer), answer.headers["Retry-After"]
-
-
-def until(condition):
-    for _ in range(3000):
-        if condition():
-            return
-        time.sleep(0.02)
-    pytest.fail("it never happened")
 
 
 @pytest.fixture

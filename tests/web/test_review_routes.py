@@ -7,14 +7,13 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import closing, contextmanager
 from email.message import Message
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
 
 import pytest
-from helpers import ctm, served, srt
+from helpers import ctm, served, srt, until
 from interviews import INTERVIEW, as_json, conversation
 
 from earmark import Archive
@@ -51,14 +50,6 @@ class Client:
 
     def wait(self, ready=lambda jobs: all(job["state"] in ("done", "failed") for job in jobs)):
         return until(lambda: ready(jobs := self.get("jobs")["jobs"]) and [jobs])[0]
-
-
-def until(find):
-    for _ in range(6000):
-        if found := find():
-            return found
-        time.sleep(0.05)
-    raise TimeoutError
 
 
 @contextmanager
@@ -199,9 +190,10 @@ def test_files_are_grouped_by_recording_and_failures_say_why(archive, client):
     ids = [client.upload(*file)["upload"] for file in [("1998/a.mp3", b"no"), ("2004/a.srt", b"1\nno"), ("b.txt", b"Hi.")]]  # fmt: skip
     refused = client.post("jobs", uploads=ids, vocabulary="Siobhán = shivawn\n" + "x" * 200 + " = y")
     assert (refused["code"], refused["facts"]) == ("bad-vocabulary", {"name": None}) and len(stored(archive)) == 3
-    client.post("jobs", uploads=ids)
+    client.post("jobs", uploads=[*ids, client.upload("c.docx", bytes(99))["upload"]])
     jobs = client.wait()
-    assert [job["failure"]["code"] for job in jobs] == ["not-audio", "bad-transcript", "needs-audio"]
+    assert [job["failure"]["code"] for job in jobs] == ["not-audio", "bad-transcript", "needs-audio", "bad-transcript"]
+    assert all(job["failure"]["facts"] == {"name": job["files"][0]} for job in jobs)
     assert all(job["failure"]["error"].startswith(job["files"][0]) for job in jobs)
     (archive.store.folder.path / jobs[1]["id"] / "a.srt").write_text(srt((0, 2, "Mended.")))
     client.post("jobs/retry", job=jobs[1]["id"])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.errors import EarmarkError
-from earmark.formats.read import format_of, load, naming, parse_transcripts
+from earmark.formats.read import as_bad_transcript, format_of, load, naming, parse_transcripts
 from earmark.formats.typed.lines import TypedPassage, read_passages
 from earmark.text.words import closes_sentence, word_key
 from earmark.transcript import Transcript
@@ -32,20 +32,24 @@ Script = Sequence[ScriptWord]
 
 def read_script(path: Path, language: str | None) -> Script:
     """Read a typed transcript, or a transcript in any other format. The times that it may have play no part."""
-    text = load(path, language)
-    with naming(path):
-        passages = read_passages(text) if format_of(text, path) in (None, "trn") else None
-    if passages is None:
-        found = list(parse_transcripts(text, path, language).transcripts.values())
-        if len(found) > 1:
-            raise EarmarkError(f"{path}: holds {len(found)} recordings; split it with earmark convert")
-        passages = [passage for transcript in found for passage in _passages_of(transcript)]
-    script = script_of(passages)
-    if not any(word_key(word.text) for word in script):
-        raise EarmarkError(f"{path}: has no words")
-    if any(len(word.text) > _MOST_WORD_CHARACTERS for word in script):
-        raise EarmarkError(f"{path}: has a word of over {_MOST_WORD_CHARACTERS} characters; is it a transcript?")
+    with as_bad_transcript(path):
+        script = script_of(_read_passages(path, language))
+        if not any(word_key(word.text) for word in script):
+            raise EarmarkError(f"{path}: has no words")
+        if any(len(word.text) > _MOST_WORD_CHARACTERS for word in script):
+            raise EarmarkError(f"{path}: has a word of over {_MOST_WORD_CHARACTERS} characters; is it a transcript?")
     return script
+
+
+def _read_passages(path: Path, language: str | None) -> Sequence[TypedPassage]:
+    text = load(path, language)
+    if format_of(text, path) in (None, "trn"):
+        with naming(path):
+            return read_passages(text)
+    found = list(parse_transcripts(text, path, language).transcripts.values())
+    if len(found) > 1:
+        raise EarmarkError(f"{path}: holds {len(found)} recordings; split it with earmark convert")
+    return [passage for transcript in found for passage in _passages_of(transcript)]
 
 
 def _passages_of(transcript: Transcript) -> Iterator[TypedPassage]:

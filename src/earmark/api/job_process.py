@@ -14,11 +14,12 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from earmark.api.archive import Archive
-from earmark.archive.ingest.inputs import is_audio, is_transcript, is_typed
+from earmark.archive.ingest.inputs import is_transcript, is_typed
 from earmark.archive.ingest.jobs import JobQueue
 from earmark.archive.ingest.repeats import repeats, with_same_audio
 from earmark.archive.records import Added
 from earmark.archive.storage.own_folder import OwnFolder
+from earmark.audio.endings import is_audio
 from earmark.errors import EarmarkError
 from earmark.system.processes import GC_THRESHOLD
 
@@ -89,7 +90,7 @@ def _add(path: Path, wanted: str, results: list[Added]) -> None:
         _warn_of_changes(result)
     for failed in results:
         if failed.cause:
-            raise _coded(failed.source, failed.cause)
+            raise failed.cause
 
 
 def _warn_of_changes(result: Added) -> None:
@@ -102,21 +103,6 @@ def _warn_of_changes(result: Added) -> None:
 
 def _warn(file: Path, problem: str, code: str, **facts: object) -> None:
     _log.warning(EarmarkError(f"{file.name}: {problem}", code, name=file.name, **facts))
-
-
-def _coded(failed: Path, cause: EarmarkError) -> EarmarkError:
-    """A text that failed for no reason with a code of its own may be one that cannot be read."""
-    from earmark.alignment.script import read_script
-
-    if cause.code != "refused":
-        return cause
-    is_bad = is_transcript(failed)
-    try:
-        if is_typed(failed):
-            read_script(failed, None)
-    except EarmarkError:
-        is_bad = True
-    return EarmarkError(cause, "bad-transcript" if is_bad else "refused", name=failed.name)
 
 
 def _require_audio(files: Sequence[Path]) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark.api.paths import StrPath, as_path, optional_path
+from earmark.audio.endings import is_audio
 from earmark.errors import EarmarkError
 from earmark.formats.vocabulary import GivenVocabulary, vocabulary_of
 from earmark.options import (
@@ -130,20 +131,17 @@ class Transcriber:
         """
         from earmark.alignment.aligner import THRESHOLD
         from earmark.alignment.recording import align_recording
-        from earmark.archive.ingest.inputs import is_audio
         from earmark.audio.given import as_file
         from earmark.confidence.thresholds import Threshold
 
         require_speakers(speakers)
         if (limit := Threshold.parse(THRESHOLD if threshold is None else threshold)).is_fitted:
             raise EarmarkError(f"'{limit.kind}' is fitted to recognised words; for typed ones, use a number or share=S")
-        if is_audio(as_path(text)):
+        if is_audio(typed := as_path(text)):
             raise EarmarkError(f"{text}: is a recording; give the audio first, and then its text")
         code = recognised_language(language)
         with as_file(audio, sample_rate) as path:
-            return limit.mark(
-                align_recording(self._pipeline, path, as_path(text), code, track, progress, speakers), None
-            )
+            return limit.mark(align_recording(self._pipeline, path, typed, code, track, progress, speakers), None)
 
     def live(
         self,

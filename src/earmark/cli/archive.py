@@ -56,7 +56,7 @@ def add(
         require_existing(paths[0], "name the archive first, and then what to add" * (paths[-1].suffix == ".earmark"))
     terms = earmark.read_vocabulary(vocabulary, language)
     if not os.path.lexists(archive):  # a slip must not leave a new archive behind
-        from earmark.archive.ingest.inputs import is_audio
+        from earmark.audio.endings import is_audio
         from earmark.pipeline.workers import Task
 
         if is_audio(archive):

@@ -41,9 +41,6 @@ class Destination:
         overwrite: bool = False,
         also_read: Sequence[Path] | None = None,
     ) -> None:
-        endings = [path.suffix.lower() for path in inputs]
-        if not outputs and len(endings) == len(set(endings)) == 2 and endings[1] in FORMAT_OF_ENDING:
-            require_existing(inputs[-1], "if it is the file to write, put --output before it")
         self._targets = _targets(list(dict.fromkeys(outputs or ["-"])), list(dict.fromkeys(formats or [])))
         self._style = replace(style, marks="oracle") if reference and not style.marks else style
         self._reference, self._overwrite = reference, overwrite

@@ -12,6 +12,7 @@ from earmark.cli import flags
 from earmark.cli.messages import complain
 from earmark.cli.output import Destination, emit
 from earmark.errors import EarmarkError
+from earmark.formats.write import FORMAT_OF_ENDING
 from earmark.options import ETA, NEIGHBOURHOOD, ORACLE_NEEDS, Confidence, Lattices, Style
 from earmark.system.files import stem_of
 from earmark.system.os_errors import require_existing
@@ -55,6 +56,7 @@ def transcribe(
     if marks == "oracle" and reference is None:  # fail before the transcription, not after it
         raise EarmarkError(ORACLE_NEEDS)
     style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue, times)
+    _catch_forgotten_output(recordings, outputs)
     destination = Destination(outputs, formats, style, recordings, reference, overwrite=overwrite, also_read=vocabulary)
     confidence = Confidence(measure, past, future, eta, estimator)
     transcriber = earmark.Transcriber(
@@ -125,6 +127,7 @@ def convert(
     style = Style(marks, alphabet, beside, line_length, reading_speed, shortest_cue, times)
     if audio:
         require_existing(audio)
+    _catch_forgotten_output(files, outputs)
     recording = [audio] if audio else None
     destination = Destination(outputs, formats, style, files, reference, overwrite=overwrite, also_read=recording)
     confidence = Confidence(measure, past, future, eta)
@@ -156,3 +159,10 @@ def vocabulary(
     from earmark.formats.terms.lists import write_list
 
     emit(write_list(earmark.read_vocabulary(files, language).terms))
+
+
+def _catch_forgotten_output(inputs: list[Path], outputs: list[str] | None) -> None:
+    """In `transcribe talk.mp3 talk.srt`, a second file that does not exist was probably meant as the output."""
+    endings = [path.suffix.lower() for path in inputs]
+    if not outputs and len(endings) == len(set(endings)) == 2 and endings[1] in FORMAT_OF_ENDING:
+        require_existing(inputs[1], "if it is the file to write, put --output before it")

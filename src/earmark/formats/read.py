@@ -93,7 +93,8 @@ def read_transcripts(
 ) -> Parsed:
     """Read a file and mark the words below `threshold`. By default that is 0.5, but earmark's JSON keeps its marks."""
     limit = Threshold.parse(_IMPORTED_THRESHOLD if threshold is None else threshold)
-    parsed = parse_transcripts(load(path, language), path, language, confidence, options, tiers)
+    with as_bad_transcript(path):
+        parsed = parse_transcripts(load(path, language), path, language, confidence, options, tiers)
     if parsed.native and threshold is None:
         return parsed
     if limit.is_fitted and not all(transcript.origin for transcript in parsed.transcripts.values()):
@@ -179,3 +180,14 @@ def naming(path: Path) -> Iterator[None]:
         yield
     except FormatError as error:
         raise EarmarkError(f"{path}: {error}") from error
+
+
+@contextmanager
+def as_bad_transcript(path: Path) -> Iterator[None]:
+    """Give the code `bad-transcript` to any error in the block that has no code of its own."""
+    try:
+        yield
+    except EarmarkError as error:
+        if error.code != "refused":
+            raise
+        raise EarmarkError(str(error), "bad-transcript", name=path.name) from error

@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from helpers import ctm, spoken
 from rapidfuzz.distance import Levenshtein
 
 import earmark
@@ -199,3 +200,14 @@ def test_one_short_utterance_claims_no_interval(save):
     score = earmark.score(save("said.txt", "the river runs to the sea"), save("heard.txt", "the river ran to the sea"))
     assert score.rows() == [("Word error rate", "16.7%", "too few words")]
     assert score.as_json()["intervals"] == {}
+
+
+@pytest.mark.parametrize("said", ["the river rose", "talk A Ann 0 2 the river rose\n"])
+@pytest.mark.parametrize("heard", [ctm("talk", "the liver? rose"), earmark.render(spoken("the *liver rose"), "json")])
+def test_swapped_files_get_a_hint(save, caplog, said, heard):
+    reference, hypothesis = save("said.stm" if "Ann" in said else "said.txt", said), save("heard", heard)
+    earmark.score(reference, hypothesis)
+    earmark.score(hypothesis, hypothesis)
+    assert not caplog.text
+    earmark.score(hypothesis, reference)
+    assert "give what was really said first" in caplog.text

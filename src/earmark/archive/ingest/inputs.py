@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from earmark.audio.endings import AUDIO_ENDINGS, is_audio
 from earmark.errors import EarmarkError
 from earmark.formats.read import format_of
 from earmark.system.files import ending_of, name_key, read_start, stem_of
@@ -16,11 +17,9 @@ from earmark.system.writing import is_backup
 
 _log = logging.getLogger(__name__)
 
-_AUDIO_ENDINGS = """wav flac aiff aif aifc w64 bwf caf wv ape au sph m4a m4b mp3 mp2 aac ogg oga opus spx wma amr 3gp
-    ac3 mka mp4 m4v mov mkv webm avi wmv mpg mpeg mts m2ts ts mxf flv ogv""".split()
 _TEXT_ENDINGS = "json jsonl srt vtt ctm stm trs eaf textgrid slf lat".split()
 _TYPED_ENDINGS = ("txt", "docx", "odt")
-ENDINGS = (*_AUDIO_ENDINGS, *_TEXT_ENDINGS, *_TYPED_ENDINGS)
+ENDINGS = (*AUDIO_ENDINGS, *_TEXT_ENDINGS, *_TYPED_ENDINGS)
 """The endings of the files that `add` takes from a folder."""
 _SAYS_TRANSCRIPT = re.compile(
     r"^(?:re)?transcript(?:ion)?[ _.-]+(?=.)|(?<=.)[ _.-]+(?:(?:re)?transcript(?:ion)?|verbatim)$"
@@ -86,10 +85,6 @@ def _is_archives(folder: Path, archive: Path) -> bool:
     return is_index or folder == Path(f"{archive}-files")
 
 
-def is_audio(path: Path) -> bool:
-    return path.suffix[1:].lower() in _AUDIO_ENDINGS
-
-
 def is_typed(path: Path) -> bool:
     """Whether the file's ending is that of a typed transcript."""
     return ending_of(path) in _TYPED_ENDINGS
@@ -114,7 +109,7 @@ def text_stem(path: Path) -> str:
 
 def by_name(paths: Sequence[Path]) -> dict[str, list[Path]]:
     """Group files by `stem_key`. Within a group, the best format for listening comes first."""
-    found, last = defaultdict(list), len(_AUDIO_ENDINGS)
-    for path in sorted(paths, key=lambda path: _AUDIO_ENDINGS.index(ending_of(path)) if is_audio(path) else last):
+    found, last = defaultdict(list), len(AUDIO_ENDINGS)
+    for path in sorted(paths, key=lambda path: AUDIO_ENDINGS.index(ending_of(path)) if is_audio(path) else last):
         found[stem_key(path)].append(path)
     return found

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from earmark.archive.ingest.identity import SAME_RECORDING_SIMILARITY
-from earmark.archive.ingest.inputs import is_audio
 from earmark.archive.ingest.known import has_content_of
 from earmark.archive.ingest.matching import text_similarity
 from earmark.archive.ingest.recordings import remove_or_detach
 from earmark.archive.storage.files import FileRow
 from earmark.archive.storage.originals import Original
 from earmark.archive.storage.store import Store
+from earmark.audio.endings import is_audio
 from earmark.errors import EarmarkError
 from earmark.formats.read import read_transcripts
 from earmark.system.checksums import digest_of

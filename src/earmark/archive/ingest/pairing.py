@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from earmark.archive.ingest.inputs import audio_in, by_name, is_audio, is_typed, stem_key, text_stem
+from earmark.archive.ingest.inputs import audio_in, by_name, is_typed, stem_key, text_stem
 from earmark.archive.ingest.matching import ngrams
+from earmark.audio.endings import is_audio
 from earmark.errors import EarmarkError
 from earmark.system.files import name_key
 from earmark.text.languages import LANGUAGES, language_code

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from earmark.archive.ingest.inputs import by_name, is_audio, stem_key, walk
+from earmark.archive.ingest.inputs import by_name, stem_key, walk
 from earmark.archive.ingest.pairing import Transcribe, audio_matches, in_parallel_folders
 from earmark.archive.storage.files import FileRow
 from earmark.archive.storage.originals import Original
 from earmark.archive.storage.store import Store
+from earmark.audio.endings import is_audio
 from earmark.system.os_errors import require_existing
 
 _FEWEST_WORDS = 20  # A shorter transcript cannot show that some audio is a different recording.

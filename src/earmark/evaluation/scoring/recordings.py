@@ -43,6 +43,8 @@ def score_recordings(
 ) -> Score:
     has_markup = any(reference.written_for_sclite for reference in references.values())
     literal = normalization == "literal" or (normalization == "auto" and has_markup)
+    if _look_swapped(references, hypotheses):
+        _log.warning("the reference has confidences and the hypothesis has none; give what was really said first")
     pairs = _paired(references, hypotheses)
     worded = {name: pair for name, pair in pairs.items() if pair[0].channels and pair[1].channels}
     timed = {name: pair for name, pair in pairs.items() if pair[0].diarization and pair[1].turns is not None}
@@ -54,6 +56,11 @@ def score_recordings(
     else:
         score = score_trials(_trials(worded, language, literal=literal))
     return _with_speakers(score, timed, collar) if timed else score
+
+
+def _look_swapped(references: Mapping[str, Reference], hypotheses: Mapping[str, Hypothesis]) -> bool:
+    heard = (word for hypothesis in hypotheses.values() for _, word in hypothesis.spoken)
+    return any(r.has_confidences for r in references.values()) and all(word.confidence is None for word in heard)
 
 
 def _paired(references: Mapping[str, Reference], hypotheses: Mapping[str, Hypothesis]) -> _Pairs:

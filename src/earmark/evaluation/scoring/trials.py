@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
-from earmark.archive.ingest.inputs import is_audio
+from earmark.audio.endings import is_audio
 from earmark.captions.voices import NUMBERED
 from earmark.errors import EarmarkError
 from earmark.evaluation.scoring.compare import Comparison, compare, every_word
@@ -60,6 +60,7 @@ class Reference:
     diarization: Diarization | None = None
     names_speakers: bool = False
     """Whether the segments say who is speaking."""
+    has_confidences: bool = False
 
     @classmethod
     def untimed(cls, text: ChoiceText, language: str | None = None) -> "Reference":
@@ -160,7 +161,8 @@ def _parse_references(text: str, file: Path, language: str | None) -> dict[str, 
         found = {"": Reference.untimed(_plain_words(text, language))}
     else:
         for name, transcript in parse_transcripts(text, file, language).transcripts.items():
-            found[name] = Reference.untimed([word.text for word in transcript.words], transcript.language)
+            untimed = Reference.untimed([word.text for word in transcript.words], transcript.language)
+            found[name] = replace(untimed, has_confidences=any(w.confidence is not None for w in transcript.words))
     return found
 
 

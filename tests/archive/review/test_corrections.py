@@ -122,11 +122,11 @@ def test_fix_everywhere_offers_like_sounding_doubts_and_waits_for_consent(archiv
         ("ackerberg's", "Achterberg's"),
         ("actor berg", "Achterberg"),
     }
-    assert archive.transcript("second") == before
+    assert archive.transcript("second").words == before.words
     accepted = archive.accept(offers)
     assert len(archive.search("Achterberg")) == 3 and archive.search("iceberg")
     archive.undo(accepted)
-    assert archive.transcript("second") == before
+    assert archive.transcript("second").words == before.words
 
 
 def test_speech_with_no_words_can_be_typed(tmp_path, save):

@@ -109,10 +109,10 @@ def test_a_kill_at_any_point_leaves_one_version_or_the_other(old):
         subprocess.run([sys.executable, "-c", KILLED, folder / old.name, str(statements)], check=False)
         ((version,),) = ask(folder / old.name, "PRAGMA user_version")
         columns = str(ask(folder / old.name, "PRAGMA table_info(segments)"))
-        assert ("written" in columns) == ("utterances" in columns) == (version == 5)
+        assert ("written" in columns) == ("utterances" in columns) == (version == 6)
         assert_whole(folder / old.name)
         versions.add(version)
-    assert versions == {1, 5}
+    assert versions == {1, 6}
 
 
 def test_a_full_disk_leaves_the_old_version(old):

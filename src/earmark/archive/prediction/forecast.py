@@ -37,6 +37,8 @@ def bring_up_to_date(store: Store, recordings: Sequence[RecordingSize]) -> None:
         with store.writing():
             for recording, forecasts in results.items():
                 _store_forecasts(store, recording, forecasts, size)
+            if recordings[-1].id in results:
+                feedback.calibrate(store, [recording.id for recording in recordings])
 
 
 def _batches(recordings: Sequence[RecordingSize]) -> Iterator[list[int]]:

@@ -141,7 +141,7 @@ def _edit(store: Store, number: int, passage: Passage | Entry, text: str, only_c
         checked = deleted_stretches(step) if deletes else [(step.start, step.end)]
         gain = sum(feedback.gain(store, entry, *stretch) for stretch in checked) if repairs else 0.0
         row = EditRow(number, entry.segment, step.start, step.end, " ".join(before), " ".join(after), gain)
-        store.corrections.add_edit(row, step.words, checked)
+        store.corrections.add_edit(row, step.words, checked, whole=not only_changes)
 
 
 def _typed(text: str, old: Sequence[Word], language: str) -> list[str]:
@@ -171,6 +171,7 @@ def _revised(store: Store, number: int) -> Correction:
         feedback.revise_segment(store, recording, segment)
     for recording in set(changed.values()):
         feedback.revise_recording(store, recording)
+    feedback.calibrate(store, changed.values())
     return store.corrections.get(number)
 
 

@@ -105,6 +105,12 @@ class Corrections(Table):
         latest: int | None = self._db.value(query, segment, version, end, start)
         return latest
 
+    def checked_whole(self, segment: int) -> list[tuple[Seconds, Seconds]]:
+        """Return the passages of a segment in which someone has checked the right words as well as the wrong ones."""
+        query = """SELECT start, end FROM edits JOIN corrections c ON c.id = correction
+            WHERE segment = ? AND whole AND NOT undone"""
+        return self._db.rows(query, segment)
+
     def latest_on_top_of(self, number: int) -> int | None:
         """Return the latest correction after this one that changed any of the same segments and is not undone."""
         query = """SELECT max(c.id) FROM edits own JOIN edits e ON e.segment = own.segment
@@ -127,13 +133,16 @@ class Corrections(Table):
         statement = "INSERT INTO corrections (time, seconds, kind) VALUES (?, ?, ?) RETURNING id"
         return int(self._db.change(statement, datetime.now(UTC).isoformat(timespec="seconds"), seconds, kind))
 
-    def add_edit(self, edit: EditRow, words: Sequence[Word], vouched: Sequence[tuple[Seconds, Seconds]]) -> None:
+    def add_edit(
+        self, edit: EditRow, words: Sequence[Word], vouched: Sequence[tuple[Seconds, Seconds]], *, whole: bool = False
+    ) -> None:
         """Record an edit and, unless it is undone, give its segment these words and mark the stretches as checked."""
         packed = None if edit.words_before is None else pack_words(edit.words_before)
         checked = self._db.change(
-            """INSERT INTO edits SELECT ?, id, version + 1, ?, ?, ?, ?, ?, coalesce(?, words), checked
+            """INSERT INTO edits SELECT ?, id, version + 1, ?, ?, ?, ?, ?, coalesce(?, words), checked, ?
             FROM segments WHERE id = ? RETURNING checked_before""",
-            *(edit.correction, edit.start, edit.end, edit.old_text, edit.new_text, edit.gain, packed, edit.segment),
+            *(edit.correction, edit.start, edit.end, edit.old_text, edit.new_text, edit.gain, packed),
+            *(whole, edit.segment),
         )
         if not edit.undone:
             self._rewrite(edit.segment, pack_words(words), pack([*json.loads(checked), *vouched]))

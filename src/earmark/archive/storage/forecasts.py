@@ -30,7 +30,8 @@ class ForecastState(NamedTuple):
     end: Seconds
     indexability: float
     findings: list[float] | None
-    """Once the segment is checked: the errors expected in its words and its pauses, then the errors found in each."""
+    """Once the segment is checked: the errors expected in its words and its pauses, the errors found in each, and the
+    two sums of `recordings.Evidence`."""
 
 
 class PassageRow(NamedTuple):

@@ -119,4 +119,18 @@ def _to_version_5(database: sqlite3.Connection) -> None:
         database.execute(statement)
 
 
-MIGRATIONS: Sequence[Migration] = (_to_version_2, _to_version_3, _to_version_4, _to_version_5)
+def _to_version_6(database: sqlite3.Connection) -> None:
+    """Checks now move the predictions, and the shipped predictor is new, so all is due to be predicted again."""
+    for statement in (
+        "ALTER TABLE recordings ADD COLUMN missed REAL NOT NULL DEFAULT 0",
+        "ALTER TABLE recordings ADD COLUMN feared REAL NOT NULL DEFAULT 0",
+        "ALTER TABLE recordings ADD COLUMN odds REAL NOT NULL DEFAULT 1",
+        "ALTER TABLE edits ADD COLUMN whole INTEGER NOT NULL DEFAULT 0",
+        "DROP INDEX forecasts_by_indexability",
+        "UPDATE forecasts SET lesson = json_insert(lesson, '$[#]', 0, '$[#]', 0) WHERE lesson IS NOT NULL",
+        "UPDATE recordings SET forecast_among = NULL",
+    ):
+        database.execute(statement)
+
+
+MIGRATIONS: Sequence[Migration] = (_to_version_2, _to_version_3, _to_version_4, _to_version_5, _to_version_6)

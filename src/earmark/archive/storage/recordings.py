@@ -1,7 +1,7 @@
 """The archive's recordings: their names, their descriptions and their totals."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -17,7 +17,17 @@ from earmark.transcript import Gap, Seconds
 Order = Literal["weakest", "name"]
 
 _NAME_CONTAINS = "WHERE instr(fold(name), fold(?))"
+_SAME_RECOGNISER = "(origin, language) IS (SELECT origin, language FROM recordings WHERE id = ?1)"
 _MOST_NAMES_LISTED = 20
+
+
+def calibrated(indexability: str) -> str:
+    """Return the SQL that moves a stored indexability by its recording's `odds`. Neither 0 nor 1 moves."""
+    return f"round({indexability} / ({indexability} + odds * (1 - {indexability})), 4)"
+
+
+_INDEXABILITY, _STEP = calibrated("indexability"), calibrated("(value / 100.0)")
+_PROFILE = f"(SELECT json_group_array(CAST(round(100 * {_STEP}) AS INTEGER)) FROM json_each(profile))"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -45,6 +55,16 @@ class Totals(NamedTuple):
     terms: int
     damage: float
     """The search damage that was predicted before any correction."""
+
+
+class Evidence(NamedTuple):
+    """How a recording's checked passages differed from their prediction."""
+
+    recording: int
+    missed: float
+    """Over the words that were wrong, the sum of their predicted chances of being right."""
+    feared: float
+    """Over the words that were right, the sum of their predicted chances of being wrong."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +95,7 @@ class Recordings(Table):
         return [name for (name,) in self._db.rows("SELECT name FROM recordings ORDER BY name LIMIT ?", limit)]
 
     def _select(self, clauses: str, *values: object) -> list[Recording]:
-        columns = "name, source, audio, profile, tracks, language, seconds, segments, indexability, corrected"
+        columns = f"name, source, audio, {_PROFILE}, tracks, language, seconds, segments, {_INDEXABILITY}, corrected"
         rows = self._db.rows(f"SELECT {columns} FROM recordings {clauses}", *values)
         return [
             Recording(name, self._path(source), audio and self._path(audio), *rest, *map(_as_tuple, (profile, tracks)))
@@ -91,9 +111,9 @@ class Recordings(Table):
 
     def overview(self, containing: str, order: Order, size: int, page: int) -> Overview:
         """Sum up the whole archive, and list one page of the recordings whose name contains that text."""
-        columns = "count(*), total(seconds), sum(indexability * segments) / sum(segments)"
+        columns = f"count(*), total(seconds), sum({_INDEXABILITY} * segments) / sum(segments)"
         query = f"SELECT {columns}, (SELECT count(*) FROM recordings {_NAME_CONTAINS}) FROM recordings"
-        by = "indexability NULLS LAST, " * (order != "name") + "fold(name), name"
+        by = f"{_INDEXABILITY} NULLS LAST, " * (order != "name") + "fold(name), name"
         with self._db.reading():
             ((count, seconds, indexability, matching),) = self._db.rows(query, containing)
             listed = self._select(f"{_NAME_CONTAINS} ORDER BY {by} LIMIT ? OFFSET ?", containing, size, page * size)
@@ -154,7 +174,7 @@ class Recordings(Table):
         """Record the size of a new text, and forget what was predicted of the old one."""
         self._db.change(
             """UPDATE recordings SET seconds = ?, segments = ?, terms = ?, forecast_among = NULL, indexability = NULL,
-            corrected = 0, profile = '[]' WHERE id = ?""",
+            corrected = 0, profile = '[]', missed = 0, feared = 0 WHERE id = ?""",
             *(seconds, segments, terms, recording),
         )
 
@@ -165,6 +185,26 @@ class Recordings(Table):
     def set_indexability(self, recording: int, mean: float, profile: Sequence[int | None], corrected: int) -> None:
         statement = "UPDATE recordings SET indexability = ?, profile = ?, corrected = ? WHERE id = ?"
         self._db.change(statement, mean, pack(profile), corrected, recording)
+
+    def set_evidence(self, evidence: Evidence) -> None:
+        self._db.change("UPDATE recordings SET missed = ?2, feared = ?3 WHERE id = ?1", *evidence)
+
+    def one_of_each_recogniser(self, among: Iterable[int]) -> list[int]:
+        """Recordings count as one recogniser's if they have the same origin and language."""
+        query = (
+            """SELECT min(id) FROM recordings WHERE id IN (SELECT value FROM json_each(?)) GROUP BY origin, language"""
+        )
+        return [number for (number,) in self._db.rows(query, pack(list(among)))]
+
+    def evidence(self, like: int) -> list[Evidence]:
+        """Return that of each checked recording which has the same recogniser as this one."""
+        query = f"SELECT id, missed, feared FROM recordings WHERE missed + feared > 0 AND {_SAME_RECOGNISER}"
+        return list(map(Evidence._make, self._db.rows(query, like)))
+
+    def set_odds(self, like: int, unchecked: float, checked: Mapping[int, float]) -> None:
+        statement = f"UPDATE recordings SET odds = ?2 WHERE odds != ?2 AND missed + feared = 0 AND {_SAME_RECOGNISER}"
+        self._db.change(statement, like, unchecked)
+        self._db.change_many("UPDATE recordings SET odds = ?2 WHERE id = ?1 AND odds != ?2", checked.items())
 
     def delete(self, recording: int) -> None:
         self._db.change("DELETE FROM recordings WHERE id = ?", recording)

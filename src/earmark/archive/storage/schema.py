@@ -17,7 +17,9 @@ CREATE TABLE recordings (
   origin TEXT, tracks TEXT NOT NULL DEFAULT '[]',
   outdated INTEGER NOT NULL DEFAULT 0,  -- whether the next `add` must read the file again, changed or not
   speakers_given INTEGER,  -- the number of speakers that its audio was transcribed with, if the user gave one
-  aligned_audio TEXT  -- for a typed transcript, what its audio was when the two were aligned
+  aligned_audio TEXT,  -- for a typed transcript, what its audio was when the two were aligned
+  missed REAL NOT NULL DEFAULT 0, feared REAL NOT NULL DEFAULT 0,  -- the surprises in its checked passages
+  odds REAL NOT NULL DEFAULT 1  -- what all checks have taught: a factor on the odds of its predicted losses
 );
 CREATE INDEX recordings_by_source ON recordings (source);
 CREATE INDEX recordings_by_size ON recordings (size);
@@ -49,7 +51,8 @@ CREATE TABLE edits (
   correction INTEGER NOT NULL REFERENCES corrections, segment INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE,
   version INTEGER NOT NULL,  -- the version of the segment that this edit made
   start REAL NOT NULL, end REAL NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL, gain REAL NOT NULL,
-  words_before TEXT, checked_before TEXT NOT NULL
+  words_before TEXT, checked_before TEXT NOT NULL,
+  whole INTEGER NOT NULL DEFAULT 0  -- whether someone checked all of a passage, rather than only changing some words
 );
 CREATE INDEX edits_by_correction ON edits (correction);
 CREATE INDEX edits_by_segment ON edits (segment);
@@ -76,11 +79,10 @@ CREATE TABLE speakers (
 CREATE TABLE forecasts (
   segment INTEGER PRIMARY KEY REFERENCES segments ON DELETE CASCADE, recording INTEGER NOT NULL,
   start REAL NOT NULL, end REAL NOT NULL, predicted REAL NOT NULL, indexability REAL NOT NULL,
-  lesson TEXT,  -- once it is checked: the errors expected and found, among its words and in its pauses
+  lesson TEXT,  -- once it is checked: the errors expected and found, among its words and in its pauses; the surprises
   sounds TEXT NOT NULL, slots BLOB NOT NULL  -- the index's entries for guesses; each word's and pause's prediction
 );
 CREATE INDEX forecasts_by_recording ON forecasts (recording, start, end, indexability, lesson);
-CREATE INDEX forecasts_by_indexability ON forecasts (indexability);
 CREATE TABLE passages (
   segment INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE, start REAL NOT NULL, end REAL NOT NULL,
   recording INTEGER NOT NULL, wordless INTEGER NOT NULL, damage REAL NOT NULL, rate REAL NOT NULL,

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from earmark.archive.records import Entry
 from earmark.archive.storage.packing import pack, pack_words, unpack_stretches, unpack_utterances, unpack_words
+from earmark.archive.storage.recordings import calibrated
 from earmark.archive.storage.utterances import Document, Utterance
 from earmark.errors import EarmarkError
 from earmark.system.database import Table
@@ -15,8 +16,9 @@ from earmark.transcript import Seconds, Word
 
 _UTTERANCES = "coalesce(s.relabelled, s.utterances)"
 _ROW = f"s.start, s.end, {_UTTERANCES}, s.language, s.original, s.checked"
-_ENTRIES = f"""SELECT r.name, s.id, s.version, s.words, f.indexability, {_ROW}
-    FROM segments s JOIN recordings r ON r.id = s.recording LEFT JOIN forecasts f ON f.segment = s.id"""
+_INDEXABILITY = calibrated("f.indexability")
+_PREDICTED = "segments s JOIN recordings r ON r.id = s.recording LEFT JOIN forecasts f ON f.segment = s.id"
+_ENTRIES = f"SELECT r.name, s.id, s.version, s.words, {_INDEXABILITY}, {_ROW} FROM {_PREDICTED}"
 _CURRENT_TEXT = """(SELECT coalesce(group_concat(json_extract(value, '$[0]'), ' '), '')
     FROM json_each(coalesce(words, original)))"""
 
@@ -141,13 +143,15 @@ class Segments(Table):
         return self._entries("WHERE s.recording = ? ORDER BY s.start, s.id", recording)
 
     def least_indexable(self, threshold: float, limit: int | None) -> list[Entry]:
-        lowest = "SELECT segment FROM forecasts WHERE indexability < ? ORDER BY indexability, segment LIMIT ?"
-        clauses = f"WHERE s.id IN ({lowest}) ORDER BY f.indexability, s.id"
+        lowest = f"""SELECT segment FROM recordings r JOIN forecasts f ON f.recording = r.id WHERE {_INDEXABILITY} < ?
+            ORDER BY {_INDEXABILITY}, segment LIMIT ?"""
+        clauses = f"WHERE s.id IN ({lowest}) ORDER BY {_INDEXABILITY}, s.id"
         return self._entries(clauses, threshold, -1 if limit is None else limit)
 
     def was_replaced(self, segment: int) -> bool:
         """Whether the segment has gone and newer ones have come, as when its file is added again."""
-        return 0 < segment < (self._db.value("SELECT max(id) FROM segments") or 0) and not self.find(segment)
+        is_older = 0 < segment < (self._db.value("SELECT max(id) FROM segments") or 0)
+        return is_older and not self._db.value("SELECT 1 FROM segments WHERE id = ?", segment)
 
     def languages(self) -> list[str]:
         return [code for (code,) in self._db.rows("SELECT code FROM languages")]
@@ -210,8 +214,8 @@ class Segments(Table):
         return list(map(IndexRow._make, self._db.rows(query, recording)))
 
     def lines(self, recording: int) -> list[Line]:
-        query = f"""SELECT s.id, s.start, s.end, f.indexability, {_CURRENT_TEXT} FROM segments s
-            LEFT JOIN forecasts f ON f.segment = s.id WHERE s.recording = ? ORDER BY s.start, s.id"""
+        query = f"""SELECT s.id, s.start, s.end, {_INDEXABILITY}, {_CURRENT_TEXT} FROM {_PREDICTED}
+            WHERE s.recording = ? ORDER BY s.start, s.id"""
         return [Line(*row) for row in self._db.rows(query, recording)]
 
     def insert(self, recording: int, rows: Sequence[SegmentRow]) -> list[int]:

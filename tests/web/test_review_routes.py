@@ -84,7 +84,7 @@ def test_a_save_that_is_sent_twice_is_made_once(archive, client, save):
         ("correct", {"edits": [edit], "seconds": 2, "vouch": "changes"}),
         ("replace", {"find": "Quéron", "replacement": "Couëron", "count": 2, "skip": ["1:6"]}),
         ("speakers/reassign", {"recording": "ferme", "passages": [{"segment": 1, "start": 0, "end": 1}], "speaker": "Z"}),
-        ("speakers/rename", {"recording": "ferme", "speaker": "Léo", "name": "Roux"}),
+        ("speakers/rename", {"recording": "ferme", "names": {"Léo": "Roux"}}),
         ("speakers/merge", {"recording": "ferme", "speaker": "Anne", "into": "Roux"}),
     ):  # fmt: skip
         assert client.post(path, id=path, **body)["correction"] == client.post(path, id=path, **body)["correction"]

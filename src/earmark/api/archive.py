@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from os import PathLike
@@ -308,9 +308,13 @@ class Archive:
 
     def rename_speaker(self, recording: str, speaker: str, name: str) -> Correction:
         """Give one of a recording's speakers a name that no other has there."""
+        return self.rename_speakers(recording, {speaker: name})
+
+    def rename_speakers(self, recording: str, names: Mapping[str, str]) -> Correction:
+        """Map several speakers' present names to new ones in one correction, in which two may exchange theirs."""
         from earmark.archive.review.speakers import rename
 
-        return rename(self.store, recording, speaker, name)
+        return rename(self.store, recording, names)
 
     def merge_speakers(self, recording: str, speaker: str, into: str) -> Correction:
         """Give all that one of a recording's speakers says to another."""

@@ -68,8 +68,10 @@ class ChangeRoutes:
         )
         return self._once(request, act)
 
-    def rename(self, recording: Text, speaker: Text, name: Text, request: RequestName = None) -> Response:
-        return self._once(request, lambda: self._archive.rename_speaker(recording, speaker, name))
+    def rename(
+        self, recording: Text, names: Annotated[dict[str, str], Body()], request: RequestName = None
+    ) -> Response:
+        return self._once(request, lambda: self._archive.rename_speakers(recording, names))
 
     def merge(self, recording: Text, speaker: Text, into: Text, request: RequestName = None) -> Response:
         return self._once(request, lambda: self._archive.merge_speakers(recording, speaker, into))

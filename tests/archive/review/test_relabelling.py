@@ -103,6 +103,20 @@ def test_an_undo_names_the_later_change_that_builds_on_it(archive, add):
     assert script(archive) == PLAIN
 
 
+def test_an_exchange_of_names_is_one_correction_that_survives_a_changed_file(archive, add):
+    with pytest.raises(ConflictError, match="named 'Roux'"):
+        archive.rename_speakers("ferme", {"Anne": "Roux", "Léo": "roux"})
+    exchange = archive.rename_speakers("ferme", {"Anne": "Léo", "Léo": "Anne"})
+    add(PLAIN, start=7)
+    assert script(archive) == PLAIN.replace("Anne", "#").replace("Léo", "Anne").replace("#", "Léo")
+    assert [(row.before, row.after) for made in archive.history() for row in made.relabellings] == [
+        ("Anne", "Léo"),
+        ("Léo", "Anne"),
+    ]
+    archive.undo(exchange)
+    assert script(archive) == PLAIN
+
+
 def test_an_undo_never_hands_words_to_someone_who_has_since_taken_the_name(archive, add):
     moved = archive.reassign("ferme", Stretch(0, 60), "Anne")
     archive.rename_speaker("ferme", "Anne", "Léo")
@@ -137,11 +151,14 @@ def test_any_history_gives_the_labels_of_a_simple_model(archive, save, seed):
     add(0)
     states, made = [[name for name, _ in lines for _ in range(4)]], []
     for step in range(14):
-        labels, action, words = states[-1], rng.integers(5), archive.transcript("ferme").words
+        labels, action, words = states[-1], rng.integers(6), archive.transcript("ferme").words
         one, other = (str(name) for name in rng.choice(labels, 2))
         if action == 0:
             made.append(archive.rename_speaker("ferme", one, f"N{step}"))
             states.append([f"N{step}" if name == one else name for name in labels])
+        elif action == 5 and one != other:
+            made.append(archive.rename_speakers("ferme", names := {one: other, other: one}))
+            states.append([names.get(name, name) for name in labels])
         elif action == 1 and one != other:
             made.append(archive.merge_speakers("ferme", one, other))
             states.append([other if name == one else name for name in labels])

@@ -79,6 +79,8 @@ def test_one_save_takes_every_name_even_in_an_exchange_and_closing_loses_none(em
     button(dialog, "Discard my changes").click()
     button(page, "Speakers").click()
     expect(page.get_by_label("Name of M. Roux")).to_have_value("M. Roux")
+    visit(page, site, "history")
+    expect(page.locator(".hits p")).to_have_text(["Anne is now Léo. Léo is now Anne. Paul is now M. Roux."])
 
 
 def test_a_lone_narrator_is_named_and_so_are_the_words_that_nobody_was_given(archive, site, page):

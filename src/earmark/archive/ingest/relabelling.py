@@ -22,13 +22,13 @@ def carried_over(
     A change is left out if its words have all gone, or if it gave a voice the name that the file now gives it.
     """
     versions, carried = _Versions(Voices(old), Voices(new)), list[RelabellingRow]()
-    for change in changes:
-        made = list(versions.reassigned(change)) if change.segment is not None else versions.renamed(change)
+    for _, group in groupby(changes, attrgetter("correction")):
+        own, made = list(group), list[RelabellingRow]()
+        for change in own:
+            made += versions.reassigned(change) if change.segment is not None else versions.renamed(change)
         carried += made
-        if not change.undone:
-            versions.old.apply(change)
-            for row in made:
-                versions.new.apply(row)
+        versions.old.apply(own)
+        versions.new.apply(made)
     return carried, versions.clashes()
 
 

@@ -1,6 +1,6 @@
 """Renaming, merging and reassigning a recording's speakers. Each action is a correction, which can be undone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter
 
@@ -18,16 +18,20 @@ from earmark.transcript import clock
 _LONGEST_NAME = 100
 
 
-def rename(store: Store, recording: str, speaker: str, name: str) -> Correction:
+def rename(store: Store, recording: str, names: Mapping[str, str]) -> Correction:
+    """Give speakers their new names all at once, so that two can exchange theirs."""
     with store.writing():
         number = store.recordings.id_of(recording)
-        old, new = store.speakers.named(speaker, number), _valid(name)
-        if (taken := store.speakers.find(new, number)) not in (None, old):
-            problem = f"{recording}: already has a speaker named '{taken}'; merge the two if they are one person"
-            raise ConflictError(problem, "speaker-exists", speaker=taken)
-        if new == old:
-            raise EarmarkError(f"{recording}: '{old}' already has that name", "no-change")
-        return _relabel(store, number, "rename", [RelabellingRow(0, old, new)])
+        wanted = {store.speakers.named(speaker, number): _valid(name) for speaker, name in names.items()}
+        if not (changed := {old: new for old, new in wanted.items() if new != old}):
+            raise EarmarkError(f"{recording}: no speaker's name would change", "no-change")
+        held = {speaker_key(name): name for name in store.speakers.names(number) if name not in changed}
+        for old, new in changed.items():
+            if taken := held.get(speaker_key(new)):
+                problem = f"{recording}: already has a speaker named '{taken}'; merge the two if they are one person"
+                raise ConflictError(problem, "speaker-exists", speaker=taken, renamed=old)
+            held[speaker_key(new)] = new
+        return _relabel(store, number, "rename", [RelabellingRow(0, old, new) for old, new in changed.items()])
 
 
 def merge(store: Store, recording: str, speaker: str, into: str) -> Correction:
@@ -87,9 +91,8 @@ def _relabel(store: Store, recording: int, kind: CorrectionKind, rows: Sequence[
 def apply_relabellings(store: Store, recording: int) -> None:
     """Give the segments the speakers that follow from their file and from the corrections that stand."""
     voices = Voices(store.segments.documents(recording))
-    for change in store.relabellings.of_recording(recording):
-        if not change.undone:
-            voices.apply(change)
+    for _, changes in groupby(store.relabellings.of_recording(recording), attrgetter("correction")):
+        voices.apply(changes)
     stored = store.segments.relabelled(recording)
     for number, document in voices.documents.items():
         if (utterances := voices.utterances(number)) != stored.get(number, document.utterances):

@@ -1,6 +1,6 @@
 """Who says each word of a recording, as changes of speaker are applied one after another to its file's labels."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -42,9 +42,13 @@ class Voices:
             return [spoken for spoken in self.all() if spoken.speaker == change.before]
         return [spoken for spoken in self._spoken[change.segment] if change.start <= spoken.middle <= change.end]
 
-    def apply(self, change: RelabellingRow) -> None:
+    def apply(self, changes: Iterable[RelabellingRow]) -> None:
+        """Make one correction's changes, unless it is undone. Each acts on the speakers as they were before any."""
+        for change, affected in [(change, self.affected(change)) for change in changes if not change.undone]:
+            self._give(change, affected)
+
+    def _give(self, change: RelabellingRow, affected: list[Spoken]) -> None:
         """A speaker whom someone chose for certain words is no longer doubtful there."""
-        affected = self.affected(change)
         if change.segment is not None and not affected:
             own, typed = self._spoken[change.segment], Utterance(change.start, change.end, 0, None, None)
             affected = [Spoken(change.segment, typed, None, change.start, change.end, None, None)]

@@ -15,15 +15,18 @@ function changed(edit) {
     el("p", {}, before === after ? [el("small", {}, say("confirmed")), " ", after || "[…]"] : difference(before, after))];
 }
 
-function relabelled(kind, relabelling) {
-  const { recording, start, segment } = relabelling;
-  return [el("a", { href: linkTo(recording, start, segment) }, start === null ? recording : placeOf(relabelling)), el("p", {}, say(`past-${kind}`, relabelling))];
+// Changes that are in one place, such as the new names of a recording's speakers.
+function relabelled(kind, relabellings) {
+  const [{ recording, start, segment }] = relabellings;
+  const sentences = relabellings.map((one) => say(`past-${kind}`, one));
+  return [el("a", { href: linkTo(recording, start, segment) }, start === null ? recording : placeOf(relabellings[0])), el("p", {}, sentences.join(" "))];
 }
 
 function row(correction) {
   const { number, time, kind, count, changes: edits, relabellings, undone } = correction;
   const when = new Date(time).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
-  const parts = [...edits.map(changed), ...relabellings.map((one) => relabelled(kind, one))].slice(0, MOST_SHOWN);
+  const places = kind === "rename" ? [relabellings] : relabellings.map((one) => [one]);
+  const parts = [...edits.map(changed), ...places.map((own) => relabelled(kind, own))].slice(0, MOST_SHOWN);
   const elsewhere = async () => (await offer(correction)) === 0 && announce("noOffers");
   const mayRecur = !undone && kind === "edit" && count === 1 && edits[0].before !== edits[0].after;
   return el("li", { id: `correction-${number}`, tabIndex: -1 },

@@ -30,33 +30,34 @@ export async function manageSpeakers({ name: recording, audio }, allEntries) {
   const typed = () => new Map(fields().map(({ name, value }) => [name, value.trim()]).filter(([speaker, name]) => name !== speaker));
   const news = el("p", { role: "status" });
 
-  async function relabel(kind, values, after) {
+  // `names` pairs each speaker whom the change concerns with the name that they get.
+  async function relabel(kind, values, names) {
     await change(`speakers/${kind}`, { recording, ...values }, `did-${kind}`);
-    const before = kind === "reassign" ? NAMELESS : values.speaker;
-    forget(fieldOf(before));
-    news.append(say(before ? `past-${kind}` : "namelessNamed", { before, after }), " ");
-  }
-
-  // Returns the speaker who already has the name, if there is one.
-  function rename(speaker, name) {
-    const passages = speaker === NAMELESS && sentences.get(NAMELESS).map(({ segment, start, end }) => ({ segment, start, end }));
-    const asked = passages ? relabel("reassign", { passages, speaker: name }, name) : relabel("rename", { speaker, name }, name);
-    return asked.catch((error) => (error.code === "speaker-exists" ? error.facts.speaker : Promise.reject(error)));
-  }
-
-  // A name that another speaker is giving up is freed first. In an exchange of names, one speaker steps aside for a moment.
-  // Returns the first speaker whose new name stays someone else's.
-  async function renameAll(wanted) {
-    let clash;
-    async function give(speaker, waiting) {
-      const name = wanted.get(speaker);
-      wanted.delete(speaker);
-      let holder = await rename(speaker, name);
-      if (wanted.has(holder)) holder = await give(holder, [...waiting, speaker]).then(() => rename(speaker, name));
-      if (waiting.includes(holder) && !(await rename(speaker, `(${speaker})`))) wanted.set(`(${speaker})`, name);
-      else if (holder) clash ??= { speaker, into: holder };
+    for (const [before, after] of names) {
+      forget(fieldOf(before));
+      news.append(say(before ? `past-${kind}` : "namelessNamed", { before, after }), " ");
     }
-    for (const speaker of wanted.keys()) await give(speaker, []);
+  }
+
+  // Saves the names that are free, and returns a speaker whose new name is someone else's, if there is one.
+  async function rename(names) {
+    if (!names.length) return;
+    try {
+      await relabel("rename", { names: Object.fromEntries(names) }, names);
+    } catch (error) {
+      if (error.code !== "speaker-exists") throw error;
+      const { renamed, speaker: into } = error.facts;
+      await rename(names.filter(([speaker]) => speaker !== renamed));
+      return { speaker: renamed, into };
+    }
+  }
+
+  async function renameAll(wanted) {
+    const clash = await rename([...wanted].filter(([speaker]) => speaker !== NAMELESS));
+    if (wanted.has(NAMELESS)) {
+      const passages = sentences.get(NAMELESS).map(({ segment, start, end }) => ({ segment, start, end }));
+      await relabel("reassign", { passages, speaker: wanted.get(NAMELESS) }, [[NAMELESS, wanted.get(NAMELESS)]]);
+    }
     return clash;
   }
 
@@ -76,7 +77,7 @@ export async function manageSpeakers({ name: recording, audio }, allEntries) {
     }
   }
 
-  const merge = (speaker, into) => act(() => relabel("merge", { speaker, into }, into));
+  const merge = (speaker, into) => act(() => relabel("merge", { speaker, into }, [[speaker, into]]));
 
   function row([speaker, own]) {
     const label = speaker || say(sentences.size > 1 ? "namelessWords" : "onlySpeaker");

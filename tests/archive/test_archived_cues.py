@@ -61,6 +61,23 @@ def test_corrections_confirmations_and_undoing(stored):
     assert exported(archive) == before
 
 
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("- A heron?\n- Um.", "- A heron?"),
+        ("-Um.\n-An egret.", "-An egret."),
+        ("-A heron?\n-Um, um...", "-A heron?"),
+        ("– <i>Um</i>\n– An egret.", "– An egret."),
+        ("- A heron?\n- Um. An egret.", "- A heron?\n- An egret."),
+        ("-A heron?\n-Um, an egret.", "-A heron?\n-An egret."),
+    ],
+)
+def test_a_line_that_loses_all_its_words_loses_its_dash(stored, text, left):
+    archive = stored(srt((0, 1, "Look."), (1, 4, text), (4.1, 6, "It flew off.")), language="en")
+    archive.replace(archive.replacements("um", ""))
+    assert exported(archive) == srt((0, 1, "Look."), (1, 4, left), (4.1, 6, "It flew off."))
+
+
 def test_adding_the_file_again_brings_its_new_styling_and_keeps_the_correction(stored):
     archive = stored(FRENCH)
     archive.replace(archive.replacements("égrette", "aigrette"))

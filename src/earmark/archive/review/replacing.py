@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -16,11 +16,14 @@ from earmark.errors import EarmarkError
 from earmark.text.affixes import with_elision
 from earmark.text.terms import written_text
 from earmark.text.words import capitalised, closes_sentence, ends_sentence, printable, word_key
+from earmark.transcript import Word
 
 _LONGEST_TEXT = 200
 _OPENS_WORD, _CLOSES_WORD = r"(?<!\w)(?<!\d[.,](?=\d))", r"(?!\w)(?!(?<=\d)[.,]\d)"  # "5" is no word of "1.5"
 _WORD_BEFORE = re.compile(r"\S+ ?$")
 _NEXT_WORD = re.compile(r"(?:[,;.?!…\u00a0]* )?(\w[\w'’-]*)")
+_DASH, _DASH_BEFORE = re.compile("[-‐–—]"), re.compile(r"(?<!\S)[-‐–—] ?$")
+_PUNCTUATION = ",;.?!…\u00a0"
 _OPENING = " «“\"‘'([¿¡\u00a0"
 _LEADS_IN = tuple("-‐–—>♪♫#:)]")  # a dialogue dash, a song, a speaker's name or a sound
 
@@ -72,7 +75,9 @@ def _places(
         words, owners, last = [*words, *following.words], [*owners, *[following] * len(following.words)], following
     texts = [word.text for word in words]
     text, offsets = " ".join(texts), list(accumulate((len(text) + 1 for text in texts), initial=0))
-    spans = _spans(text, offsets[min(taken.get(segment, 0), len(words))], wanted, pattern, entry.language)
+    turn_ends = {offsets[at] - 1 for at in range(1, len(words) + 1) if _turn_may_end(words, at)}
+    begin = offsets[min(taken.get(segment, 0), len(words))]
+    spans = _spans(text, begin, wanted, pattern, entry.language, turn_ends)
     own_spans = (span for span in spans if wanted.replacement or span[0] < offsets[len(entry.words)])
     for first, stop, new in _in_whole_words(text, offsets, own_spans):
         if first < len(entry.words) and new != (old := " ".join(texts[first:stop])):
@@ -94,12 +99,19 @@ def _places(
             )
 
 
+def _turn_may_end(words: Sequence[Word], before: int) -> bool:
+    """Whether a dash or nothing comes next, or a sentence ends at a pause. No pause lies inside a subtitle."""
+    if before == len(words) or _DASH.match(words[before].text):
+        return True
+    return ends_sentence(words[before - 1].text) and words[before].start > words[before - 1].end
+
+
 def _edit(entry: Entry, start: float, end: float, old: Sequence[str], new: Sequence[str]) -> Edit:
     return Edit(entry.recording, entry.segment, entry.version, start, end, " ".join(old), " ".join(new))
 
 
 def _spans(
-    text: str, begin: int, wanted: Wanted, pattern: re.Pattern[str], language: str
+    text: str, begin: int, wanted: Wanted, pattern: re.Pattern[str], language: str, turn_ends: Container[int]
 ) -> Iterator[tuple[int, int, str]]:
     """Yield the start and end of each match, and its new text.
 
@@ -111,7 +123,9 @@ def _spans(
         before = _WORD_BEFORE.search(text, max(begin, start - _LONGEST_TEXT), start)
         has_capital = found[0][0].isupper() and _opens_sentence(text, start)
         in_capitals = not wanted.text.isupper() and _in_capitals(found)
-        if not new:
+        if not new and (turn := _whole_turn(found, begin, turn_ends)):
+            start, end = turn
+        elif not new:
             end, new = _handed_on(found) if has_capital else (end, new)
         elif in_capitals:
             new = new.upper()
@@ -121,6 +135,20 @@ def _spans(
         if is_name and before and (joined := with_elision(before[0].rstrip(), found[0], new)):
             start, new = before.start(), (joined.upper() if in_capitals and before[0].isupper() else joined) + new
         yield start, (begin := end), new
+
+
+def _whole_turn(found: re.Match[str], begin: int, turn_ends: Container[int]) -> tuple[int, int] | None:
+    """Return the start and end of a turn of dialogue, with its dash, if it holds nothing but matches."""
+    text = found.string
+    dash = _DASH_BEFORE.search(text, max(begin, found.start() - 2), found.start())
+    if not dash or not (found[0][0].isupper() or _opens_sentence(text, dash.start())):
+        return None
+    match: re.Match[str] | None = found
+    while match:
+        if (end := len(text) - len(text[match.end() :].lstrip(_PUNCTUATION))) in turn_ends:
+            return dash.start(), end
+        match = found.re.match(text, end + 1)
+    return None
 
 
 def _opens_sentence(text: str, start: int) -> bool:
@@ -160,10 +188,11 @@ def _in_whole_words(
         first, stop = bisect_right(offsets, start) - 1, bisect_right(offsets, end - 1)
         rest = text[offsets[first] : start] + text[end : offsets[stop] - 1]
         if not new and not any(map(str.isalnum, rest)):
-            if ends_sentence(rest) and first and not ends_sentence(text[: offsets[first] - 1]):
+            follows_dash = _DASH_BEFORE.search(text, max(start - 2, 0), start)
+            if ends_sentence(rest) and first and not (follows_dash or ends_sentence(text[: offsets[first] - 1])):
                 floor = places[-1][2][-1][1] if places else 0
                 start, first = max(len(text[: offsets[first] - 1].rstrip(",;")), floor), first - 1
-            elif not rest.strip(",;.?!…\u00a0"):
+            elif not rest.strip(_PUNCTUATION):
                 start, end = offsets[first], offsets[stop] - 1
         if places and first < places[-1][1]:
             places[-1] = places[-1][0], stop, [*places[-1][2], (start, end, new)]

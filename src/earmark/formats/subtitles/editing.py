@@ -49,6 +49,8 @@ def reworded(
     for first, low, size in Indel.opcodes([*map(_key, old)], [*map(_key, new)]).as_matching_blocks():
         gone, come = range(done[0], first), new[done[1] : low]
         texts.update([*_shared_out(old, gone, come), *enumerate(new[low : low + size], first)])
+        if gone and done[0] and not come and old[gone[-1]] == old[done[0] - 1] and not word_key(old[gone[-1]]):
+            texts[done[0] - 1], texts[gone[-1]] = "", old[gone[-1]]  # of two dashes, keep the one that still has words
         if come and not gone:
             if _extends(new, retyped, done[1] - 1, done[1], low):
                 texts[first - 1] = " ".join([texts[first - 1], *come])

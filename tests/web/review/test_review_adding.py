@@ -136,16 +136,20 @@ def test_a_file_over_the_limit_is_refused_before_it_is_sent(site, save, page):
     visit(page, site, "overview")
     drop(page, save("long.wav", bytes(2001)))
     expect(page.locator(".files li")).to_contain_text("is over the limit of 2 kB")
-    expect(button(page, "Add 0 files")).to_be_disabled()
+    expect(button(page, "Add 0 files")).to_be_hidden()
+    expect(page.get_by_label("Number of speakers")).to_be_hidden()
 
 
-def test_the_add_button_covers_no_field(site, save, page):
+def test_the_add_button_is_in_sight_and_covers_no_field(site, save, page):
     visit(page, site, "overview")
     drop(page, *(save(f"tape{n}.srt", FLOOD) for n in range(6)))
     for height in (600, 757):
         page.set_viewport_size({"width": 1280, "height": height})
         box, add = page.get_by_label("Names and special terms").bounding_box(), button(page, "Add 6 files")
         assert add.bounding_box()["y"] > box["y"] + box["height"]
+        expect(add).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 360, "height": 640})
+    expect(add).to_be_in_viewport(ratio=1)
 
 
 def test_a_french_phone_shows_its_notices_whole(archive, site, save, page):

@@ -25,6 +25,7 @@ def test_a_search_is_limited_to_a_recording_or_a_speaker(archive, site, save, pa
     expect(page.locator("#query")).to_be_focused()
     page.keyboard.type('"oui"\n')
     expect(page.locator(".hits .speaker")).to_have_text(["Léo?"])
+    expect(page.locator("h1")).to_have_text('Results for "oui"')
     visit(page, site, "search?query=crue&speaker=Paul")
     expect(problem(page)).to_contain_text("no speaker named “Paul”")
 

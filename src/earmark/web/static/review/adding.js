@@ -57,12 +57,12 @@ export function addingForm(view, about, open) {
   const zone = el("div.zone", {},
     el("h2", {}, say("dropHere")), el("p.hint", {}, say("dropHint", { limit: size(about.upload_limit) })),
     el("div.row", {}, chooser("button", "chooseFiles", "files"), chooser("button", "chooseFolder", "files", { webkitdirectory: true })));
-  const settings = el("div", {},
+  const settings = el("div.settings", {},
     el("div.fields", {}, labelled("language", language), labelled("speakerCount", speakers)),
-    el("div.fields.vocabulary", {}, el("div", {}, labelled("vocabulary", vocabulary), vocabularies, chooser("button.plain", "chooseVocabulary", "vocabularies"))),
-    el("div.row", {}, begin, el("button", { type: "button", onclick: () => unchoose(...chosen.files) }, say("clearFiles"))));
+    el("div.fields.vocabulary", {}, el("div", {}, labelled("vocabulary", vocabulary), vocabularies, chooser("button.plain", "chooseVocabulary", "vocabularies"))));
+  const actions = el("div.row.actions", {}, begin, el("button", { type: "button", onclick: () => unchoose(...chosen.files) }, say("clearFiles")));
   const sending = el("div.sending", {}, el("p", {}, say("uploadingHint")), el("div.row", {}, bar, share, stop));
-  const node = el("form.card.adding", { onsubmit }, zone, files, ignored, settings, sending);
+  const node = el("form.card.adding", { onsubmit }, el("div.chosen", {}, zone, files, ignored), settings, actions, sending);
   const opener = el("button", { onclick: () => draw((open = true)) }, say("add"));
 
   async function onsubmit(event) {
@@ -93,12 +93,13 @@ export function addingForm(view, about, open) {
     vocabularies.replaceChildren(...fileRows(chosen.vocabularies));
     ignored.textContent = ignoredFiles(chosen.ignored);
     begin.textContent = say("addFiles", { count: usable().length });
-    begin.ariaDisabled = `${!usable().length}`;
+    begin.hidden = !usable().length;
     node.hidden = !(open || chosen.files.length || chosen.ignored.length);
     opener.hidden = !node.hidden;
     zone.hidden = isUploading();
     zone.classList.toggle("spare", chosen.files.length > 0);
-    settings.hidden = isUploading() || !chosen.files.length;
+    settings.hidden = isUploading() || !usable().length;
+    actions.hidden = isUploading() || !chosen.files.length;
     sending.hidden = !isUploading();
     showShare();
     const lostFocus = hadFocus && (document.activeElement === document.body || document.activeElement.closest("[hidden]"));

@@ -61,7 +61,7 @@ export function passageField({ words, language, states, changed }) {
     copy.replaceChildren(...lines.map((line, place) => {
       const end = at + line.length;
       const own = state.spots.filter((spot) => spot.doubtful && at <= spot.start && spot.start < end);
-      const marks = own.flatMap((spot) => [state.text.slice(at, spot.start), el("span.marked", {}, state.text.slice(spot.start, (at = spot.end)))]);
+      const marks = own.flatMap((spot) => [state.text.slice(at, spot.start), el("span.marked", { start: spot.start }, state.text.slice(spot.start, (at = spot.end)))]);
       const rest = `${state.text.slice(at, end)} `;
       at = end + 1;
       return el("div", {}, lines.length === turns.length && speakerLabel(turns[place]), marks, rest);
@@ -78,6 +78,7 @@ export function passageField({ words, language, states, changed }) {
 
   function select({ start, end }) {
     field.setSelectionRange(start, end);
+    [...copy.querySelectorAll(".marked")].find((mark) => mark.start === start)?.scrollIntoView({ block: "nearest" });
     drawChoices();
   }
 
@@ -149,8 +150,8 @@ export function passageField({ words, language, states, changed }) {
   field.onkeyup = field.onclick = drawChoices;
 
   function focus() {
-    field.focus();
     select(state.selection ?? (past.length ? { start: state.text.length, end: state.text.length } : state.spots.find((spot) => spot.doubtful) ?? { start: 0, end: 0 }));
+    field.focus(); // this scrolls to the selection
   }
 
   drawCopy();

@@ -24,7 +24,7 @@ export async function recording(view, { name: typed, time = 0, segment, words })
     el("div.row.tools", {},
       tool("speakers", () => manageSpeakers(about, list.allEntries)), tool("searchIn", open("search")), tool("replace", open("replace")),
       tool("download", () => chooseDownload(about)), tool("remove", () => askToRemove(name))),
-    el("p.hint", {}, lines.length ? [about.audio && say("clickToHear"), " ", keysHint("recordingKeys")] : say("noSpeech")),
+    el("p.hint", {}, lines.length ? [about.audio && say("clickToHear"), " ", say("marksMean"), " ", keysHint("recordingKeys")] : say("noSpeech")),
     list.node);
   if (!shown) return;
   for (const kind of ["correct", "undo"]) {

@@ -101,7 +101,7 @@ export async function search(view, { query = "", limit = 20, recording, speaker,
   const changed = filters.querySelector(`[name=${lastFilter}]`);
   lastFilter = undefined;
   view.show(
-    el("div.heading", {}, el("h1", {}, query ? say("results", { query }) : say("searching")),
+    el("div.heading", {}, el("h1", {}, query ? say(/["“«]/.test(query) ? "resultsQuoted" : "results", { query }) : say("searching")),
       el("a", { href: viewLink("replace", { recording }) }, say("replace"))),
     filters,
     exactCount ? el("ol.hits", { onkeydown }, rows.slice(0, exactCount)) : query && el("p", {}, say(hits.length ? "noExact" : "nothing")),

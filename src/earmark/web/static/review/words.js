@@ -36,6 +36,7 @@ learn({
   next: ["Next", "Suivants"],
 
   results: ["Results for “{query}”", "Résultats pour « {query} »"],
+  resultsQuoted: ["Results for {query}", "Résultats pour {query}"],
   nothing: ["Nothing found.", "Aucun résultat."],
   more: ["More results", "Plus de résultats"],
   exactOnly: ["Exact words only", "Mots exacts seulement"],
@@ -109,6 +110,7 @@ learn({
   noOffers: ["No other place seems to need this fix.", "Aucun autre endroit ne semble demander cette correction."],
 
   clickToHear: ["Choose a word to hear it.", "Choisissez un mot pour l’entendre."],
+  marksMean: ["Dotted words are doubtful. A percentage says how findable a segment is.", "Les mots en pointillé sont douteux. Le pourcentage dit à quel point un segment est trouvable."],
   recordingKeys: ["↑ ↓: move · Space: play · Enter: correct", "↑ ↓ : se déplacer · Espace : écouter · Entrée : corriger"],
   noSpeech: ["This recording has no words.", "Cet enregistrement ne contient aucun mot."],
   edit: ["Correct", "Corriger"],

@@ -13,12 +13,16 @@ BLUE, GREY, ORANGE = "#1049c4", "#7a808a", "#c2571a"
 _STYLE = """
 body { max-width: 56rem; margin: 2.5rem auto; padding: 0 1rem; font: 1rem/1.5 system-ui, sans-serif; color: #1d2026; }
 h1 { margin-bottom: 0.2rem; overflow-wrap: anywhere; } h2 { margin-top: 2.5rem; }
-p, figcaption, thead { color: #5b616c; }
+figcaption, thead { color: #5b616c; }
+.conclusion { padding: 0.1rem 1rem; border-left: 4px solid #1049c4; background: #f3f5fa; }
+.table { overflow-x: auto; }
+dt { font-weight: 600; } dd { margin: 0 0 0.5rem; }
 table { border-collapse: collapse; margin: 1.5rem 0; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.4rem 1.5rem 0.4rem 0; border-bottom: 1px solid #e3e1da; text-align: left; }
 th { font-weight: normal; }
 .plots { display: flex; flex-wrap: wrap; gap: 2rem; } figure { flex: 1 1 20rem; margin: 0; }
-svg { width: 100%; height: auto; }
+svg { width: 100%; max-width: 34rem; height: auto; }
+@media (max-width: 36rem) { table { font-size: 0.85rem; } th, td { padding-right: 0.6rem; } }
 """
 
 
@@ -38,7 +42,24 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
         for label, *cells in rows
     )
     header = "".join(f"<th>{escape(head)}</th>" for head in heads)
-    return f"<table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>"
+    whole = f"<table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div class="table" tabindex="0">{whole}</div>'
+
+
+def paragraphs(*texts: str) -> str:
+    return "".join(f"<p>{escape(text)}</p>" for text in texts if text)
+
+
+def conclusion(sentences: Iterable[str]) -> str:
+    return f'<h2>Conclusion</h2><div class="conclusion">{paragraphs(*sentences)}</div>'
+
+
+def glossary(meanings: Iterable[tuple[str, str]]) -> str:
+    return f"<dl>{''.join(f'<dt>{escape(term)}</dt><dd>{escape(meaning)}</dd>' for term, meaning in meanings)}</dl>"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def new_axes(xlabel: str, ylabel: str, size: tuple[float, float] = (4.6, 4.4)) -> Axes:

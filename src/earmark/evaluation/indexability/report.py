@@ -1,10 +1,25 @@
 """The indexability experiment as text, and as one self-contained page with the paper's table and figure."""
 
+from collections.abc import Iterator
+from textwrap import fill
+
 from matplotlib.axes import Axes
 
 from earmark.evaluation.indexability.experiment import METHOD_LABELS, THRESHOLD_PERCENTS, Evaluation
 from earmark.evaluation.indexability.simulation import EFFORTS
-from earmark.evaluation.page import BLUE, GREY, ORANGE, figure, new_axes, page, table
+from earmark.evaluation.page import (
+    BLUE,
+    GREY,
+    ORANGE,
+    conclusion,
+    counted,
+    figure,
+    glossary,
+    new_axes,
+    page,
+    paragraphs,
+    table,
+)
 
 _LINE_STYLES = {
     "constant": (GREY, ":"),
@@ -21,29 +36,69 @@ _LINE_STYLES = {
     "Oracle, by segment": ("#1d2026", "--"),
     "Oracle, by passage": ("#1d2026", ":"),
 }
+_PREDICTORS = {
+    "constant": "The same guess for every segment",
+    "mc": "Mean confidence: how sure the recogniser was of the words",
+    "ics": "Semantic compacity: how often the words occur together elsewhere",
+    "mc+ics": "Both of those",
+    "ours": "earmark's own, from many features of each word and pause",
+}
+_ORDERS = {
+    "Random order": "Whole segments, by chance.",
+    "Lowest confidence first": "Whole segments, starting where the recogniser was least sure.",
+    "Expected errors per second": "Whole segments, starting where earmark expects the most wrong words for the effort.",
+    "The queue as first printed": "The short passages of earmark's correction queue, in its first order.",
+    "With learning": "The same queue, which reorders itself after each correction.",
+    "With learning and fix-everywhere": "That, and also checking the other places offered for each correction.",
+    "Oracle, by segment": "Whole segments, ordered with knowledge of the true text, which no real tool has.",
+    "Oracle, by passage": "Short passages, ordered with that knowledge.",
+}
+_INDEXABILITY = (
+    "A segment is a short stretch of a recording. Its indexability says how well searches find it despite its "
+    "transcription errors: 100% if it is found just as its true text would be, and 0% if those searches all miss it."
+)
+_ERRORS = (
+    "The typical error is the root mean square (RMS) of the gap between predicted and true indexability, in points. "
+    "The relative error (the distortion, D) is the mean gap as a share of the true value, where that is not 0. "
+    "Lower is better."
+)
 
 
 def _summary(result: Evaluation) -> str:
-    queries = f"{result.queries:,} {'sampled known-item' if result.sampled else 'given'} queries"
+    source = "drawn from the true text" if result.sampled else "from your log"
     return (
-        f"{result.recordings:,} recordings, {result.segments:,} segments and {queries}. "
-        f"The {len(result.true):,} segments that a query finds have a mean indexability of {result.true.mean():.1%}."
+        f"{counted(result.recordings, 'recording')}, {result.segments:,} segments, and {result.queries:,} queries "
+        f"{source}. The {len(result.true):,} segments that a query finds have a mean indexability of "
+        f"{result.true.mean():.1%}."
     )
 
 
-def _verdicts(result: Evaluation) -> list[str]:
-    def compared(method: str) -> tuple[str, float, float]:
-        gain, low, high = result.gain(method, "mc")
-        side = "under" if gain >= 0 else "over"
-        return f"{abs(gain):.1%} {side} that of MC (95% interval of the gain: {low:.1%} to {high:.1%})", low, high
+def _conclusions(result: Evaluation) -> Iterator[str]:
+    errors = {name: f"{100 * rms:.1f} points" for name, (_, rms) in result.table().items()}
 
-    figures, low, high = compared("mc+ics")
-    verdict = "ICS helps" if low > 0 else "ICS does harm" if high < 0 else "ICS makes no clear difference"
-    return [f"{verdict}: the RMS of MC + ICS is {figures}.", f"The RMS of earmark is {compared('ours')[0]}."]
+    def compared(method: str, other: str, name: str) -> str:
+        _, low, high = result.gain(method, other)
+        verdict = "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
+        return f"{verdict} {name} ({errors[other]}; 95% interval of the change in error: {-high:+.0%} to {-low:+.0%})"
+
+    yield f"earmark's predictions of indexability are typically off by {errors['ours']}."
+    yield f"That is {compared('ours', 'constant', 'one guess for every segment')}."
+    yield f"It is {compared('ours', 'mc', 'mean confidence')}."
+    yield (
+        f"Mean confidence with semantic compacity is off by {errors['mc+ics']}, "
+        f"which is {compared('mc+ics', 'mc', 'mean confidence alone')}."
+    )
+    if repaired := result.at_a_tenth():
+        yield (
+            "In a simulation with a tenth of the effort of checking everything, the correction queue repairs "
+            f"{repaired['With learning']:.0%} of the lost or wrongly added search results, and a random order repairs "
+            f"{repaired['Random order']:.0%}."
+        )
 
 
 def _error_rows(result: Evaluation) -> list[tuple[str, ...]]:
-    return [(METHOD_LABELS[name], f"{100 * d:.2f}", f"{100 * rms:.2f}") for name, (d, rms) in result.table().items()]
+    rows = result.table().items()
+    return [(METHOD_LABELS[name], _PREDICTORS[name], f"{100 * rms:.2f}", f"{100 * d:.2f}") for name, (d, rms) in rows]
 
 
 def _repair_rows(result: Evaluation) -> list[tuple[str, ...]]:
@@ -51,8 +106,9 @@ def _repair_rows(result: Evaluation) -> list[tuple[str, ...]]:
 
 
 def write_summary(result: Evaluation) -> str:
-    lines = [_summary(result), "", *(f"{a:<12}{b:>8}{c:>8}" for a, b, c in [("", "D", "RMS"), *_error_rows(result)])]
-    lines += ["", *_verdicts(result)]
+    rows = [("Predictor", "", "RMS", "D"), *_error_rows(result)]
+    lines = [f"{fill(text, 100)}\n" for text in (_summary(result), _INDEXABILITY, " ".join(_conclusions(result)))]
+    lines += [*(f"{name:<10}{rms:>7}{d:>8}  {about}".rstrip() for name, about, rms, d in rows), "", fill(_ERRORS, 100)]
     if result.repaired:
         lines += ["", "Search damage repaired with a tenth of a full check's effort, in simulation:"]
         lines += [f"{name:<36}{share:>8}" for name, share in _repair_rows(result)]
@@ -63,21 +119,33 @@ def write_page(result: Evaluation, title: str) -> str:
     classified = _classification_plot(result, 0, "Well classified (%)")
     f_measures = _classification_plot(result, 1, "F-measure (%)")
     body = (
-        "<h2>Table 1: error of the predicted indexability</h2>"
-        + table(("Predictor", "D (%)", "RMS (%)"), _error_rows(result))
-        + f"<p>{' '.join(_verdicts(result))}</p><p>earmark's predictor is used as it was trained. The others were "
-        "fitted to them, by five-fold cross-validation. D leaves out segments whose true indexability is 0.</p>"
-        + '<h2>Figure 1: indexable or not</h2><div class="plots">'
-        + figure(classified, "Segments put on the right side of each threshold.")
-        + figure(f_measures, "Finding the segments that are under each threshold.")
+        paragraphs(_INDEXABILITY)
+        + conclusion(_conclusions(result))
+        + "<h2>How far off each predictor is</h2>"
+        + table(("Predictor", "What it is", "Typical error", "Relative error (%)"), _error_rows(result))
+        + paragraphs(
+            _ERRORS,
+            "earmark's predictor has not seen these references. The others were fitted to them, by five-fold "
+            "cross-validation, which favours them.",
+        )
+        + "<h2>Telling good segments from poor ones</h2>"
+        + paragraphs("A segment is called poor if its indexability is under a threshold. Higher lines are better.")
+        + '<div class="plots">'
+        + figure(classified, "The share of segments that are rightly called good or poor.")
+        + figure(f_measures, "The F-measure is 100% when all the poor segments, and no others, are called poor.")
         + "</div>"
     )
     if result.repaired:
         body += (
-            "<h2>What to correct first: a simulation</h2><p>An archivist who makes no mistake spends on each item its "
-            "audio, 3 s at least, plus 2 s. A full check spends that on every segment.</p>"
+            "<h2>What to correct first: a simulation</h2>"
+            + paragraphs(
+                "Search damage is the number of search results that the errors lose or wrongly add. A simulated "
+                "archivist, who makes no mistake, spends on each item its audio, 3 s at least, plus 2 s. A full check "
+                "spends that on every segment."
+            )
             + figure(_repair_plot(result), "Search damage repaired against effort, for each order of work.")
             + table(("Order of work", "Repaired with a tenth of the effort"), _repair_rows(result))
+            + glossary((name, _ORDERS[name]) for name in result.repaired)
         )
     return page(title, _summary(result), body)
 
@@ -93,10 +161,10 @@ def _classification_plot(result: Evaluation, measure: int, label: str) -> Axes:
 
 
 def _repair_plot(result: Evaluation) -> Axes:
-    axes = new_axes("Effort (% of a full check)", "Search damage repaired (%)", (9, 4.8))
+    axes = new_axes("Effort (% of a full check)", "Search damage repaired (%)", (4.6, 6))
     for name, curve in sorted(result.repaired.items(), key=lambda item: -item[1][-1]):
         colour, dashes = _LINE_STYLES[name]
         axes.plot(100 * EFFORTS, 100 * curve, color=colour, linestyle=dashes, label=name)
     axes.set(xlim=(0, 100 * EFFORTS[-1]), ylim=(0, 100))
-    axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+    axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(0, -0.15))
     return axes

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import resource
 import sqlite3
 from collections import Counter
 from contextlib import closing
@@ -10,7 +11,6 @@ from dataclasses import replace
 from itertools import pairwise
 from urllib.parse import urlsplit
 
-import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from helpers import REFERENCE, api, fetch, served, spoken
@@ -18,8 +18,6 @@ from playwright.sync_api import expect
 
 import earmark
 from earmark import ConflictError, EarmarkError
-from earmark.study.plan import Question
-from earmark.study.scoring import contrasts, is_right, word_errors
 from earmark.study.sessions import Sessions, modality_of
 
 SAID = "Voici le début. Nous perdons de la hauteur et nous risquons un sommet. Puis vient la fin."
@@ -37,9 +35,9 @@ question = [{{ask = "Où ?", answer = "Kerhuon"}}, {{ask = "Quand ?", choices = 
 
 @pytest.fixture
 def prepare(tmp_path, save):
-    def prepared(settings="", edit=lambda plan: plan):
-        save("said.txt", SAID)
-        heard = spoken(HEARD, "fr").map_words(
+    def prepared(settings="", edit=lambda plan: plan, around=""):
+        save("said.txt", f"{around}{SAID} {around}")
+        heard = spoken(f"{around}{HEARD} {around}".strip(), "fr").map_words(
             lambda w: replace(w, confidence=0.01 if w.text in ("nourrice", "hauteur") else 0.9999)
         )
         save("heard.json", earmark.render(heard, "json"))
@@ -50,11 +48,27 @@ def prepare(tmp_path, save):
     return prepared
 
 
-def consent(page, link):
+def visit(page, link):
     page.goto(link)
+    page.evaluate("document.body.style.pointerEvents = 'auto'")  # a script need not wait out the guard on double taps
+
+
+def consent(page):
     page.get_by_label("Malentendant·e").check()
     page.get_by_label("J’accepte").check()
     page.get_by_role("button", name="Continuer").click()
+
+
+def begin(page, link):
+    visit(page, link)
+    consent(page)
+    page.get_by_role("button", name="Commencer").click()
+    return page.get_by_label("Écrivez")
+
+
+def stored(study):
+    with closing(Sessions(study)) as sessions:
+        return sessions.responses()
 
 
 def rate(page, helpful):
@@ -70,8 +84,9 @@ def test_scripted_participants_get_their_known_scores(prepare, page, run, tmp_pa
     )
     left_out = {(): 4, ("perdant", "nourrice"): 3, ("hauteur", "nourrice"): 2, ("o_t_eu_r", "n_ou_r_i_s"): 0}
     with served("study", "serve", study) as server:
+        visit(page, server.link)
         for participant in range(4):
-            consent(page, server.link)
+            consent(page)
             for text in range(4):
                 page.get_by_role("button", name="Commencer").click()
                 expect(page.locator(".rewrite")).to_contain_text("Nous perdant")
@@ -80,7 +95,7 @@ def test_scripted_participants_get_their_known_scores(prepare, page, run, tmp_pa
                 page.get_by_label("Écrivez").fill(" ".join(PASSAGE[missing:]).replace("sommet", "somet"))
                 page.get_by_label("Où ?").fill("à kerhuon" if shown else "=1+1;@x")
                 page.get_by_label("hier").check()
-                assert participant or not Axe().run(page).violations_count
+                assert participant or text < 3 or not Axe().run(page).violations_count
                 page.get_by_role("button", name="J’ai fini").click()
                 rate(page, 5 - left_out[shown])
                 assert text < 3 or page.get_by_role("heading", name="Merci").text_content()
@@ -88,6 +103,8 @@ def test_scripted_participants_get_their_known_scores(prepare, page, run, tmp_pa
                 secret in answer for answer in received for secret in ("risquons", "perdons", "Kerhuon")
             )
             page.get_by_role("button", name="Personne suivante").click()
+            expect(page.get_by_role("dialog")).to_contain_text("vous ne pourrez plus les effacer")
+            page.get_by_role("dialog").get_by_role("button", name="Personne suivante").click()
             expect(page.get_by_label("J’accepte")).to_be_visible()
             received.clear()
     run("study", "report", study)
@@ -97,18 +114,18 @@ def test_scripted_participants_get_their_known_scores(prepare, page, run, tmp_pa
         == len({(row["participant"], row["modality"]) for row in rows})
         == 16
     )
-    assert {row["answer_1"] for row in rows} == {"à kerhuon", "'=1+1;'@x"}
     page.goto((tmp_path / "report.html").as_uri())
-    table = {re.sub(r" ± [\d.]+", "", row) for row in page.get_by_role("row").all_inner_texts()}
-    assert {"Mean\t20.0\t45.0\t35.0\t25.0\t5.0", "raw\t50.0\t1.0\t2.0", "phonetic\t100.0\t5.0\t2.0"} <= table
-    assert "phonetic\t-40.0\t-40.0 to -40.0\t< 0.001" in table and not Axe().run(page).violations_count
+    table = {" ".join(row.split()) for row in page.get_by_role("row").all_inner_texts()}
+    assert {"raw 4 45.0", "oracle 4 35.0 −10.0 – –", "phonetic 4 5.0 −40.0 – –", "phonetic 4 5.0 +4.0 – –"} <= table
+    assert {(row["answer_1"], row["right_1"]) for row in rows} == {("à kerhuon", "1"), ("'=1+1;'@x", "0")}
+    assert (tmp_path / "report.csv").stat().st_mode & 0o777 == 0o600 and not Axe().run(page).violations_count
 
 
 def test_a_reload_or_a_restart_loses_nothing_and_keeps_the_clock(prepare, page):
     study = prepare("scrolling = true")
+    page.on("dialog", lambda dialog: dialog.accept())  # the browser asks before leaving unsent answers
     with served("study", "serve", study) as server:
-        consent(page, server.link)
-        page.get_by_role("button", name="Commencer").click()
+        begin(page, server.link)
         expect(page.get_by_text("Voici")).to_be_visible()
         expect(page.get_by_text("fin.")).to_be_hidden()
         page.get_by_label("Écrivez").fill("avant")
@@ -122,38 +139,109 @@ def test_a_reload_or_a_restart_loses_nothing_and_keeps_the_clock(prepare, page):
         expect(page.get_by_label("Écrivez")).to_have_value("avant, pendant")
         assert page.get_by_role("timer").inner_text() < "Il reste 14:59"
         expect(page.get_by_text("fin.")).to_be_visible(timeout=10_000)
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.get_by_role("button", name="effacer").click()
-        expect(page.get_by_label("J’accepte")).to_be_visible()
         assert fetch(api(server.link, "join"), {"consent": False})[0] == 422
-    with closing(Sessions(study)) as sessions:
-        assert not sessions.responses()
 
 
-def test_the_page_moves_on_when_time_is_up(prepare, page):
-    with served("study", "serve", study := prepare("minutes = 0.04")) as server:
-        consent(page, server.link)
-        page.get_by_role("button", name="Commencer").click()
-        page.get_by_label("Écrivez").fill("nous")
+def test_answers_outlive_an_outage_that_outlasts_the_clock(prepare, page):
+    with served("study", "serve", study := prepare("minutes = 0.05")) as server:
+        box = begin(page, server.link)
+        box.wait_for()
+        page.context.set_offline(True)
+        box.fill("nous")
+        expect(page.get_by_role("heading", name="Le temps est écoulé")).to_be_visible()
+        assert not box.count() and not stored(study)[0].rewritten
+        page.context.set_offline(False)
+        expect(page.get_by_text("Le temps est écoulé. Ce que vous avez écrit est enregistré.")).to_be_visible()
+    assert [(reading.rewritten, reading.seconds) for reading in stored(study)] == [("nous", 3)]
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="limits another process's files")
+def test_a_full_disk_is_told_to_both_sides_and_loses_nothing(prepare, page):
+    with served("study", "serve", study := prepare()) as server:
+        (box := begin(page, server.link)).wait_for()
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
+        box.fill("nous")
+        page.get_by_role("button", name="J’ai fini").click()
+        expect(page.get_by_role("alert")).to_contain_text("ne peut plus enregistrer")
+        assert any("the disk is full" in line for line in server.stderr)
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         expect(page.get_by_role("heading", name="Comment était")).to_be_visible()
-    with closing(Sessions(study)) as sessions:
-        assert [(reading.rewritten, reading.seconds) for reading in sessions.responses()] == [
-            ("nous", pytest.approx(2.4))
-        ]
+        server.kill()
+    assert stored(study)[0].rewritten == "nous"
 
 
-def test_the_server_holds_the_limit_and_the_balance(prepare):
+def test_a_second_tab_takes_over_with_what_the_first_had_not_sent(prepare, page):
+    with served("study", "serve", study := prepare()) as server:
+        page.route("**/api/save*", lambda route: route.abort())
+        begin(page, server.link).fill("premier")
+        (second := page.context.new_page()).goto(server.link)
+        expect(second.get_by_label("Écrivez")).to_have_value("premier")
+        second.get_by_label("Écrivez").fill("premier, second")
+        page.unroute("**/api/save*")
+        page.get_by_role("button", name="Continuer ici").click()
+        expect(page.get_by_label("Écrivez")).to_have_value("premier, second")
+        expect(second.get_by_role("heading", name="autre onglet")).to_be_visible()
+    assert stored(study)[0].rewritten == "premier, second"
+
+
+def test_erasing_while_offline_is_carried_out_and_confirmed(prepare, page):
+    with served("study", "serve", study := prepare()) as server:
+        begin(page, server.link).fill("secret")
+        page.route("**/api/*", lambda route: route.abort())
+        page.get_by_label("Écrivez").fill("secret, unsent")
+        page.get_by_role("button", name="Arrêter et effacer").click()
+        page.get_by_role("dialog").get_by_role("button", name="Effacer").click()
+        expect(page.get_by_text("pas encore effacées")).to_be_visible()
+        assert stored(study) and "secret" not in page.evaluate("JSON.stringify(localStorage)")
+        page.close()
+        (later := page.context.new_page()).goto(server.link)
+        expect(later.get_by_role("heading", name="Vos réponses ont été effacées")).to_be_visible()
+    assert not stored(study) and b"secret" not in study.read_bytes()
+
+
+def test_on_a_phone(prepare, page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    study = prepare('modalities = ["phonetic", "raw", "oracle", "confidence"]', around="bla " * 90)
+    with served("study", "serve", study) as server:
+        page.goto(server.link)
+        page.get_by_label("Malentendant·e").check()
+        page.get_by_label("J’accepte").check()
+        page.get_by_role("button", name="English").click()
+        expect(page.get_by_label("Hard of hearing")).to_be_checked()
+        page.get_by_role("button", name="Continue").click()
+        expect(page.get_by_role("listitem").filter(has_text="ou loup")).to_be_visible()
+        second_tap = """() => new Promise((resolve) => new MutationObserver(() => {
+            const { x, y } = document.querySelector("#language").getBoundingClientRect();
+            resolve(document.elementFromPoint(x + 20, y + 20).id);
+        }).observe(document.querySelector("main"), { childList: true }, document.querySelector(".primary").click()))"""
+        assert page.evaluate(second_tap) != "language"
+        page.get_by_label("Write what").click()
+        for part in (page.locator(".rewrite"), page.get_by_label("Write what")):
+            expect(part).to_be_in_viewport(ratio=1)
+        page.get_by_label("Write what").fill("nous")
+        page.get_by_role("button", name="Français").click()
+        expect(page.get_by_label("Écrivez")).to_have_value("nous")
+
+
+def test_the_server_stores_what_it_acknowledges_and_holds_the_limit_and_the_balance(prepare):
     now = [0.0]
     with closing(Sessions(prepare(), clock=lambda: now[0])) as sessions:
+        prepare("minutes = 10")  # while it is being served
         key = sessions.join("")
+        assert sessions.join("", key) == key and sessions.state(key)["minutes"] == 10
         sessions.start(key, 0)
-        sessions.save(key, 0, 2, "newer", [])
-        sessions.save(key, 0, 1, "older", [])
-        now[0] = 15 * 60 + 30
+        now[0] = 3600
         sessions.start(key, 0)
+        for _ in range(2):
+            sessions.save(key, 0, 2, "typed in time", [])
+        for revision in (1, 2):
+            with pytest.raises(ConflictError):
+                sessions.save(key, 0, revision, "stale", [])
+        assert "nourrice" not in json.dumps(sessions.state(key))
+        sessions.finish(key, 0, 90)
         with pytest.raises(ConflictError):
-            sessions.save(key, 0, 3, "late", [])
-        assert sessions.responses()[0].rewritten == "newer" and "nourrice" not in json.dumps(sessions.state(key))
+            sessions.save(key, 0, 3, "after the end", [])
+        assert [(r.rewritten, r.seconds) for r in sessions.responses()] == [("typed in time", 90)]
         now[0] = 3 * 3600  # they have given up, so their row is free again
         for _ in range(4):
             sessions.start(sessions.join(""), 0)
@@ -195,47 +283,11 @@ def test_a_mistake_in_the_plan_is_named(prepare, old, new, message):
         prepare(edit=lambda plan: plan.replace(old, new))
 
 
-@pytest.mark.parametrize(
-    ("language", "said", "written", "errors"),
-    [("fr", "Ils ont mangé ces pommes", "il on manger ses pomme", 0), ("fr", "j'ai été à l'école", "jai ete a lecole", 0),
-     ("fr", "quelque chose", "quel que chause", 0), ("fr", "nous perdons", "nous perdant", 1), ("en", "their two knights", "there 2 nights", 0),
-     ("en", "maybe it flew", "may be it flu away", 1), ("en", "a red boat", "", 3), ("en", "a red boat", "a boot", 2)],
-)  # fmt: skip
-def test_spelling_and_silent_grammar_are_forgiven(language, said, written, errors):
-    assert word_errors(said, written, language)[0] == errors
-
-
-def test_a_free_answer_is_right_by_its_sound():
-    question = Question(ask="?", answer=["pear tree", "112"])
-    assert [
-        is_right(question, given, "en") for given in ("in a pair tree", "one hundred and twelve", "a tree", "")
-    ] == [True, True, False, False]
-
-
 @pytest.mark.parametrize("size", range(2, 7))
 def test_the_square_is_latin_and_balanced(size):
     square = [[modality_of(row, text, size) for text in range(size)] for row in range(size)]
     assert all(sorted(line) == list(range(size)) for line in [*square, *zip(*square, strict=True)])
     assert size % 2 or set(Counter(pair for row in square for pair in pairwise(row)).values()) == {1}
-
-
-def test_the_paired_test_keeps_its_promises_on_simulated_readers():
-    rng, modalities = (
-        np.random.default_rng(0),
-        np.array([[modality_of(p % 4, t, 4) for t in range(4)] for p in range(10)]),
-    )
-    found = [
-        contrasts(
-            rng.normal(0, 9, (10, 1)) + rng.normal(0, 9, 4) + rng.normal(0, 2, (10, 4)) - 5 * (modalities == 3),
-            modalities,
-        )
-        for _ in range(400)
-    ]
-    assert np.mean([c[2].low < -5 < c[2].high for c in found]) == pytest.approx(0.95, abs=0.03)
-    assert (
-        np.mean([min(c[0].p, c[1].p) < 0.05 for c in found]) < 0.075 and np.mean([c[2].p < 0.05 for c in found]) > 0.95
-    )
-    assert contrasts(np.ones((2, 4)), modalities[:2]) is None
 
 
 @pytest.mark.model

@@ -1,27 +1,35 @@
 """Reading studies, which test with real readers whether marks on doubtful words help."""
 
+from collections.abc import Iterator
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 
 from earmark.api.paths import StrPath, as_path
 from earmark.api.transcripts import Transcriber
+from earmark.errors import EarmarkError
 from earmark.options import Confidence
+from earmark.system.os_errors import os_errors_reported
 from earmark.system.writing import write_whole
 from earmark.text.languages import recognised_language
+from earmark.transcript import Transcript
 
 
 def prepare_study(plan: StrPath, study: StrPath, *, model: StrPath | None = None) -> str:
     """Make the file `study` from a TOML plan. Return a line about each text, to check before anyone reads it."""
     from earmark.study.plan import read_plan
-    from earmark.study.prepare import prepare
-    from earmark.study.report import describe
+    from earmark.study.prepare import describe, prepare
     from earmark.study.sessions import Sessions
 
     settings = read_plan(as_path(plan))
     language = str(recognised_language(settings.language))
-    transcriber = cache(lambda: Transcriber(Confidence(settings.measure), model=model))
-    design = prepare(settings, as_path(plan).parent, language, lambda audio: transcriber().transcribe(audio, language))
+
+    def transcribe(recordings: list[Path]) -> Iterator[Transcript]:
+        for result in Transcriber(Confidence(settings.measure), model=model).transcribe_all(recordings, language):
+            if isinstance(result, EarmarkError):
+                raise result
+            yield result
+
+    design = prepare(settings, as_path(plan).parent, language, transcribe)
     Sessions(as_path(study), design).close()
     return describe(design)
 
@@ -31,11 +39,15 @@ def report_study(study: StrPath, page: StrPath, *, overwrite: bool = False) -> P
 
     Without `overwrite`, different files that already have those names are kept as backups.
     """
-    from earmark.study.report import score_responses, write_csv, write_page
+    from earmark.study.report import write_page
+    from earmark.study.scoring import score_responses
     from earmark.study.sessions import Sessions
+    from earmark.study.spreadsheet import write_csv
 
     with closing(Sessions(as_path(study))) as sessions:
         design, scored = sessions.design, score_responses(sessions.design, sessions.responses())
     write_whole(as_path(page), write_page(design, scored).encode(), overwrite=overwrite)
-    write_whole(answers := as_path(page).with_suffix(".csv"), write_csv(design, scored), overwrite=overwrite)
+    with os_errors_reported(answers := as_path(page).with_suffix(".csv")):
+        answers.touch(as_path(study).stat().st_mode & 0o666 | 0o200)  # a new file is as private as the study
+    write_whole(answers, write_csv(design, scored), overwrite=overwrite)
     return answers

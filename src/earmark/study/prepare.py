@@ -1,11 +1,10 @@
-"""Turning a plan into a design: everything that a study shows and scores, fixed before the first participant comes."""
+"""Turning a plan into a design."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel
 
 from earmark.captions.marks import spans
 from earmark.confidence.thresholds import Threshold, Tradeoff, marked
@@ -14,7 +13,9 @@ from earmark.evaluation.scoring.compare import EXPECTED, compare
 from earmark.evaluation.scoring.trials import read_references
 from earmark.formats.read import read_transcripts, tradeoff_of
 from earmark.options import Marks, Style
-from earmark.study.plan import MODALITIES, Plan, PlannedText, Question
+from earmark.study.design import Design, Material, Showing, ShownWord
+from earmark.study.plan import MODALITIES, Plan, PlannedText
+from earmark.study.scoring import word_errors
 from earmark.text.normalize import normalize, split_words
 from earmark.text.words import fold, word_key
 from earmark.transcript import Transcript, Word
@@ -25,48 +26,15 @@ _MAX_EXCERPT_WORDS = 2000
 _Modality = tuple[Marks, Threshold, bool]  # the marks to show, which words get them, and whether the text scrolls
 
 
-class ShownWord(BaseModel):
-    """A word, or a run of sounds, as a participant sees it."""
-
-    parts: tuple[str, str, str]
-    kind: str
-    time: float
-    rewrite: bool
-
-
-class Showing(BaseModel):
-    pieces: list[ShownWord]
-    marks: str
-    scrolling: bool
-
-
-class Material(BaseModel):
-    name: str
-    showings: list[Showing]
-    """The text as each modality shows it. Only this and the questions' wording ever reach a browser."""
-    questions: list[Question]
-    said: str
-    heard: str
-    """`said` is the passage to rewrite as the reference has it, and `heard` is the same passage as recognised."""
-
-
-class Design(BaseModel):
-    title: str
-    language: str
-    consent: str | None
-    minutes: float
-    modalities: list[str]
-    texts: list[Material]
-
-
-def prepare(plan: Plan, folder: Path, language: str, transcribe: Callable[[Path], Transcript]) -> Design:
+def prepare(
+    plan: Plan, folder: Path, language: str, transcribe: Callable[[list[Path]], Iterator[Transcript]]
+) -> Design:
     """Make the design. Paths are relative to `folder`. Every quotation is checked before any audio is transcribed."""
     modalities = [_parse_modality(modality, plan) for modality in plan.modalities]
     quoted = [_quoted_passages(text, folder, language) for text in plan.text]
-    texts = []
+    texts, recognised = [], transcribe([folder / text.audio for text in plan.text if text.audio])
     for text, (reference, *parts) in zip(plan.text, quoted, strict=True):
-        path = folder / str(text.audio or text.transcript)
-        transcript = transcribe(path) if text.audio else _read_transcript(path, language)
+        transcript = _read_transcript(folder / text.transcript, language) if text.transcript else next(recognised)
         words, (excerpt, rewrite) = _locate(transcript.words, reference, parts, language)
         if not words[rewrite]:
             fault = "no word was recognised in the passage to rewrite; is it the right file?"
@@ -77,6 +45,17 @@ def prepare(plan: Plan, folder: Path, language: str, transcribe: Callable[[Path]
         texts.append(Material(name=text.name, showings=showings, questions=text.question, said=said, heard=heard))
     unchanged = plan.model_dump(include={"title", "consent", "minutes", "modalities"})
     return Design(language=language, texts=texts, **unchanged)
+
+
+def describe(design: Design) -> str:
+    lines = []
+    for text in design.texts:
+        errors, words = word_errors(text.said, text.heard, design.language)
+        length = max(len(showing.pieces) for showing in text.showings)
+        marks = (sum(piece.kind != "plain" for piece in showing.pieces) for showing in text.showings)
+        counts = ", ".join(f"{name} {count}" for name, count in zip(design.modalities, marks, strict=True))
+        lines.append(f"{text.name}: {length} words; {words} to rewrite, with {errors} errors. Marks: {counts}.\n")
+    return "".join(lines)
 
 
 def _parse_modality(modality: str, plan: Plan) -> _Modality:

@@ -1,145 +1,178 @@
-"""A study's results: a web page modelled on Table 2 of Razik et al., and a spreadsheet of every answer."""
+"""A study's results as a web page: the conclusion, the counts, and the tables, of which one is Razik et al.'s."""
 
-import csv
-import io
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
 
-import numpy as np
-from matplotlib.axes import Axes
+from earmark.evaluation.page import BLUE, GREY, conclusion, counted, figure, glossary, new_axes, page, paragraphs, table
+from earmark.study.design import Design
+from earmark.study.scoring import Scored, word_errors
+from earmark.study.statistics import LEVEL, Estimates, Observation, estimate
 
-from earmark.evaluation.page import BLUE, GREY, ORANGE, figure, new_axes, page, table
-from earmark.study.prepare import Design
-from earmark.study.scoring import Contrast, contrasts, is_right, mean_and_margin, word_errors
-from earmark.study.sessions import Response
-from earmark.units import Floats
-
-_COLUMNS = """participant hearing text modality finished seconds errors words error_rate right_answers questions
-    helpful difficult rewritten"""
-
-
-@dataclass(frozen=True, slots=True)
-class Scored:
-    response: Response
-    errors: int
-    words: int
-    right: int
-    asked: int
-
-    @property
-    def error_rate(self) -> float:
-        return self.errors / max(self.words, 1)
-
-
-def score_responses(design: Design, responses: Sequence[Response]) -> list[Scored]:
-    scored = []
-    for response in responses:
-        text = design.texts[response.text]
-        answers = zip(text.questions, response.answers, strict=False)
-        right = sum(is_right(question, given, design.language) for question, given in answers)
-        errors, words = word_errors(text.said, response.rewritten, design.language)
-        scored.append(Scored(response, errors, words, right, len(text.questions)))
-    return scored
-
-
-def write_csv(design: Design, scored: Sequence[Scored]) -> bytes:
-    """Return a row for each text that anyone started. The byte-order mark tells spreadsheets that it is UTF-8."""
-    file, most = io.StringIO(), max(len(text.questions) for text in design.texts)
-    writer = csv.writer(file)
-    writer.writerow([*_COLUMNS.split(), *(f"answer_{number + 1}" for number in range(most))])
-    for s in scored:
-        r = s.response
-        row = [r.participant, r.hearing, _safe_cell(design.texts[r.text].name), design.modalities[r.modality]]
-        row += [int(r.helpful is not None), round(r.seconds), s.errors, s.words, f"{s.error_rate:.4f}"]
-        row += [s.right, s.asked, r.helpful, r.difficult]
-        writer.writerow([*row, *map(_safe_cell, [r.rewritten, *(r.answers + [""] * most)[:most]])])
-    return file.getvalue().encode("utf-8-sig", "replace")
-
-
-def _safe_cell(cell: str) -> str:
-    """Put text on one line, with an apostrophe wherever a spreadsheet could start a formula, even after a `;`."""
-    parts = " ".join("".join(c if c.isprintable() else " " for c in cell).split()).split(";")
-    return ";".join(f"'{part}" if part.lstrip(' "').startswith(tuple("=+-@＝＋－＠")) else part for part in parts)
+_PERCENT, _RATING = (0, 100), (1, 5)
+_MEANINGS = {
+    "raw": "The recogniser's text, with no marks.",
+    "oracle": "The words that really are wrong are underlined. This needs the true text, so no product can do it.",
+    "confidence": "The words that the recogniser doubts are underlined.",
+    "phonetic": "The words that the recogniser doubts are replaced by their sounds.",
+}
+_METHOD = (
+    "Each participant reads each text in one modality only, so a plain mean would mix up modalities, texts and "
+    "readers. Each mean here is what these participants would score on all of these texts, estimated by least "
+    "squares on participant, text and modality. A dash means that the data are too few or too uniform.",
+    "A difference is from the first modality, and its 95% interval is the range of true differences that the data "
+    "leave plausible. p is the chance of so large a difference if the modality changed nothing. It allows for the "
+    "several comparisons in its table (Holm's correction), which the intervals do not. A difference is called clear "
+    f"when p is under {LEVEL}.",
+)
 
 
 def write_page(design: Design, scored: Sequence[Scored]) -> str:
-    """Return the report. It counts only those who finished every text, since each is compared with themselves."""
-    size = len(design.texts)
-    finished = Counter(s.response.participant for s in scored if s.response.helpful is not None)
-    kept = [s for s in scored if finished[s.response.participant] == size]
-    started = len({s.response.participant for s in scored})
-    hearing = Counter(s.response.hearing or "not said" for s in kept[::size])
-    summary = f"Participants who finished: {len(kept) // size} of the {started} who began."
-    if not kept:
-        return page(design.title, summary, "")
-    summary += f" Hearing: {', '.join(f'{kind} {count}' for kind, count in hearing.most_common())}."
-    rates = np.array([100 * s.error_rate for s in kept]).reshape(-1, size)
-    modalities = np.array([s.response.modality for s in kept]).reshape(-1, size)
-    counts = [word_errors(text.said, text.heard, design.language) for text in design.texts]
-    recogniser = [100 * errors / max(words, 1) for errors, words in counts]
-    rows = [
-        [text.name, f"{recogniser[t]:.1f}", *(_mean_cell(rates[modalities[:, t] == m, t]) for m in range(size))]
-        for t, text in enumerate(design.texts)
-    ]
-    adjusted = [(rates - rates.mean(axis=0) + rates.mean())[modalities == m] for m in range(size)]
-    rows.append(["Mean", f"{np.mean(recogniser):.1f}", *map(_mean_cell, adjusted)])
-    tests = "<p>The paired test needs at least three participants, and more rows of the square.</p>"
-    if found := contrasts(rates, modalities):
-        contrast_rows = map(_contrast_row, design.modalities[1:], found)
-        tests = table(("Modality", "Difference, in points", "95% interval", "p"), contrast_rows)
-    plot = _plot(design, adjusted, float(np.mean(recogniser)))
-    body = (
-        "<h2>Word errors of the rewritten passage (%)</h2>"
-        + table(("Text", "Recogniser", *design.modalities), rows)
-        + "<p>Words are compared by sound. ± gives the 95% interval. Means allow for each text's difficulty.</p>"
-        + figure(plot, "Each participant's word errors by modality, with the means.")
-        + f"<h2>Against the first modality</h2>{tests}<p>Each participant is their own control: least squares on "
-        "participant, text and modality, with Holm's correction of p. Under zero means fewer errors.</p>"
-        + "<h2>Questions and ratings</h2>"
-        + table(("Modality", "Right answers (%)", "Helpful (1 to 5)", "Difficult (1 to 5)"), _rating_rows(design, kept))
+    size, finished = len(design.texts), [s for s in scored if s.response.finished]
+
+    def fit(value: Callable[[Scored], float | None], scale: tuple[int, int], texts: int = size) -> Estimates:
+        values = ((s.response, value(s)) for s in finished)
+        observations = [Observation(r.participant, r.text, r.modality, v) for r, v in values if v is not None]
+        return estimate(observations, texts, size, scale)
+
+    errors = fit(lambda s: 100 * s.error_rate, _PERCENT)
+    body = conclusion(_conclusions(design, errors))
+    body += "<h2>The modalities</h2>" + paragraphs("A modality is a way of showing the recogniser's text.")
+    body += glossary(_modalities(design))
+    if finished:
+        asking = sum(bool(text.questions) for text in design.texts)
+        others = {
+            "Right answers to the questions (%)": fit(
+                lambda s: 100 * fmean(s.right) if s.right else None, _PERCENT, asking
+            ),
+            "Helpfulness, from 1 (not at all) to 5 (a lot)": fit(lambda s: s.response.helpful, _RATING),
+            "Difficulty, from 1 (very easy) to 5 (very hard)": fit(lambda s: s.response.difficult, _RATING),
+        }
+        body += (
+            "<h2>Word errors in the rewritten passages (%)</h2>"
+            + paragraphs("These are the wrong, missing and added words for 100 words said. Lower is better.")
+            + _comparison(design, errors)
+            + _plot(design, errors)
+            + "<h3>Text by text</h3>"
+            + paragraphs(
+                "Each cell has a plain mean and, in brackets, its number of readers. The cells of a row have different "
+                "readers. The recogniser's column has the errors of the text that they were shown."
+            )
+            + _by_text(design, finished)
+            + "<h2>Questions and ratings</h2>"
+            + paragraphs("These are coarser measures, and the conclusion does not rest on them.")
+            + "".join(f"<h3>{name}</h3>{_comparison(design, found)}" for name, found in others.items() if found.used)
+            + f"<h2>Who is counted</h2>{_attendance(design, scored)}"
+            + f"<h2>How to read the tables</h2>{paragraphs(*_METHOD)}"
+        )
+    return page(design.title, _summary(size, scored), body)
+
+
+def _summary(size: int, scored: Sequence[Scored]) -> str:
+    hearing = {s.response.participant: s.response.hearing.replace("-", " ") or "not said" for s in scored}
+    if not hearing:
+        return "Nobody has begun a text yet."
+    done = Counter(s.response.participant for s in scored if s.response.finished)
+    whole = sum(count == size for count in done.values())
+    kinds = ", ".join(f"{kind} {count}" for kind, count in Counter(hearing.values()).most_common())
+    return (
+        f"{counted(len(hearing), 'participant')} began: {whole} finished all {size} texts, {len(done) - whole} "
+        f"finished some, and {len(hearing) - len(done)} finished none. Their hearing: {kinds}."
     )
-    return page(design.title, summary, body)
 
 
-def _contrast_row(name: str, c: Contrast) -> list[str]:
-    return [name, f"{c.effect:+.1f}", f"{c.low:+.1f} to {c.high:+.1f}", f"{c.p:.3f}" if c.p >= 0.001 else "< 0.001"]
+def _conclusions(design: Design, errors: Estimates) -> Iterator[str]:
+    size, (baseline, *names) = len(design.texts), design.modalities
+    if errors.means is None:
+        pairs = len({(each.text, each.modality) for each in errors.used})
+        yield (
+            "Nothing can be concluded yet, because a modality's effect cannot be told from those of its texts and its "
+            f"readers. That takes at least {size} participants, so that every text is read in every modality. "
+            f"So far, {pairs} of those {size**2} pairs can be used."
+        )
+        return
+    first, *means = errors.means
+    readers = counted(len({each.participant for each in errors.used}), "participant")
+    yield f"With “{baseline}”, the rewritten passages had {first:.1f}% word errors."
+    if errors.contrasts is None:
+        yield from (f"With “{name}”, they had {mean:.1f}%." for name, mean in zip(names, means, strict=True))
+        yield f"The scores of these {readers} are too few or too uniform to tell a real difference from chance."
+        return
+    for name, mean, contrast in zip(names, means, errors.contrasts, strict=True):
+        verdict = (
+            "no clear difference" if contrast.p >= LEVEL else f"clearly {'fewer' if contrast.high < 0 else 'more'}"
+        )
+        interval = f"{_signed(contrast.low)} to {_signed(contrast.high)}"
+        yield f"With “{name}”, they had {mean:.1f}%: {verdict} (95% interval of the difference: {interval} points)."
+    unclear = " Finding no clear difference does not show that there is none."
+    yield (
+        f"This rests on {readers}, and holds for readers like them on these {size} texts."
+        + unclear * any(contrast.p >= LEVEL for contrast in errors.contrasts)
+    )
 
 
-def _mean_cell(values: Floats) -> str:
-    if not len(values):
-        return "–"
-    mean, margin = mean_and_margin(values)
-    return f"{mean:.1f}" + f" ± {margin:.1f}" * (len(values) > 1)
+def _modalities(design: Design) -> Iterator[tuple[str, str]]:
+    for place, name in enumerate(design.modalities):
+        pieces = [piece for text in design.texts for piece in text.showings[place].pieces]
+        marks = sum(piece.kind != "plain" for piece in pieces)
+        meaning = _MEANINGS[name.lower().split()[0]] + f" The texts have {counted(marks, 'mark')} in all." * bool(marks)
+        yield name, meaning + " The words appear at the pace of the speech." * design.texts[0].showings[place].scrolling
 
 
-def _rating_rows(design: Design, kept: Sequence[Scored]) -> list[list[str]]:
+def _comparison(design: Design, found: Estimates) -> str:
+    counts, rows = Counter(each.modality for each in found.used), []
+    for place, name in enumerate(design.modalities):
+        row = [name, str(counts[place]), f"{found.means[place]:.1f}" if found.means else "–"]
+        if place:
+            row.append(_signed(found.means[place] - found.means[0]) if found.means else "–")
+        if place and found.contrasts:
+            c = found.contrasts[place - 1]
+            row += f"{_signed(c.low)} to {_signed(c.high)}", f"{c.p:.3f}" if c.p >= 0.001 else "<\u00a00.001"
+        rows.append(row + ["–" if place else ""] * (6 - len(row)))
+    return table(("Modality", "Readers", "Mean", "Difference", "95% interval", "p"), rows)
+
+
+def _signed(value: float) -> str:
+    return f"{value:+z.1f}".replace("-", "−")
+
+
+def _by_text(design: Design, finished: Sequence[Scored]) -> str:
+    rows = []
+    for number, text in enumerate(design.texts):
+        errors, words = word_errors(text.said, text.heard, design.language)
+        row = [text.name, f"{min(100 * errors / max(words, 1), 100):.1f}"]
+        for modality in range(len(design.modalities)):
+            rates = [s.error_rate for s in finished if (s.response.text, s.response.modality) == (number, modality)]
+            row.append(f"{100 * fmean(rates):.1f}\u00a0({len(rates)})" if rates else "–")
+        rows.append(row)
+    return table(("Text", "Recogniser", *design.modalities), rows)
+
+
+def _attendance(design: Design, scored: Sequence[Scored]) -> str:
     rows = []
     for modality, name in enumerate(design.modalities):
-        own = [s for s in kept if s.response.modality == modality]
-        right = [100 * s.right / s.asked for s in own if s.asked]
-        columns = right, [s.response.helpful for s in own], [s.response.difficult for s in own]
-        rows.append([name, *(_mean_cell(np.array(column, float)) for column in columns)])
-    return rows
+        begun = [s.response for s in scored if s.response.modality == modality]
+        done = [r for r in begun if r.finished]
+        late, blank = (
+            [r for r in done if r.seconds >= 60 * design.minutes],
+            [r for r in done if not r.rewritten.strip()],
+        )
+        rows.append([name, *(str(len(group)) for group in (begun, done, late, blank))])
+    note = paragraphs(
+        "A text is finished once it is rated. The comparisons use the finished texts of everyone who finished at least "
+        "two, even if the time ran out or the passage was left blank, which scores 100% errors. If many more people "
+        "gave up in one modality than in the others, its figures may flatter it."
+    )
+    return note + table(("Modality", "Texts begun", "Finished", "Out of time", "Left blank"), rows)
 
 
-def _plot(design: Design, adjusted: Sequence[Floats], recogniser: float) -> Axes:
-    axes, places = new_axes("Modality", "Word errors (%)", (8, 4)), np.arange(len(adjusted))
-    axes.plot(places, np.array(adjusted), "o-", color=GREY, alpha=0.3, markersize=3, linewidth=0.7)
-    means, margins = zip(*map(mean_and_margin, adjusted), strict=True)
-    axes.errorbar(places, means, margins, fmt="o", color=BLUE, capsize=5, zorder=3, label="Mean and 95% interval")
-    axes.axhline(recogniser, color=ORANGE, linestyle="--", label="Recogniser")
-    axes.set_xticks(places, design.modalities)
-    axes.legend(frameon=False)
-    return axes
-
-
-def describe(design: Design) -> str:
-    lines = []
-    for text in design.texts:
-        errors, words = word_errors(text.said, text.heard, design.language)
-        length = max(len(showing.pieces) for showing in text.showings)
-        marks = (sum(piece.kind != "plain" for piece in showing.pieces) for showing in text.showings)
-        counts = ", ".join(f"{name} {count}" for name, count in zip(design.modalities, marks, strict=True))
-        lines.append(f"{text.name}: {length} words; {words} to rewrite, with {errors} errors. Marks: {counts}.\n")
-    return "".join(lines)
+def _plot(design: Design, errors: Estimates) -> str:
+    if not (errors.means and errors.contrasts):
+        return ""
+    names, places = design.modalities[1:], range(len(errors.contrasts))
+    axes = new_axes(f"Difference from “{design.modalities[0]}”, in points", "", (4.6, 0.9 + 0.45 * len(names)))
+    axes.axvline(0, color=GREY)
+    axes.hlines(places, [c.low for c in errors.contrasts], [c.high for c in errors.contrasts], color=BLUE)
+    axes.plot([mean - errors.means[0] for mean in errors.means[1:]], places, "o", color=BLUE)
+    axes.set(yticks=places, yticklabels=names, ylim=(len(names) - 0.5, -0.5))
+    return figure(axes, "Each difference in word errors, with its 95% interval. Left of zero means fewer errors.")

@@ -1,6 +1,7 @@
-"""A study's file, which holds its design and each participant's progress. Only the server's clock is trusted."""
+"""A study's file, which holds its design and each participant's progress. Every request is safe to repeat."""
 
 import json
+import math
 import os
 import secrets
 import time
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from earmark.errors import ConflictError, EarmarkError
-from earmark.study.prepare import Design
+from earmark.formats.page.wording import SOUNDS_AS_IN
+from earmark.study.design import Design
 from earmark.system.database import Database, Schema
 
 _SCHEMA = Schema(
@@ -33,7 +35,6 @@ CREATE TABLE readings (
 )
 _OF_READING = "WHERE participant = (SELECT id FROM participants WHERE key = ?1) AND text = ?2"
 _MAX_PARTICIPANTS = 10_000
-_GRACE_SECONDS = 10.0  # for the last keystrokes to arrive, after the time limit or a restart of the server
 _IDLE_SECONDS = 600  # a participant who is silent for this long, beyond twice the time limit, has given up
 
 
@@ -56,6 +57,10 @@ class Response:
     difficult: int | None
     """The two ratings go from 1 to 5, and are None until the participant has given them."""
 
+    @property
+    def finished(self) -> bool:
+        return self.helpful is not None
+
 
 class Sessions(Database):
     def __init__(self, path: Path, design: Design | None = None, clock: Callable[[], float] = time.time) -> None:
@@ -63,7 +68,7 @@ class Sessions(Database):
         if design is None and not os.path.lexists(path):
             raise EarmarkError(f"{path}: no such study; `earmark study prepare` makes one")
         super().__init__(path, _SCHEMA)
-        self._clock, self._opened = clock, clock()
+        self._clock = clock
         if design:
             with self.writing() as database:
                 if self.value("SELECT count(*) FROM participants"):
@@ -71,17 +76,23 @@ class Sessions(Database):
                 token = self.value("SELECT token FROM design") or secrets.token_urlsafe(12)
                 database.execute("DELETE FROM design")
                 database.execute("INSERT INTO design VALUES (?, ?)", (design.model_dump_json(), token))
-        if (kept := self.value("SELECT json FROM design")) is None:
-            raise EarmarkError(f"{path}: is empty; run `earmark study prepare`")
-        self.design = Design.model_validate_json(kept)
+        self._read_design()
         self.token: str = self.value("SELECT token FROM design")
         """The secret in the participants' link. It is stored with the study, so that the link outlives a restart."""
+
+    def _read_design(self) -> None:
+        if (kept := self.value("SELECT json FROM design")) is None:
+            raise EarmarkError(f"{self.path}: is empty; run `earmark study prepare`")
+        self.design = Design.model_validate_json(kept)
         self._size, self._limit = len(self.design.texts), 60 * self.design.minutes
 
-    def join(self, hearing: str) -> str:
+    def join(self, hearing: str, key: str | None = None) -> str:
         """Return a new participant's key. They get the square's least used row, not counting people who gave up."""
-        key = secrets.token_urlsafe(16)
+        key = key or secrets.token_urlsafe(16)
         with self.writing() as database:
+            if self.value("SELECT 1 FROM participants WHERE key = ?", key):
+                return key
+            self._read_design()  # until someone joins, the study can be prepared again while it is being served
             if self.value("SELECT count(*) FROM participants") >= _MAX_PARTICIPANTS:
                 raise EarmarkError(f"the study has reached its limit of {_MAX_PARTICIPANTS:,} participants")
             query = """SELECT row FROM participants p LEFT JOIN readings ON participant = id GROUP BY id
@@ -111,11 +122,13 @@ class Sessions(Database):
         material = self.design.texts[text]
         showing = material.showings[modality_of(row, text, self._size)]
         about |= {"marks": showing.marks, "scrolling": showing.scrolling}
+        about |= {"sounds": SOUNDS_AS_IN.get(self.design.language, "").split()}
         if not begun:
             return about | {"stage": "ready"}
         started, ended, revision, rewritten, answers = begun[0]
-        if ended is not None or (elapsed := self._clock() - started) >= self._limit:
-            return about | {"stage": "rating", "revision": revision}
+        elapsed = (self._clock() if ended is None else ended) - started
+        if ended is not None or elapsed >= self._limit:
+            return about | {"stage": "rating", "late": elapsed >= self._limit}
         return about | {
             "stage": "reading",
             "elapsed": elapsed,
@@ -131,17 +144,23 @@ class Sessions(Database):
         self._step("ready", query, key, text, self._clock())
 
     def save(self, key: str, text: int, revision: int, rewritten: str, answers: list[str]) -> None:
-        """Store a draft of the participant's answers. An older revision that arrives late changes nothing."""
-        with self.writing() as database:
-            query = f"SELECT started FROM readings {_OF_READING} AND ended IS NULL AND helpful IS NULL"
-            started = self.value(query, key, text)
-            if started is None or self._clock() > max(started + self._limit, self._opened) + _GRACE_SECONDS:
-                raise ConflictError("this text is over")
-            query = f"UPDATE readings SET revision = ?3, rewritten = ?4, answers = ?5 {_OF_READING} AND revision < ?3"
-            database.execute(query, (key, text, revision, rewritten, json.dumps(answers)))
+        """Store a draft of the participant's answers, or raise `ConflictError` if it is out of date.
 
-    def finish(self, key: str, text: int) -> None:
-        self._step("reading", f"UPDATE readings SET ended = ?3 {_OF_READING}", key, text, self._clock())
+        The page stops the typing at the time limit. What was typed before is taken however late it arrives.
+        """
+        draft = revision, rewritten, json.dumps(answers)
+        with self.writing():
+            if self.rows(f"SELECT revision, rewritten, answers FROM readings {_OF_READING}", key, text) == [draft]:
+                return
+            query = f"""UPDATE readings SET revision = ?3, rewritten = ?4, answers = ?5 {_OF_READING}
+                AND revision < ?3 AND ended IS NULL AND helpful IS NULL RETURNING 1"""
+            if not self.change(query, key, text, *draft):
+                raise ConflictError("this text is over, or has newer answers")
+
+    def finish(self, key: str, text: int, seconds: float = math.inf) -> None:
+        """End a reading. It lasted the `seconds` that the page counted, if an outage has delayed the request."""
+        query = f"UPDATE readings SET ended = min(?3, started + ?4) {_OF_READING} AND ended IS NULL AND helpful IS NULL"
+        self.change(query, key, text, self._clock(), seconds)
 
     def rate(self, key: str, text: int, helpful: int, difficult: int) -> None:
         query = f"UPDATE readings SET helpful = ?3, difficult = ?4 {_OF_READING}"

@@ -20,6 +20,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlencode
 
+import numba
 import numpy as np
 from common import DATA, EARMARK, request_to, row, serving, timed
 
@@ -34,6 +35,7 @@ from earmark.archive.storage.files import SourceFile
 from earmark.archive.storage.packing import pack
 from earmark.archive.storage.positions import positions_of
 from earmark.archive.storage.store import Store
+from earmark.evaluation.indexability import subsets
 from earmark.evaluation.indexability.retrieval import Retrieval, known_item_queries
 from earmark.evaluation.scoring.trials import read_references
 from earmark.formats.nist.common import first_choice
@@ -69,7 +71,7 @@ def truth(_):
         said += [first_choice(segment.text) for segment in reference.segments]
         heard += [part.tolist() for part in np.split(np.array([word.text for word in words]), cuts[:-1])]
     counts = Counter(word.lower() for words in said for word in words)
-    for copies in (1, 1, 10):  # the first run loads the compiled code
+    for copies in (1, 1, 10, 30):  # the first run loads the compiled code
         texts = [
             [[w + suffix(c) * (counts[w.lower()] < 3) for w in words] for c in range(copies) for words in side]
             for side in (said, heard)
@@ -79,12 +81,28 @@ def truth(_):
         analysed = time.perf_counter() - began
         queries = known_item_queries(references, 63_000 * copies)
         began = time.perf_counter()
-        Retrieval(references, queries).compare(hypotheses)
+        (retrieval := Retrieval(references, queries)).compare(hypotheses)
+        ranked, table = time.perf_counter() - began, retrieval._scores(*retrieval._count(references))
+        sizes, tree = np.diff(table.row_bounds), subsets._SubsetTree.of(retrieval._rankings, table.width)
+        read, most = cells_read(table, tree) / len(sizes), np.mean(sizes * (sizes**2 + 5) / 6)
         row(
             f"{len(references):,} segments, {len(queries):,} queries",
             f"analysis {analysed:.2f} s",
-            f"ranking {time.perf_counter() - began:.2f} s",
+            f"ranking {ranked:.2f} s",
+            f"{read:,.0f} scores read for each segment, of at most {most:,.0f}",
         )
+
+
+@numba.njit
+def cells_read(table, tree):
+    """Count the work of one walk down the tree. At most, it reads a cell for each subset of a segment's terms."""
+    waiting, slots, count = [(0, np.full(1, -1), np.zeros(1))], np.full(table.width, -1), len(table.rows)
+    while waiting:
+        subset, cells, _ = visit = waiting.pop()
+        if tree.children[subset] < tree.children[subset + 1]:
+            count += (table.row_bounds[table.rows[cells] + 1] - cells - 1).sum() if subset else 0
+            subsets._add_children(table, tree, visit, slots, waiting)
+    return count
 
 
 def write_calls(folder, hours):

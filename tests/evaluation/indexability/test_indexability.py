@@ -10,6 +10,7 @@ from helpers import ctm, made_up_speech, misheard
 
 from earmark import Archive
 from earmark.archive.search.ranking import parse_query, saturation
+from earmark.evaluation.indexability import postings, subsets
 from earmark.evaluation.indexability.perceptron import distortion, f_measure, fit_perceptron, rms, well_classified
 from earmark.evaluation.indexability.retrieval import Retrieval, known_item_queries
 from earmark.text.terms import analyse
@@ -45,10 +46,17 @@ def slow_top(archive, statistics, text):
     return [number for _, number in sorted(scored)[:20]]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_it_is_what_ranking_everything_again_gives(seed):
+def short_ones(texts):
+    """The queries that the engine of subsets takes, with a phrase among them."""
+    words = [list(dict.fromkeys(text.split())) for text in texts if '"' not in text]
+    return [*map(" ".join, words), *(text.rpartition(" ")[0] for text in texts if '"' in text)]
+
+
+@pytest.mark.parametrize(("seed", "engine"), [(0, postings), (1, postings), (2, subsets), (3, subsets)])
+def test_it_is_what_ranking_everything_again_gives(seed, engine, monkeypatch):
     said, heard, texts = corpus(seed, 40)
-    heard[3] = []
+    heard[3], texts = [], short_ones(texts) if engine is subsets else texts
+    monkeypatch.delattr(postings if engine is subsets else subsets, "entering")
     outcome = Retrieval(documents(said), [parse_query(text, "en") for text in texts]).compare(documents(heard))
     tops = [slow_top(said, said, text) for text in texts]
     for number in [*range(0, len(said), 4), 3]:
@@ -58,6 +66,24 @@ def test_it_is_what_ranking_everything_again_gives(seed):
         )
         assert outcome.damage[number] == (before != after).sum()
         assert outcome.indexability[number] == pytest.approx(2 * (before & after).sum() / (before.sum() + after.sum()))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_both_engines_find_the_same_among_many_ties_and_versions(seed):
+    rng = np.random.default_rng(seed)
+    said = documents(made_up_speech(rng, 150, 40) * 3)
+    segments, queries = rng.integers(len(said), size=900), known_item_queries(said, 3000, seed)
+    versions = [said[number][rng.integers(3) :] + said[number - 1][: rng.integers(3)] for number in segments]
+    too_long = parse_query("nobody ever utters quadruple xylophones", "en")
+    shared, one_by_one = Retrieval(said, queries), Retrieval(said, [*queries, too_long])
+    assert np.array_equal(shared.found(), one_by_one.found())
+    changes = [sorted(zip(*own.changes(versions, segments), strict=True)) for own in (shared, one_by_one)]
+    assert changes[0] == changes[1] and {before for *_, before in changes[0]} == {0, 1}
+
+
+def test_no_query_finds_nothing():
+    said = documents([["alpha"], []])
+    assert not Retrieval(said, []).compare(said).after.any()
 
 
 def test_it_agrees_with_really_reindexing_one_segment_at_a_time(save, tmp_path):

@@ -1,4 +1,4 @@
-"""A compiled search engine that finds the top 20 documents of many queries at once.
+"""A compiled search engine that finds the top 20 documents of queries of any length, one query at a time.
 
 A term's postings are the documents that hold it, each with the term's score there. A query reads its terms' postings
 from the highest score down, and stops when no later document could still rank.
@@ -12,13 +12,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from earmark.archive.search.ranking import TOP
+from earmark.evaluation.indexability.rankings import Rankings, ScoreTable, beats, enters
 from earmark.system.compiled import compiled
 from earmark.system.processes import usable_cores
 from earmark.units import Floats, Integers
 
 T = TypeVar("T")
 
-_ROUNDING_SLACK = 1e-9
 _OWN_BITMAPS = 2048
 _QUERIES_PER_BATCH = 4096
 
@@ -37,40 +37,26 @@ class Postings(NamedTuple):
     """A term's bitmap has a bit set for each document that may hold the term. Rare terms share their bitmaps."""
 
     @classmethod
-    def of(cls, rows: Integers, columns: Integers, scores: Floats, shape: tuple[int, int]) -> "Postings":
-        """Build the tables from a sparse matrix, sorted by row, whose rows are documents and columns are terms."""
+    def of(cls, table: ScoreTable) -> "Postings":
+        rows, columns, scores, row_bounds, width = table
         order = np.lexsort((-scores, columns))
-        bounds = np.searchsorted(columns[order], np.arange(shape[1] + 1))
+        bounds = np.searchsorted(columns[order], np.arange(width + 1))
         rank = np.argsort(np.argsort(-np.diff(bounds)))
         bitmap_of = np.where(rank < _OWN_BITMAPS, rank, _OWN_BITMAPS + rank % _OWN_BITMAPS)
-        bitmaps = np.zeros((2 * _OWN_BITMAPS, shape[0] // 64 + 1), int)
-        np.bitwise_or.at(bitmaps, (bitmap_of[columns], rows >> 6), 1 << (rows & 63))
-        row_bounds = np.searchsorted(rows, np.arange(shape[0] + 1))
-        documents, row_terms = rows[order].astype(np.int32), columns.astype(np.int32)
-        return cls(bounds, documents, scores[order], row_bounds, row_terms, scores, bitmap_of, bitmaps)
+        bitmaps = np.zeros((2 * _OWN_BITMAPS, len(row_bounds) // 64 + 1), int)
+        np.bitwise_or.at(bitmaps, (bitmap_of[columns], rows >> 6), np.int64(1) << (rows & 63))
+        return cls(bounds, rows[order], scores[order], row_bounds, columns, scores, bitmap_of, bitmaps)
 
 
-class Rankings(NamedTuple):
-    """Query n has `terms[bounds[n]:bounds[n + 1]]`. Its best 21 documents are in `top[n]`, which -1 pads, and the
-    scores of the 20th and the 21st are in `cutoffs[n]`."""
-
-    bounds: Integers
-    terms: Integers
-    top: Integers
-    cutoffs: Floats
+def rank_documents(table: ScoreTable, rankings: Rankings) -> None:
+    """Fill in the rankings."""
+    _in_batches(partial(_rank_batch, Postings.of(table), rankings), len(rankings.top))
 
 
-def rank_documents(postings: Postings, bounds: Integers, terms: Integers, floors: Floats) -> Rankings:
-    """Rank the documents for each query, leaving out those that score under the query's floor."""
-    rankings = Rankings(bounds, terms, np.full((len(floors), TOP + 1), -1, np.int32), np.zeros((len(floors), 2)))
-    _in_batches(partial(_rank_batch, postings, rankings, floors), len(floors))
-    return rankings
-
-
-def entering(postings: Postings, rankings: Rankings, segments: Integers) -> Integers:
+def entering(table: ScoreTable, rankings: Rankings, segments: Integers) -> Integers:
     """Return a row wherever a document would be in a query's top 20 if it replaced its own entry of `segments`. The
     row holds the query, the document, and whether the replaced segment was in that top 20."""
-    found = _in_batches(partial(_entering_batch, postings, rankings, segments), len(rankings.top))
+    found = _in_batches(partial(_entering_batch, Postings.of(table), rankings, segments), len(rankings.top))
     return np.concatenate([np.zeros((0, 3), np.int32), *found])
 
 
@@ -97,14 +83,14 @@ def _candidates(postings: Postings, terms: Integers, scores: Floats, documents: 
     for step, place in enumerate(order):
         rest -= highest[place]
         for cell in range(bounds[terms[place]], bounds[terms[place] + 1]):
-            if weights[cell] + rest + _ROUNDING_SLACK < scores[last]:
+            if weights[cell] + rest < scores[last]:
                 break
-            document, most = listed[cell], weights[cell] + _ROUNDING_SLACK
+            document, most = listed[cell], weights[cell]
             for other in order[step + 1 :]:
                 most += highest[other] * (bitmaps[term_bitmaps[other], document >> 6] >> (document & 63) & 1)
             if most < scores[last]:
                 continue
-            score = 0.0  # the sum always follows the query's order, so that equal texts tie exactly
+            score = 0.0
             for other in range(len(terms)):
                 if other == place:
                     score += weights[cell]
@@ -116,7 +102,7 @@ def _candidates(postings: Postings, terms: Integers, scores: Floats, documents: 
             if score < scores[last]:
                 continue
             rank = last + 1 if keep_best else count
-            while keep_best and rank and _beats(score, document, scores[rank - 1], documents[rank - 1]):
+            while keep_best and rank and beats(score, document, scores[rank - 1], documents[rank - 1]):
                 rank -= 1
                 if rank < last:
                     scores[rank + 1], documents[rank + 1] = scores[rank], documents[rank]
@@ -126,29 +112,20 @@ def _candidates(postings: Postings, terms: Integers, scores: Floats, documents: 
 
 
 @compiled
-def _beats(score: float, segment: int, rival_score: float, rival: int) -> bool:
-    return score > rival_score or (score == rival_score and (segment < rival or rival < 0))
-
-
-@compiled
-def _rank_batch(postings: Postings, rankings: Rankings, floors: Floats, low: int, high: int) -> None:
-    bounds, terms, top, cutoffs = rankings
+def _rank_batch(postings: Postings, rankings: Rankings, low: int, high: int) -> None:
+    bounds, terms, top, top_scores = rankings
     for query in range(low, high):
-        scores = np.full(TOP + 1, floors[query])
-        _candidates(postings, terms[bounds[query] : bounds[query + 1]], scores, top[query], True)
-        cutoffs[query, 0], cutoffs[query, 1] = scores[TOP - 1], scores[TOP]
+        _candidates(postings, terms[bounds[query] : bounds[query + 1]], top_scores[query], top[query], True)
 
 
 @compiled
 def _entering_batch(postings: Postings, rankings: Rankings, segments: Integers, low: int, high: int) -> Integers:
-    bounds, terms, top, cutoffs = rankings
+    bounds, terms, top, top_scores = rankings
     found, scores, documents = [], np.zeros(len(segments) + 1), np.zeros(len(segments) + 1, np.int32)
     for query in range(low, high):
-        scores[-1] = cutoffs[query, 1]
+        scores[-1] = top_scores[query, TOP]
         for place in range(_candidates(postings, terms[bounds[query] : bounds[query + 1]], scores, documents, False)):
-            segment, before = segments[documents[place]], 0
-            for rank in range(TOP):
-                before |= top[query, rank] == segment  # if the segment ranked, its rival is the 21st, not the 20th
-            if _beats(scores[place], segment, cutoffs[query, before], top[query, TOP - 1 + before]):
+            ranks, before = enters(top_scores[query], top[query], scores[place], segments[documents[place]])
+            if ranks:
                 found.append((np.int32(query), documents[place], np.int32(before)))
     return np.array(found).reshape(-1, 3)

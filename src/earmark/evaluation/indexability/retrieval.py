@@ -14,7 +14,8 @@ from itertools import chain
 import numpy as np
 
 from earmark.archive.search.ranking import TOP, Query, idf, saturation
-from earmark.evaluation.indexability.postings import Postings, entering, rank_documents
+from earmark.evaluation.indexability import postings, subsets
+from earmark.evaluation.indexability.rankings import Rankings, ScoreTable
 from earmark.text.terms import SearchToken, terms_of
 from earmark.units import Floats, Integers
 
@@ -22,6 +23,8 @@ Document = Sequence[SearchToken]
 
 _PHRASE_SCORE = 4096.0
 """A quoted phrase is a term that outweighs all the others, so that a floor on the score can make it compulsory."""
+_SCORE_STEP = 2.0**-32
+"""Sums of its multiples are exact, so rounding never decides a tie, in whatever order the terms are added."""
 
 
 @dataclass(frozen=True)
@@ -54,19 +57,23 @@ class Retrieval:
         quoted = [[phrase.analysed or phrase.written for phrase in query.phrases] for query in self.queries]
         for phrase in chain(*quoted):
             self._phrases[phrase[0]].add(phrase)
-        self._numbers: dict[Sequence[str], int] = {}
         keys = [[*query.terms, *phrases] for query, phrases in zip(self.queries, quoted, strict=True)]
-        terms = np.array([self._numbers.setdefault(key, len(self._numbers)) for key in chain(*keys)], np.int64)
+        self._numbers = {key: number for number, (key, _) in enumerate(reversed(Counter(chain(*keys)).most_common()))}
+        terms = np.array([self._numbers[key] for key in chain(*keys)], np.int64)
         rows, columns, _, lengths = table = self._count(references)
         self._idf = idf(np.bincount(columns, minlength=len(self._numbers)), len(references))
         self._mean_length = float(lengths.mean()) if len(rows) else 1.0
         floors = _PHRASE_SCORE * np.array([len(query.phrases) for query in self.queries])
-        self._rankings = rank_documents(self._postings(*table), np.cumsum([0, *map(len, keys)]), terms, floors)
+        self._rankings = Rankings.empty(np.cumsum([0, *map(len, keys)]), terms, floors)
+        are_short = all(len(set(own)) == len(own) <= subsets.MOST_TERMS for own in keys)
+        self._engine = subsets if are_short else postings
+        self._engine.rank_documents(self._scores(*table), self._rankings)
         self._segments = len(references)
 
     def changes(self, versions: Sequence[Document], segments: Integers) -> tuple[Integers, Integers, Integers]:
         """Return each query that finds a version of a segment, that version, and whether it found the correct text."""
-        queries, found, before = entering(self._postings(*self._count(versions)), self._rankings, segments).T
+        table = self._scores(*self._count(versions))
+        queries, found, before = self._engine.entering(table, self._rankings, segments).T
         return queries, found, before
 
     def found(self) -> tuple[Integers, Integers]:
@@ -98,11 +105,12 @@ class Retrieval:
         texts = tuple(token.text for token in document)
         return {p for at, text in enumerate(texts) for p in self._phrases.get(text, ()) if texts[at : at + len(p)] == p}
 
-    def _postings(self, rows: Integers, columns: Integers, counts: Integers, lengths: Integers) -> Postings:
+    def _scores(self, rows: Integers, columns: Integers, counts: Integers, lengths: Integers) -> ScoreTable:
         is_phrase = np.array([isinstance(key, tuple) for key in self._numbers], bool)
         scores = self._idf[columns] * saturation(counts, lengths[rows], self._mean_length)
-        scores[is_phrase[columns]] = _PHRASE_SCORE
-        return Postings.of(rows, columns, scores, (len(lengths), len(self._numbers)))
+        scores = np.where(is_phrase[columns], _PHRASE_SCORE, np.round(scores / _SCORE_STEP) * _SCORE_STEP)
+        row_bounds = np.searchsorted(rows, np.arange(len(lengths) + 1))
+        return ScoreTable(rows.astype(np.int32), columns.astype(np.int32), scores, row_bounds, len(self._numbers))
 
 
 def known_item_queries(documents: Sequence[Document], count: int, seed: int = 0) -> list[Query]:

@@ -141,25 +141,27 @@ def _is_meant(form: Form, heard: str, words: Sequence[Word], first: int, languag
 def sounded_terms(lexicon: Lexicon, recognition: Recognition, words: Sequence[Word], count: int) -> Iterator[TermMatch]:
     """Yield the terms that may have been misheard as the recognition's `words`, beginning among the first `count`."""
     language, spelled = lexicon.language, spelled_terms(lexicon, words)
-    for first, stop in _runs(words, count):
-        text = " ".join(word.text for word in words[first:stop])
+    texts = {(first, stop): " ".join(word.text for word in words[first:stop]) for first, stop in _runs(words, count)}
+    readings = [(heard, elided, run) for run, text in texts.items() for heard, elided in _readings(text, language)]
+    found = lexicon.sounding_like([heard for heard, *_ in readings])
+    for (heard, elided, (first, stop)), alike in zip(readings, found, strict=True):
+        text = texts[first, stop]
         inside = [letters_of(split_name(m.text)[1]) for m in spelled if m.first < stop and first < m.stop]
-        for heard, elided in _readings(text, language):
-            for form, phones_alike, term_rarity in lexicon.sounding_like(heard):
-                letters = letters_of(form.written)
-                if fold(heard) == fold(form.written) or not all(own in letters and own != letters for own in inside):
-                    continue
-                features = _features(lexicon, words[first:stop], heard) | {
-                    "phones_alike": phones_alike,
-                    "letters_alike": Indel.normalized_similarity(letters_of(heard), letters_of(form.heard)),
-                    "term_rarity": min(term_rarity, _RAREST),
-                    "term_letters": log(len(letters)),
-                }
-                if _weighed(features, _SCREEN) >= _SCREEN_PASS:
-                    prefix, name, suffix = renamed(text, form.written, language, elided=elided)
-                    spellings = {prefix + each + suffix for each in (form.heard.lower(), form.heard.title())}
-                    features["odds"] = max(log_odds_of(recognition, first, stop, spellings), _WORST_ODDS)
-                    yield TermMatch(first, stop, prefix + name + suffix, False, features)
+        for form, phones_alike, term_rarity in alike:
+            letters = letters_of(form.written)
+            if fold(heard) == fold(form.written) or not all(own in letters and own != letters for own in inside):
+                continue
+            features = _features(lexicon, words[first:stop], heard) | {
+                "phones_alike": phones_alike,
+                "letters_alike": Indel.normalized_similarity(letters_of(heard), letters_of(form.heard)),
+                "term_rarity": min(term_rarity, _RAREST),
+                "term_letters": log(len(letters)),
+            }
+            if _weighed(features, _SCREEN) >= _SCREEN_PASS:
+                prefix, name, suffix = renamed(text, form.written, language, elided=elided)
+                spellings = {prefix + each + suffix for each in (form.heard.lower(), form.heard.title())}
+                features["odds"] = max(log_odds_of(recognition, first, stop, spellings), _WORST_ODDS)
+                yield TermMatch(first, stop, prefix + name + suffix, False, features)
 
 
 def _runs(words: Sequence[Word], count: int) -> Iterator[tuple[int, int]]:

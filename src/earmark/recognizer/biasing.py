@@ -5,9 +5,10 @@ tokens. A hypothesis earns a term's bonus only once it has written the whole ter
 keeps it in the beam but never enters the word graph.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from math import exp
 
 import numpy as np
@@ -18,34 +19,37 @@ from earmark.units import Floats, Integers
 
 _PROMISE_A_LETTER, _FREE_LETTERS = 1.5, 1
 
+_Spelling = tuple[str, tuple[str, ...], float]
+"""A term's letters, its parts and its bonus."""
 
-@dataclass(slots=True, eq=False)
+
 class _Branch:
-    """The letters that begin one or more terms."""
+    """The first `depth` letters of one or more terms. It grows its own branches only if a hypothesis reaches it."""
 
-    letters: dict[str, "_Branch"] = field(default_factory=dict)
-    promise: float = 0.0
-    bonus: float = 0.0
-    """What the term that ends here earns."""
-    joint: bool = False
-    """Whether a term has a space, a hyphen or an apostrophe here."""
+    def __init__(self, terms: Sequence[_Spelling], depth: int) -> None:
+        self._terms, self._depth = terms, depth
+        self.promise = max(0.0, min(max((t[2] for t in terms), default=0), _PROMISE_A_LETTER * (depth - _FREE_LETTERS)))
+        self.bonus = max((bonus for letters, _, bonus in terms if len(letters) == depth), default=0.0)
+        """What the term that ends here earns."""
+        self.joint = any(depth in accumulate(map(len, parts[:-1])) for _, parts, _ in terms if parts[1:])
+        """Whether a term has a space, a hyphen or an apostrophe here."""
+        self._letters: dict[str, _Branch] | None = None
+
+    @property
+    def letters(self) -> dict[str, "_Branch"]:
+        if self._letters is None:
+            groups = defaultdict[str, list[_Spelling]](list)
+            for term in self._terms:
+                groups[term[0][self._depth : self._depth + 1]].append(term)
+            self._letters = {letter: _Branch(own, self._depth + 1) for letter, own in groups.items() if letter}
+        return self._letters
 
 
 class TermTree:
     def __init__(self, token_table: TokenTable, bonuses: Iterable[tuple[tuple[str, ...], float]]) -> None:
         """Each term is given as its parts, of small letters and digits, with its bonus as a log-probability."""
-        self.token_table, self.root = token_table, _Branch()
-        for parts, bonus in bonuses:
-            branch, depth = self.root, 0
-            for part in parts:
-                branch.joint = branch is not self.root
-                for letter in part:
-                    branch, depth = (
-                        branch.letters.get(letter) or branch.letters.setdefault(letter, _Branch()),
-                        depth + 1,
-                    )
-                    branch.promise = max(branch.promise, min(bonus, _PROMISE_A_LETTER * (depth - _FREE_LETTERS)))
-            branch.bonus = max(branch.bonus, bonus)
+        self.token_table = token_table
+        self.root = _Branch([("".join(parts), parts, bonus) for parts, bonus in bonuses], 0)
         self._known: dict[tuple[tuple[_Branch, ...], float], TermProgress] = {}
         self.start = self.progress((self.root,), 0.0)
 

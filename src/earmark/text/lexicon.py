@@ -5,6 +5,7 @@ word gets much and a common one nothing, and every term gets less from a long li
 """
 
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import extract
+from rapidfuzz.process import cdist
 
 from earmark.text.ngrams import shipped_ngrams, tokenize
 from earmark.text.phones import pronunciation
@@ -37,6 +38,9 @@ _ENDINGS = {
 }
 """Each rule replaces a term's ending. A name, which has a capital, takes only a plural."""
 
+_latest_rarities: dict[str, dict[str, float]] = {}
+_building = threading.Lock()
+
 
 class Form(NamedTuple):
     heard: str
@@ -48,7 +52,8 @@ class Form(NamedTuple):
 
 def parts_of(text: str) -> tuple[str, ...]:
     """Return the runs of letters and digits, in small letters."""
-    return tuple(_PARTS.findall(text.lower()))
+    lower = text.lower()
+    return (lower,) if lower.isalnum() else tuple(_PARTS.findall(lower))
 
 
 def letters_of(text: str) -> str:
@@ -70,6 +75,15 @@ def rarities(texts: Sequence[str], language: str) -> Floats:
 @lru_cache(maxsize=4096)
 def rarity_of(text: str, language: str) -> float:
     return float(rarities([text], language)[0])
+
+
+def _remembered_rarities(texts: set[str], language: str) -> dict[str, float]:
+    """A term added in class makes a new lexicon while the captions wait, so the last one's rarities are used again."""
+    known = _latest_rarities.get(language, {})
+    new = [text for text in texts if text not in known]
+    known = known | dict(zip(new, rarities(new, language).tolist(), strict=True))
+    found = _latest_rarities[language] = {text: known[text] for text in texts}
+    return found
 
 
 def _is_small_talk(text: str, language: str) -> bool:
@@ -107,8 +121,7 @@ class Lexicon:
         """The search does not insist on a term's spaces, so "a part" gets no more than "apart" deserves."""
         spellings = [parts_of(text) for text in self._forms]
         joined = ["".join(parts) for parts in spellings]
-        texts = [*{*self._forms, *joined}]  # most terms are one word, and so are in both
-        found = dict(zip(texts, rarities(texts, self.language).tolist(), strict=True))
+        found = _remembered_rarities({*self._forms, *joined}, self.language)
         for (text, form), parts, letters in zip(self._forms.items(), spellings, joined, strict=True):
             rarity = min(found[text], found[letters] * len(parts))
             bonus = min(_BONUS_A_NAT * (rarity - _COMMON), _MOST_BONUS, _BONUS_A_LETTER * len(letters))
@@ -128,14 +141,15 @@ class Lexicon:
         """Whether the text is the first words of a longer term."""
         return letters_of(text) in self._beginnings
 
-    def sounding_like(self, text: str) -> Iterator[tuple[Form, float, float]]:
-        """Yield the rare terms that sound most like the text, each with its likeness from 0 to 1 and its rarity."""
+    def sounding_like(self, texts: Sequence[str]) -> Iterator[list[tuple[Form, float, float]]]:
+        """Yield the rare terms that sound most like each text, each with its likeness from 0 to 1 and its rarity."""
         phones, terms = self._sounds
-        heard = "".join(pronunciation(word, self.language) for word in text.lower().split())
-        nearest = extract(
-            heard, phones, scorer=Levenshtein.normalized_similarity, limit=_MOST_ALIKE, score_cutoff=_LEAST_ALIKE
-        )
-        return ((terms[place][0], likeness, terms[place][1]) for _, likeness, place in nearest if heard)
+        heard = ["".join(pronunciation(word, self.language) for word in text.lower().split()) for text in texts]
+        scorer = Levenshtein.normalized_similarity  # RapidFuzz compares many texts with a term in one instruction
+        for own, row in zip(heard, cdist(heard, phones, scorer=scorer, dtype=np.float64), strict=True):
+            alike = np.flatnonzero(row >= _LEAST_ALIKE)
+            nearest = alike[np.argsort(-row[alike], kind="stable")[:_MOST_ALIKE]]
+            yield [(terms[place][0], float(row[place]), terms[place][1]) for place in nearest if own]
 
     @cached_property
     def _sounds(self) -> tuple[list[str], list[tuple[Form, float]]]:
@@ -149,11 +163,12 @@ class Lexicon:
 
 
 _term_phones = lru_cache(maxsize=2 * MOST_TERMS)(pronunciation)  # a term added in class makes a new lexicon
+_cached_lexicon = lru_cache(maxsize=4)(Lexicon)
 
 
-@lru_cache(maxsize=4)
 def lexicon_of(vocabulary: Vocabulary, language: str) -> Lexicon:
-    return Lexicon(vocabulary, language)
+    with _building:  # or every core would build its own
+        return _cached_lexicon(vocabulary, language)
 
 
 def _joints(text: str) -> set[int]:

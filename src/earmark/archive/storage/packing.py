@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 
 from earmark.archive.storage.utterances import Utterance
 from earmark.transcript import Alternative, Seconds, Word
@@ -21,6 +22,7 @@ def pack_words(words: Sequence[Word]) -> str:
     ])  # fmt: skip
 
 
+@lru_cache(maxsize=8)  # a correction reads the same segment several times in a row
 def unpack_words(packed: str) -> tuple[Word, ...]:
     return tuple([
         Word(*w) if len(w) == 4 else Word(w[0], w[1], w[2], w[3], w[4], tuple(Alternative(*other) for other in w[5]))

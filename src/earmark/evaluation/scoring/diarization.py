@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
 from earmark.errors import EarmarkError
@@ -106,5 +105,14 @@ def _agreement(true: csr_array, found: csr_array, weights: Floats) -> Floats:
     """Return how many speakers have their own label in each column, under the mapping with the most weight."""
     if true.shape[0] * found.shape[0] > _MAX_SPEAKER_PAIRS:
         raise EarmarkError(f"{true.shape[0]:,} and {found.shape[0]:,} speakers in one recording are too many to match")
-    speakers, labels = linear_sum_assignment((true.multiply(weights) @ found.T).toarray(), maximize=True)
+    speakers, labels = _best_pairs((true.multiply(weights) @ found.T).toarray())
     return np.asarray(true[speakers].multiply(found[labels]).sum(axis=0), float)
+
+
+def _best_pairs(weights: Floats) -> Sequence[Integers]:
+    """Return the rows and the columns of the one-to-one mapping with the most weight."""
+    if min(weights.shape) == 1:  # the usual case, which spares loading SciPy's optimisers for a third of a second
+        return np.unravel_index([weights.argmax()], weights.shape)
+    from scipy.optimize import linear_sum_assignment
+
+    return tuple(linear_sum_assignment(weights, maximize=True))

@@ -20,7 +20,9 @@ from earmark.text.normalize import split_words
 
 DATA = Path(os.environ.get("EARMARK_DATA", "data"))
 EARMARK = [sys.executable, "-m", "earmark"]
-PEER = [sys.executable, str(Path(__file__).with_name("whisper_peer.py"))]
+PEERS = os.environ.get("EARMARK_PEERS")
+"""The Python in which the other tools are installed, if they have one of their own."""
+PEER = [PEERS or sys.executable, str(Path(__file__).with_name("whisper_peer.py"))]
 TRANSCRIBE = ["-m", "earmark", "transcribe", "--format", "json"]
 RELEASES = {"today": sys.executable} | ({"baseline": path} if (path := os.environ.get("EARMARK_BASELINE")) else {})
 """The Python that runs each release. $EARMARK_BASELINE names one in which an earlier earmark is installed."""
@@ -106,12 +108,9 @@ def whisper_model(size="small"):
     """One of OpenAI's Whisper models, converted once for faster-whisper."""
     folder = cache_root() / f"faster-whisper-{size}"
     if not folder.exists():
-        from ctranslate2.converters import TransformersConverter
-
-        converter = TransformersConverter(
-            f"openai/whisper-{size}", copy_files=["tokenizer.json", "preprocessor_config.json"]
-        )
-        converter.convert(str(folder), quantization="int8")
+        converter = [PEERS or sys.executable, "-m", "ctranslate2.converters.transformers", "--quantization", "int8"]
+        copied = "--copy_files", "tokenizer.json", "preprocessor_config.json"
+        subprocess.run([*converter, "--model", f"openai/whisper-{size}", "--output_dir", folder, *copied], check=True)
     return folder
 
 

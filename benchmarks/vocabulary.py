@@ -1,4 +1,4 @@
-"""What a vocabulary does to errors, confidence and time: `vocabulary.py [accuracy] [live] [speed]`.
+"""What a vocabulary does to errors and confidence: `vocabulary.py [accuracy] [live]`.
 
 A set's vocabulary is its own rare words and 500 rare words from Wikipedia that it never says. A rare word has four
 letters or more, and occurs less than once in a million words of the shipped n-grams.
@@ -8,11 +8,9 @@ import os
 import sys
 from collections import Counter
 from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from common import DATA, EARMARK, cell, clips, processors, row, scored, timed
+from common import DATA, cell, clips, row, scored
 from live import recordings
 from rapidfuzz.distance import Levenshtein
 
@@ -109,23 +107,6 @@ def live():
         report("test-fr, live", said, heard, terms, given)
 
 
-def speed():
-    """The whole command, in turns with and without a vocabulary. Each time is the median of three."""
-    processors()
-    said, terms = set_with_terms("long-en")
-    lists = [], terms, set_with_terms("long-en", 9000)[1]
-    row("Audio", *(f"{len(each)} terms" for each in lists))
-    with TemporaryDirectory() as folder:
-        options = [[]]
-        for number, each in enumerate(lists[1:]):
-            (path := Path(folder, f"{number}.txt")).write_text("\n".join(each), encoding="utf-8")
-            options.append(["--vocabulary", path])
-        for name, audio in (("A sentence", clips("test-en")[:1]), ("Two passages of long-en", said[:2])):
-            command = [*EARMARK, "transcribe", "--format", "json", "--language", "en", *(clip.audio for clip in audio)]
-            times = np.median([[timed(*command, *more).seconds for more in options] for _ in range(3)], axis=0)
-            row(name, *(f"{seconds:.1f} s ({seconds / times[0] - 1:+.0%})" for seconds in times))
-
-
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("accuracy", "live", "speed"):
-        {"accuracy": accuracy, "live": live, "speed": speed}[part]()
+    for part in sys.argv[1:] or ("accuracy", "live"):
+        {"accuracy": accuracy, "live": live}[part]()

@@ -1,12 +1,10 @@
-"""`convert` on an hour and on ten, and the local confidence on the AMI lattices, alone and joined end to end."""
+"""The local confidence on the AMI lattices, alone and joined end to end."""
 
 import statistics
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
-from common import DATA, EARMARK, row, timed
+from common import DATA, row
 
 import earmark
 from earmark.confidence.measures import local_confidence, neighbourhoods
@@ -23,36 +21,6 @@ def seconds(work, repeats=5):
         return time.perf_counter() - began
 
     return statistics.median(once() for _ in range(repeats))
-
-
-def transcripts():
-    """A real recogniser's CTM, with a tenth of its words marked."""
-    words = [earmark.convert(path).words for path in sorted((DATA / "archive/earnings21/test/weak").iterdir())]
-    row(
-        "Input",
-        "Words",
-        *(kinds := ("text", "srt", "vtt", "html", "json", "docx", "csv", "eaf", "textgrid")),
-        "From eaf",
-        "From textgrid",
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        for hours in (1, 10):
-            lines, origin = [], 0
-            for call in words:
-                lines += [
-                    f"r A {origin + w.start:.2f} {w.end - w.start:.2f} {w.text} {w.confidence}\n"
-                    for w in call
-                    if origin + w.end < hours * 3600
-                ]
-                origin += call[-1].end + 1
-            path = Path(folder, "hours.ctm")
-            path.write_text("".join(lines), encoding="utf-8")
-            command = [*EARMARK, "convert", path, "--marks", "phonetic", "--threshold", "share=0.1", "--format"]
-            commands = [[*command, kind, "--output", Path(folder, f"out.{kind}"), "--overwrite"] for kind in kinds]
-            commands += [
-                [*EARMARK, "convert", Path(folder, f"out.{kind}"), "--format", "json"] for kind in ("eaf", "textgrid")
-            ]
-            row(f"{hours} h", len(lines), *(f"{seconds(lambda c=c: timed(*c), 3):.2f} s" for c in commands))
 
 
 def joined(graphs):
@@ -93,5 +61,4 @@ def lattices():
 
 
 if __name__ == "__main__":
-    transcripts()
     lattices()

@@ -1,67 +1,10 @@
-"""The `earmark` command."""
+"""The `earmark` command. It imports the rest only once it is ready to be interrupted."""
 
-import gc
-import io
-import logging
-import signal
-import sys
-from typing import Annotated
-
-import typer
-
-from earmark.cli import align, archive, live, review, score, serve, study, train, transcripts
-from earmark.cli.messages import Warnings, complain
-from earmark.errors import EarmarkError
-from earmark.system.processes import GC_THRESHOLD
-
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(transcripts.transcribe)
-app.command()(transcripts.convert)
-app.command()(align.align)
-app.command()(live.live)
-app.command()(transcripts.vocabulary)
-app.command()(score.score)
-app.add_typer(archive.app, name="archive")
-app.command()(review.review)
-app.command()(serve.serve)
-app.add_typer(study.app, name="study")
-app.add_typer(train.app, name="train")
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print("earmark", version("earmark"))
-        raise typer.Exit
-
-
-_VERSION = typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
-
-
-@app.callback()
-def _earmark(_: Annotated[bool, _VERSION] = False) -> None:
-    """Speech-to-text that knows where it is wrong."""
-
-
-def _treat_signals_as_ctrl_c() -> None:
-    """Make a closed terminal or a request to terminate act like Ctrl-C, which never cuts a commit short."""
-    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(
-            number
-        ) == signal.SIG_DFL:  # nohup's choice stays
-            signal.signal(number, signal.default_int_handler)
+from earmark.cli.signals import stopping_quietly
 
 
 def main() -> None:
-    _treat_signals_as_ctrl_c()
-    gc.set_threshold(GC_THRESHOLD)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    logging.getLogger("earmark").addHandler(Warnings())
-    logging.getLogger("earmark").setLevel(logging.INFO)
-    try:
-        app(prog_name="earmark")
-    except EarmarkError as error:
-        complain(error)
-        sys.exit(1)
+    with stopping_quietly():
+        from earmark.cli.commands import run
+
+        run()

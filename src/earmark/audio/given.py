@@ -12,7 +12,6 @@ from io import BytesIO, TextIOBase
 from numbers import Real
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
 import numpy as np
@@ -20,6 +19,7 @@ from numpy.typing import NDArray
 
 from earmark.errors import EarmarkError
 from earmark.system.os_errors import os_errors_reported
+from earmark.system.scratch import scratch_folder
 
 COPY_PREFIX = "earmark's copy of "
 """How a temporary file's name begins. Messages show only the rest, which is the name that the user knows."""
@@ -113,8 +113,8 @@ def _has_moved(source: Any) -> bool:
 def _temporary(name: str) -> Iterator[Path]:
     """The file keeps the name's ending, by which FFmpeg knows the formats that have no header."""
     safe = re.sub(r"[^\w .-]", "_", name[-_MOST_NAME_CHARACTERS:]).rstrip(". ")
-    with TemporaryDirectory(prefix="earmark-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder, COPY_PREFIX + safe)
+    with scratch_folder() as folder:
+        yield folder / (COPY_PREFIX + safe)
 
 
 def _copying(path: Path) -> AbstractContextManager[None]:

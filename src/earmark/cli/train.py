@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Argument, Option, Typer
@@ -31,13 +30,15 @@ Outputs = Annotated[list[Path] | None, flags.output("FILE.npz", "By default the 
 @contextmanager
 def _training(outputs: list[Path] | None, default: str, overwrite: bool) -> Iterator[Path]:
     """Check the output, and yield a temporary path. The model that is saved there is then written to the output."""
+    from earmark.system.scratch import scratch_folder
+
     output = single_output(outputs, Path(default))
     if output.suffix != ".npz":
         raise EarmarkError(f"{output}: end the model's name with .npz")
     check_writable(output.parent)
-    with TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         try:
-            yield (draft := Path(folder, output.name))
+            yield (draft := folder / output.name)
         except ModuleNotFoundError as error:
             remedy = "from earmark's folder, run: pip install '.[train]'"
             raise EarmarkError(f"training needs {error.name}; {remedy}") from error

@@ -9,7 +9,6 @@ from dataclasses import replace
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from earmark.errors import EarmarkError
@@ -17,6 +16,7 @@ from earmark.pipeline.engine import Result
 from earmark.pipeline.workers import Task
 from earmark.system.console import tracked
 from earmark.system.os_errors import os_errors_reported
+from earmark.system.scratch import scratch_folder
 
 _CONNECT_SECONDS = 15.0
 
@@ -30,8 +30,8 @@ def _transcribe_on_worker(
     original = Path(os.fsdecode(path))
     if content is None:
         return task.run(original, 1) if os.path.isfile(path) and _size_and_time(original) == stamp else None  # noqa: PTH113
-    with TemporaryDirectory() as folder:
-        (copy := Path(folder, f"audio{original.suffix}")).write_bytes(content)
+    with scratch_folder() as folder:
+        (copy := folder / f"audio{original.suffix}").write_bytes(content)
         result = task.run(copy, 1)
     return EarmarkError(str(result).replace(str(copy), str(original))) if isinstance(result, EarmarkError) else result
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from itertools import repeat
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from earmark.options import RecognizerSettings, require_speakers
 from earmark.pipeline.engine import MOST_WORKERS, Result
@@ -14,6 +13,7 @@ from earmark.pipeline.recordings import Pipeline
 from earmark.system.console import progress_bar, tracked
 from earmark.system.files import read_bytes
 from earmark.system.processes import parallel_map, usable_cores
+from earmark.system.scratch import scratch_folder
 from earmark.text.vocabulary import NO_VOCABULARY, Vocabulary
 
 _loading = threading.Lock()
@@ -54,7 +54,7 @@ class Task:
 
 @lru_cache(maxsize=1)
 def _worker_pipeline(settings: RecognizerSettings, files: tuple[bytes | None, ...]) -> Pipeline:
-    with TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         lock, estimator, speaker_model = paths = [
             Path(folder, str(n)) if content else None for n, content in enumerate(files)
         ]

@@ -6,12 +6,17 @@ import os
 import secrets
 import shutil
 import threading
+import time
+from contextlib import suppress
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
 from earmark.system.os_errors import os_errors_reported
 
 _log = logging.getLogger(__name__)
+
+_DRAFT, _ABANDONED_SECONDS = ".earmark-{}.partial", 600
 
 _replacing = threading.Lock()
 
@@ -24,7 +29,8 @@ def write_whole(path: Path, content: bytes, *, overwrite: bool = False) -> None:
             return
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".earmark-{secrets.token_hex(8)}.partial")
+        _clear_abandoned_drafts(target.parent)
+        draft = target.with_name(_DRAFT.format(secrets.token_hex(8)))
         try:
             with draft.open("xb") as file:
                 if target.exists():
@@ -38,6 +44,15 @@ def write_whole(path: Path, content: bytes, *, overwrite: bool = False) -> None:
                 draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@lru_cache
+def _clear_abandoned_drafts(folder: Path) -> None:
+    """At the first write in a folder, delete what killed programs left there. A recent draft may be in use."""
+    for draft in folder.glob(_DRAFT.format("*")):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
 
 
 def is_backup(path: Path) -> bool:

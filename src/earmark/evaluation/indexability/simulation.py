@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -27,6 +26,7 @@ from earmark.archive.storage.files import SourceFile
 from earmark.archive.storage.store import Store
 from earmark.evaluation.indexability.truth import Truth
 from earmark.system.console import tracked
+from earmark.system.scratch import scratch_folder
 from earmark.text.terms import analyse, terms_of
 from earmark.transcript import Seconds, Word
 from earmark.units import Floats
@@ -118,7 +118,7 @@ class _Archivist:
     def by_review(self, settings: PredictionSettings, *, fixing: bool) -> Iterator[_Step]:
         """Work on a real archive, whose queue learns from each correction. With `fixing`, also listen to every other
         place that is offered for the same correction, and accept the offers that are right."""
-        with TemporaryDirectory() as folder, closing(Store(Path(folder, "trial"), create=True, durable=False)) as store:
+        with scratch_folder() as folder, closing(Store(folder / "trial", create=True, durable=False)) as store:
             settings.keep(store)
             for number, recording in enumerate(self._truth.recordings):
                 store_recordings(store, SourceFile(Path(str(number)), 0, 0, ""), [Packed.of(recording.transcript)])

@@ -4,9 +4,10 @@ import re
 import zlib
 from io import BytesIO
 from xml.parsers import expat
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from earmark.formats.fields import FormatError
+from earmark.formats.xml import deeper
 
 _MOST_XML_BYTES = 64 << 20
 _WITH_TEXT = re.compile(
@@ -61,6 +62,8 @@ def _read(content: bytes, wanted: re.Pattern[str], text: "_Paragraphs") -> "_Par
                 raise FormatError("is a workbook; save it as CSV" if is_workbook else "is a ZIP file but no document")
             if sum(part.file_size for part in parts) > _MOST_XML_BYTES:  # no more than a stated size is ever unpacked
                 raise FormatError(f"unpacks to over {_MOST_XML_BYTES >> 20} MB, the limit; give a part of it")
+            if any(part.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for part in parts):  # these ignore that size
+                raise FormatError("is compressed in a way that no word processor uses; save it again")
             for part in sorted(parts, key=lambda part: (len(part.filename), part.filename)):
                 with package.open(part) as file:
                     text.read(file.read(part.file_size), all_is_text=part.filename == "content.xml")
@@ -84,7 +87,7 @@ class _Paragraphs:
         self._skipped = _UNREAD | {"note-body"} if keeps_layout else _UNREAD
         self.parts: list[str] = []
         self.is_slides = False
-        self._unread = self._cells = 0
+        self._depth = self._unread = self._cells = 0
         self._in_text = self._all_is_text = False
 
     def read(self, xml: bytes, *, all_is_text: bool) -> None:
@@ -95,7 +98,7 @@ class _Paragraphs:
         parser.Parse(xml, True)
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        name = tag.rpartition(":")[2]
+        name, self._depth = tag.rpartition(":")[2], deeper(self._depth)
         self._unread += name in self._skipped
         self._cells += name in _CELLS
         self._in_text = name == "t"
@@ -114,6 +117,7 @@ class _Paragraphs:
 
     def _end(self, tag: str) -> None:
         name, self._in_text = tag.rpartition(":")[2], False
+        self._depth -= 1
         self._unread -= name in self._skipped
         if name in _CELLS:
             self._cells -= 1

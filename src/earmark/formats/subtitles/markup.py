@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from earmark.captions.voices import NUMBERED
 from earmark.formats.subtitles.labels import LABEL, WORD_JOINER, label_in, typed_label
+from earmark.formats.xml import without_huge_references
 
 
 class Piece(NamedTuple):
@@ -148,7 +149,7 @@ class VttMarkup:
 
     def parse(self, text: str) -> list[Piece]:
         pieces = []
-        for found, between in _scanned(self._PIECE, text):
+        for found, between in _scanned(self._PIECE, without_huge_references(text)):
             if not found:
                 pieces.append(Piece("text", between, between))
             elif found["label"] is not None:

@@ -20,7 +20,7 @@ _FONT_COLOUR = re.compile(r"<font\s[^<>]*?\bcolor\s*=\s*[\"']?#?(\w+)", re.IGNOR
 _EMPHASIS_CODE, _POSITION_CODE = re.compile(r"\\([biu])([01])(?!\d)"), re.compile(r"\\an([1-9])")
 _EXACT_COLOUR = re.compile(r"color-([0-9a-f]{6})")
 _LINE, _ALIGN = re.compile(r"\bline:(-?\d{1,9}(?:\.\d+)?)(%?)"), re.compile(r"\balign:(\w+)")
-_LINES_ON_SCREEN = 15
+_LINES_ON_SCREEN, _MOST_OPEN_STYLES = 15, 20
 
 
 def to_vtt(pieces: Sequence[Piece], settings: str, lost: set[str]) -> tuple[list[Piece], str]:
@@ -72,9 +72,12 @@ def _well_nested(pieces: Iterator[Piece]) -> Iterator[Piece]:
     opened: list[Piece] = []
     for piece in pieces:
         names = [other.raw[1] for other in opened]
-        if piece.kind != "tag" or piece.raw[1] != "/":
-            opened += [piece] * (piece.kind == "tag")
+        if piece.kind != "tag":
             yield piece
+        elif piece.raw[1] != "/":
+            if len(opened) < _MOST_OPEN_STYLES:
+                opened.append(piece)
+                yield piece
         elif piece.raw[2] in names:
             depth = len(names) - 1 - names[::-1].index(piece.raw[2])
             yield from (tag(f"</{name}>") for name in reversed(names[depth:]))

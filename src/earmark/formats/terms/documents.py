@@ -12,6 +12,7 @@ from earmark.formats.fields import FormatError
 from earmark.formats.office import is_office, read_office, refuse_other_documents
 from earmark.formats.read import decoded, format_of, parse_transcripts
 from earmark.formats.terms.pdf import read_pdf
+from earmark.formats.xml import without_huge_references
 from earmark.system.files import encoding_of, ending_of, read_bytes
 from earmark.transcript import Transcript
 
@@ -57,7 +58,7 @@ def read_document(path: Path, language: str | None) -> FileText:
     if ending in ("csv", "tsv"):
         return FileText(text, "table")
     if ending in ("html", "htm") or _HTML.match(text):
-        (page := _Page()).feed(text)
+        (page := _Page()).feed(without_huge_references(text).replace("<![", "<!"))  # Python fails on unknown sections
         return FileText("".join(page.parts), "prose")
     if ending in ("md", "markdown"):
         return FileText(text, "notes", is_markdown=True)

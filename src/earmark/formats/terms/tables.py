@@ -96,12 +96,13 @@ class Sheet:
     def _rows(self) -> Iterator[Row]:
         reader, line = csv.reader(StringIO(self.text), delimiter=self.delimiter, skipinitialspace=True), 1
         try:
-            for cells in reader:
+            for row in reader:
                 if reader.line_num > line and self._is_unclosed(line, reader.line_num):
                     raise csv.Error
-                first = next(filter(None, cells), "").strip()
+                cells = [cell.strip() for cell in row[:_MOST_COLUMNS]]
+                first = next(filter(None, cells), "")
                 if has_letters("".join(cells)) and not (first.startswith(("# ", "//")) or _TOTAL.fullmatch(first)):
-                    yield Row(line, [cell.strip() for cell in cells[:_MOST_COLUMNS]])
+                    yield Row(line, cells)
                 line = reader.line_num + 1
         except csv.Error as error:
             raise FormatError(f"line {line}: a quote is not closed, or a cell is far too long") from error

@@ -81,6 +81,8 @@ class TranscriptionApi:
         self._callers.add(caller := Caller())
         try:
             yield caller
+        except asyncio.CancelledError as error:  # only the server's end cancels a request
+            raise ApiError(_STOPPING, 503) from error
         finally:
             self._pipeline.drop(caller)
             self._callers.remove(caller)
@@ -111,8 +113,6 @@ class TranscriptionApi:
             raise ApiError(f"the upload sent nothing for {self._limits.stalled_seconds:g} seconds", 408) from error
         except OSError as error:
             raise ApiError(f"the server cannot store the upload: {cause_of(error)}", 507) from error
-        except asyncio.CancelledError as error:  # only the server's end cancels a request
-            raise ApiError(_STOPPING, 503) from error
 
     async def _while_connected(
         self, request: Request, caller: Caller, upload: UploadFile, asked: Parameters

@@ -211,6 +211,7 @@ def test_the_index_follows_the_database_whatever_befalls_it(tmp_path, save, harm
             elif harm == "delete":
                 shutil.rmtree(folder)
             for file in folder.glob("tantivy/*.*") if harm == "garble" else []:
+                file.unlink()  # Tantivy may be reading it on a thread, and a mapped file that shrinks gives SIGBUS.
                 file.write_bytes(b"garbage")
         with Archive(path, create=True) as archive:
             archive.add(save(f"{name}.ctm", ctm(name, text)))

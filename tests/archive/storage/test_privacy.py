@@ -122,11 +122,12 @@ def test_any_damaged_file_of_the_index_is_rebuilt(path, harm):
         with Archive(path) as running:
             running.search("river")
             file = max(path.with_name("a-index").rglob(f"*.{ending}"), key=lambda file: file.stat().st_size)
-            status = file.stat()
-            with file.open("r+b") as opened:
-                opened.truncate(10) if harm == "cut" else opened.write(bytes(min(4096, status.st_size // 2)))
-            if harm == "gone":
-                file.unlink()
+            status, content = file.stat(), file.read_bytes()
+            if harm in ("cut", "gone"):
+                file.unlink()  # Tantivy may be reading it on a thread, and a mapped file that shrinks gives SIGBUS.
+            if harm != "gone":
+                with file.open("wb" if harm == "cut" else "r+b") as opened:
+                    opened.write(content[:10] if harm == "cut" else bytes(min(4096, status.st_size // 2)))
             if harm == "zeros, unseen":
                 os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
             with Archive(path) as fresh:
@@ -137,6 +138,7 @@ def test_a_large_file_that_the_disk_damaged_is_rebuilt_once_a_search_fails_on_it
     monkeypatch.setattr(index_folder, "_ALWAYS_VERIFIED_BYTES", 0)
     file = max(path.with_name("a-index").rglob("*.idx"), key=lambda file: file.stat().st_size)
     status, content = file.stat(), file.read_bytes()
+    file.unlink()
     file.write_bytes(content[:20] + bytes(len(content) - 220) + content[-200:])
     os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
     with Archive(path) as archive:

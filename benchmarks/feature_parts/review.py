@@ -41,9 +41,9 @@ def editing(watch, link):
     count = timed("preview a replacement", "replacements", **wanted)["count"]
     made = timed("replace", "replace", wanted | {"count": count})["correction"]
     timed("undo that", "undo", {"correction": made["number"]})
-    turn = {"recording": NAME, "speaker": "A"}
-    timed("reassign a turn", "speakers/reassign", turn | {"passages": [{"start": 0, "end": 60}]})
-    timed("rename a speaker", "speakers/rename", turn | {"name": "Anne"})
+    turn = {"speaker": "A", "passages": [{"start": 0, "end": 60}]}
+    timed("reassign a turn", "speakers/reassign", turn | {"recording": NAME})
+    timed("rename a speaker", "speakers/rename", {"recording": NAME, "names": {"A": "Anne"}})
     for kind in ("docx", "srt"):
         watch.page(f"review: download {kind}", partial(fetch, request_to(link, "download", name=NAME, format=kind)))
     timed("remove a recording", "remove", {"recording": NAME, "force": True})

@@ -19,6 +19,7 @@ from earmark.audio.decode import AudioFile, TrackDecoder
 from earmark.audio.downmix import Mix, with_channels
 from earmark.audio.tracks import choose_streams, tracks_in, without_alternatives
 from earmark.errors import EarmarkError
+from earmark.system.os_errors import os_errors_reported
 from earmark.units import SAMPLE_RATE, Floats
 
 _HEADER_BYTES = 44
@@ -78,14 +79,19 @@ class _SpooledAudio:
 
     def __init__(self, audio: AudioFile) -> None:
         self._blocks, self._file, self._length = audio.blocks(), TemporaryFile(), 0  # noqa: SIM115
+        self._block: Floats | None = None
+        """A block is kept until it is written, or a full disk would put all the later ones out of step."""
 
     def samples(self, first: int, count: int) -> Floats:
-        self._file.seek(2 * self._length)
-        with suppress(EarmarkError):
-            while self._length < first + count and (block := next(self._blocks, None)) is not None:
-                self._length += self._file.write(_as_pcm(block)) // 2
-        self._file.seek(2 * first)
-        stored = np.frombuffer(self._file.read(2 * count).ljust(2 * count, b"\0"), "<i2")
+        with os_errors_reported("cannot write in the temporary folder"):
+            self._file.seek(2 * self._length)
+            with suppress(EarmarkError, StopIteration):
+                while self._length < first + count:
+                    self._block = next(self._blocks) if self._block is None else self._block
+                    self._length += self._file.write(_as_pcm(self._block)) // 2
+                    self._block = None
+            self._file.seek(2 * first)
+            stored = np.frombuffer(self._file.read(2 * count).ljust(2 * count, b"\0"), "<i2")
         return np.asarray(stored / _FULL_SCALE, np.float32)
 
 

@@ -1,5 +1,6 @@
 """The subcommands of `earmark`, and how they report."""
 
+import errno
 import gc
 import io
 import logging
@@ -11,6 +12,7 @@ import typer
 from earmark.cli import align, archive, live, review, score, serve, study, train, transcripts
 from earmark.cli.messages import Warnings, complain
 from earmark.errors import EarmarkError
+from earmark.system.os_errors import cause_of
 from earmark.system.processes import GC_THRESHOLD
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -53,4 +55,9 @@ def run() -> None:
         app(prog_name="earmark")
     except EarmarkError as error:
         complain(error)
+        sys.exit(1)
+    except OSError as error:  # a library's own files, such as Numba's cache, can meet a full disk too
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        complain(f"{cause_of(error)}; what was saved before is safe, so make room and try again")
         sys.exit(1)

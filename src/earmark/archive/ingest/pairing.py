@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from earmark.archive.ingest.inputs import audio_in, by_name, is_typed, stem_key, text_stem
 from earmark.archive.ingest.matching import ngrams
@@ -79,14 +78,14 @@ def audio_matches(audio: Path, words: Sequence[Word], transcribe: Transcribe) ->
 
 def _recognise_sample(audio: Path, start: Seconds, transcribe: Transcribe) -> list[str]:
     from earmark.audio.encode import encode
+    from earmark.audio.given import as_file
     from earmark.audio.seekable import SeekableAudio
 
     try:
         sample = encode([SeekableAudio(audio).excerpt(start, _SAMPLE_SECONDS)], "pcm_s16le", "wav", 0)
     except EarmarkError:
         return []
-    with TemporaryDirectory() as folder:
-        (file := Path(folder, "sample.wav")).write_bytes(sample)
+    with as_file(sample, name="sample.wav") as file:
         (result,) = transcribe([file], None)
     return [] if isinstance(result, EarmarkError) else [word.text for word in result.words]
 

@@ -1,7 +1,8 @@
-"""Small files that once made a reader crash, or take far more time or memory than their size suggests."""
+"""Small inputs that once made a reader crash, or take far more time or memory than their size suggests."""
 
 import io
 import zipfile
+from dataclasses import replace
 
 import pytest
 from helpers import srt
@@ -57,3 +58,9 @@ def test_crossed_styles_do_not_multiply(save):
     text = "<b>" * 300 + "<i>" * 300 + "word" + "</b>" * 300
     written = earmark.render(earmark.convert(save("a.srt", srt((1, 3, text)))), "vtt")
     assert "word" in written and len(written) < 2 * len(text)
+
+
+def test_a_version_too_large_for_the_database_is_refused(archive, save):
+    archive.add(save("a.srt", srt((1, 3, "word"))), "en")
+    with pytest.raises(EarmarkError, match="no number as large"):
+        archive.correct(replace(archive.segment(1), version=1 << 63), "other")

@@ -200,7 +200,10 @@ class Database:
 
     def rows(self, query: str, *values: object) -> list[Any]:
         with self.reading() as database:
-            return database.execute(query, values).fetchall()
+            try:
+                return database.execute(query, values).fetchall()
+            except OverflowError as error:
+                raise EarmarkError(f"{self.path}: holds no number as large as the one given") from error
 
     def value(self, query: str, *values: object) -> Any:
         """Return the first column of the first row, or None if there is no row."""

@@ -66,7 +66,7 @@ def test_the_command_prints_the_terms_and_says_how_many(run, save):
     save("notes.md", "In that year we met Achterberg, who was working on the thylakoid.")
     done = run("vocabulary", "notes.md", save("names.txt", "- Niamh=neev"))
     assert done.stdout == "Niamh = neev\nAchterberg\nthylakoid\n"
-    assert "notes.md: took 2 terms from its text" in done.stderr
+    assert "notes.md: took 2 terms from its text: Achterberg, thylakoid\n" in done.stderr
 
 
 def test_live_uses_the_vocabulary_and_takes_an_ending_in_capitals(save, tmp_path):

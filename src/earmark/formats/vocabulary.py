@@ -1,7 +1,7 @@
 """Making a vocabulary from what a user gives: lists, tables, documents, or the terms themselves."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from earmark.text.vocabulary import MOST_TERMS, NO_VOCABULARY, Term, Vocabulary
 
 _log = logging.getLogger(__name__)
 
+_MOST_NAMED = 12
 _MOST_DRAWN = 2000
 
 GivenVocabulary = str | PathLike[str] | Iterable[str | Term | PathLike[str]] | Vocabulary | None
@@ -34,7 +35,7 @@ def vocabulary_of(given: GivenVocabulary, language: str | None = None) -> Vocabu
                 drawn[path] = terms
             else:
                 _add(listed, terms, f"{path}: ")
-                _report(path, len(terms), len(terms), "list")
+                _report(path, terms, len(terms), "list")
         elif not isinstance(item, str | Term):
             raise EarmarkError(f"a vocabulary holds strings, Terms and paths, and not {type(item).__name__}")
         elif isinstance(item, Term) or item.strip():
@@ -43,7 +44,7 @@ def vocabulary_of(given: GivenVocabulary, language: str | None = None) -> Vocabu
         known = {term.written.casefold() for term in listed}
         new = [term for term in terms if term.written.casefold() not in known]
         _add(listed, taken := new[: min(_MOST_DRAWN, MOST_TERMS - len(listed))])
-        _report(path, len(taken), len(new), "text")
+        _report(path, taken, len(new), "text")
     return Vocabulary(tuple(listed))
 
 
@@ -72,10 +73,14 @@ def _add(listed: dict[Term, None], terms: Iterable[Term], place: str = "") -> No
         raise EarmarkError(f"{place}a vocabulary has at most {MOST_TERMS:,} terms; keep those likeliest to be said")
 
 
-def _report(path: Path, taken: int, found: int, source: str) -> None:
+def _report(path: Path, terms: Sequence[Term], found: int, source: str) -> None:
+    taken = len(terms)
+    named = ", ".join(term.written for term in terms[:_MOST_NAMED])
+    if taken > _MOST_NAMED:
+        named += "… (`earmark vocabulary FILE` lists them all)"
     if not found:
         _log.warning("%s: adds no terms", path)
     elif taken < found:
         _log.warning("%s", f"{path}: took only the {taken:,} most frequent of the {found:,} terms in its {source}")
     else:
-        _log.info("%s", f"{path}: took {taken:,} term{'s' * (taken > 1)} from its {source}")
+        _log.info("%s", f"{path}: took {taken:,} term{'s' * (taken > 1)} from its {source}: {named}")

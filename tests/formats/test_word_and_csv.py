@@ -45,6 +45,11 @@ def rows(transcript, **style):
     return list(csv.DictReader(StringIO(earmark.render(transcript, "csv", Style(**style)), newline="")))
 
 
+def test_the_key_of_live_captions_speaks_of_no_recording():
+    key = shown(word_file(replace(WITH_GAP, origin="earmark/live")))[1]
+    assert "douteux" in key and "enregistrement" not in key
+
+
 def test_a_word_file_has_times_names_and_highlights_and_a_key_to_them():
     assert shown(word_file(WITH_GAP)) == [
         "Entretien",

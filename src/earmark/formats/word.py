@@ -42,6 +42,7 @@ _REGIONS = {"cs": "CZ", "da": "DK", "el": "GR", "en": "US", "et": "EE", "sl": "S
 _KEYS: dict[str, dict[str, tuple[str, str]]] = {
     "en": {
         "marked": ("Highlighted words", " are doubtful, and should be checked against the recording."),
+        "live": ("Highlighted words", " are doubtful, and may have been misheard."),
         "wrong": ("Highlighted words", " differ from the reference transcript."),
         "sounds": ("/Sounds/", " between slashes show how doubtful words were heard."),
         "doubtful name": ("A highlighted name", " may be the wrong speaker."),
@@ -49,6 +50,7 @@ _KEYS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "fr": {
         "marked": ("Les mots surlignés", " sont douteux, et sont à vérifier sur l’enregistrement."),
+        "live": ("Les mots surlignés", " sont douteux, et ont pu être mal entendus."),
         "wrong": ("Les mots surlignés", " diffèrent de la transcription de référence."),
         "sounds": ("/Les sons/", " entre barres obliques montrent comment des mots douteux ont été entendus."),
         "doubtful name": ("Un nom surligné", " signale un locuteur incertain."),
@@ -72,7 +74,7 @@ def write_docx(transcript: Transcript, style: Style, name: str) -> bytes:
     document.add_paragraph(title, "Title")
     document.sections[0].footer.paragraphs[0].runs[0].text = f"{title}  ·  "
     turns = [list(_pieces(paragraph, style)) for paragraph in shown_paragraphs(transcript, style)]
-    key = list(_key({piece.look for turn in turns for piece in turn}, style, transcript.language))
+    key = list(_key({piece.look for turn in turns for piece in turn}, style, transcript))
     _append(document, [key] if key else [], "Key")
     _append(document, turns, "Timed Speech" if style.times else "Normal")
     return _saved(document)
@@ -98,12 +100,13 @@ def _span_pieces(span: Span, space: str, language: str | None) -> Iterator[_Piec
         yield _Piece(space + span.text, "plain", language)
 
 
-def _key(used: set[_Look], style: Style, language: str | None) -> Iterator[_Piece]:
-    """Explain the marks that the document has, and no others."""
-    interface = "fr" if language == "fr" else "en"
+def _key(used: set[_Look], style: Style, transcript: Transcript) -> Iterator[_Piece]:
+    """Explain the marks that the document has, and no others. Live captions leave no recording to check."""
+    interface = "fr" if transcript.language == "fr" else "en"
+    marked = "wrong" if style.marks == "oracle" else "live" if transcript.is_live else "marked"
     looks: tuple[_Look, ...] = ("marked", "sounds", "doubtful name", "gap")
     for index, look in enumerate(look for look in looks if look in used):
-        sample, meaning = _KEYS[interface]["wrong" if (look, style.marks) == ("marked", "oracle") else look]
+        sample, meaning = _KEYS[interface][marked if look == "marked" else look]
         yield from (_Piece(" " * bool(index)), _Piece(sample, look, interface), _Piece(meaning, "plain", interface))
 
 

@@ -50,6 +50,7 @@ def write_html(transcript: Transcript, style: Style, name: str, audio: Path | No
         "style": (_HERE / "page.css").read_text(encoding="utf-8"),
         "script": script,
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "choose": wording["choose_live" if transcript.is_live else "choose"],
         "choices": choices,
         "beside_checked": " checked" * style.beside,
         "passages": passages,

@@ -52,7 +52,8 @@ def test_text_names_each_change_and_shows_doubt_only_with_marks():
 @pytest.mark.parametrize("kind", ["text", "srt", "vtt"])
 def test_french_typography_and_no_label_for_one_voice(kind):
     french = earmark.render(call("Zoé", "Luc", "fr"), kind, Style("underline"))
-    assert re.findall(r"(?:Zoé|Luc)[^>\w]*:", french) == ["Zoé\u00a0:", "Luc\u00a0?\u00a0:", "Luc\u00a0:"]
+    doubt = ["Luc\u00a0?\u00a0:"] * (kind == "text")  # a subtitle's label shows no doubt
+    assert re.findall(r"(?:Zoé|Luc)[^>\w]*:", french) == ["Zoé\u00a0:", *doubt, "Luc\u00a0:"]
     assert "Zoé" not in earmark.render(call("Zoé", "Zoé"), kind, Style("underline"))
 
 

@@ -87,10 +87,10 @@ def _taking_turns(
     transcript: Transcript, style: Style, width: int
 ) -> Iterator[tuple[Voice | None, str | None, list[Span]]]:
     """Yield the segments in order of time. One that someone talks over stops at a good break, and resumes later."""
-    voice_of = voices(transcript, doubts=style.marks != "none")
+    voice_of = voices(transcript, doubts=False)
     waiting = [
         (said[0].start, index, voice_of(segment), segment.language or transcript.language, said)
-        for index, (segment, gaps) in enumerate(with_gaps(transcript))
+        for index, (segment, gaps) in enumerate(with_gaps(transcript, LONGEST_CUE))
         if (said := segment_spans(segment, gaps, transcript, style, width))
     ]
     heapq.heapify(waiting)
@@ -132,7 +132,7 @@ class _Text:
         self._costs.append(SENTENCE_COST * (1 + pause_between(self._spans[-1], said[0])) if self._spans else 0.0)
         if voice and [voice] != self._voices[-1:]:
             start = said[0].start
-            self._spans.append(Span("label", start, start, voice.shown_name, "", voice.question_mark + voice.colon))
+            self._spans.append(Span("label", start, start, voice.shown_name, "", voice.colon))
             self._costs.append(BOUND_COST)
         self._spans += said
         self._costs += break_costs(said, language)

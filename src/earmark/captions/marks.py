@@ -4,6 +4,8 @@ There are four kinds of marks. `none` shows plain text, `underline` flags the do
 sounds, and `oracle` flags the words that a reference transcript shows to be wrong.
 """
 
+import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -43,16 +45,17 @@ def shows_gaps(transcript: Transcript, style: Style) -> bool:
     return style.marks != "none" or transcript.is_live
 
 
-def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:
+def with_gaps(transcript: Transcript, apart: Seconds = math.inf) -> Iterator[tuple[Segment, list[Gap]]]:
     """Yield each segment that has words, with the gaps before its end. Each later gap comes with an empty segment.
 
     So does a gap between two segments. It stays with the earlier speaker, so that the next turn keeps its time.
+    Gaps with no word between them come as one, unless they are further `apart` than that.
     """
 
     def alone(gap: Gap) -> tuple[Segment, list[Gap]]:
         return replace(last, start=gap.start, end=gap.end, words=()), [gap]
 
-    gaps, last = sorted(transcript.gaps, key=lambda gap: -gap.start), Segment(0, 0, ())
+    gaps, last = _joined_gaps(transcript, apart)[::-1], Segment(0, 0, ())
     for segment in (segment for segment in transcript.segments if segment.words):
         while last.words and gaps and gaps[-1].start < segment.start:
             yield alone(gaps.pop())
@@ -61,6 +64,17 @@ def with_gaps(transcript: Transcript) -> Iterator[tuple[Segment, list[Gap]]]:
             own.append(gaps.pop())
         yield segment, own
     yield from map(alone, reversed(gaps))
+
+
+def _joined_gaps(transcript: Transcript, apart: Seconds) -> list[Gap]:
+    starts, gaps = sorted(word.start for word in transcript.words), list[Gap]()
+    for gap in sorted(transcript.gaps, key=lambda gap: gap.start):
+        near = gaps and gap.start - gaps[-1].end <= apart
+        if near and bisect_left(starts, gaps[-1].start) == bisect_right(starts, gap.start):
+            gaps[-1] = Gap(gaps[-1].start, max(gaps[-1].end, gap.end))
+        else:
+            gaps.append(gap)
+    return gaps
 
 
 def segment_spans(

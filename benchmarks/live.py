@@ -31,7 +31,7 @@ from earmark.formats.nist.common import first_choice
 from earmark.pipeline.engine import Engine
 from earmark.speakers.tracking import VoiceTracker
 from earmark.streaming.recognizer import LiveRecognizer
-from earmark.text.words import word_key
+from earmark.text.words import ends_sentence, word_key
 
 SETS = os.environ.get("EARMARK_SETS", "long-en long-fr conversation/en conversation/fr conversation/es").split()
 RATE, BLOCK = 16_000, 512
@@ -195,7 +195,7 @@ def replay():
         recognizer = LiveRecognizer(engine.model, engine.lock, judge, language, VoiceTracker(engine.head, None))
         return transcript_of(recognizer.replay(read_audio(audio)))
 
-    row("Set", "WER (file)", "NCE (file)", "EER (file)", "Voices", "Wrong speaker")
+    row("Set", "WER (file)", "NCE (file)", "EER (file)", "Voices", "Wrong speaker", "Labels in mid-sentence")
     for name in SETS:
         said = recordings(name)
         heard = [captioned(clip.audio, clip.language) for clip in said]
@@ -208,7 +208,10 @@ def replay():
                     text = earmark.render(transcript, "json", name=clip.audio.stem)
                     Path(folder, f"{clip.audio.stem}.json").write_text(text, encoding="utf-8")
                 wrong = cell(earmark.score(stms, folder, name[-2:]), "wrong_speaker")
-        row(name, *quality(said, [transcript.words for transcript in heard], files), voices, wrong)
+        pairs = (pair for transcript in heard for pair in pairwise(transcript.segments))
+        cuts = [not ends_sentence(before.text) for before, after in pairs if before.speaker != after.speaker]
+        words = [transcript.words for transcript in heard]
+        row(name, *quality(said, words, files), voices, wrong, f"{sum(cuts)} of {len(cuts)}")
 
 
 def peer():

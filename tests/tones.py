@@ -55,6 +55,9 @@ class Levels:
             yield word
             yield Partial("")
 
+    def stall(self):
+        return self.finish()
+
 
 class Stuck(Levels):
     def finish(self):
@@ -75,7 +78,8 @@ def running(folder, *arguments, within=(), **environment):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, cwd=folder, env=os.environ | environment, bufsize=0, **pipes) as process:
         try:
-            lines = [process.stderr.readline().decode() for _ in range(3 if "--serve" in arguments else 1)]
+            lines = [process.stderr.readline().decode() for _ in range(4 if "--serve" in arguments else 2)]
+            process.saving = lines[-1]
             process.first_line, process.links = lines[0], re.findall(r"http\S+", "".join(lines))
             if "error" not in lines[0]:
                 process.stdin.write(STREAM_HEADER)

@@ -19,6 +19,9 @@ DOUBTFUL_SPEAKER = 0.7
 
 SHORTEST_WORD_SECONDS = 0.02
 
+MOST_WORDS_LATE = 30
+"""In a live stream, a change of speaker reaches back over no more words than this."""
+
 
 @dataclass(frozen=True, slots=True)
 class Alternative:
@@ -160,6 +163,8 @@ class SpeakerChange:
     """In a live stream, the voice of the words that follow, counted from 1. A stream begins with the first voice."""
 
     number: int
+    words_late: int = 0
+    """How many words late the change was noticed. That many of the last final words are by this voice too."""
 
 
 Event = Word | Partial | Gap | Status | Language | SpeakerChange

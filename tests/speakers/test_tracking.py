@@ -9,7 +9,7 @@ from earmark import Word
 from earmark.speakers.tracking import VoiceTracker
 
 
-def follow(turns, seed, count=None, words_a_turn=14):
+def follow(turns, seed, count=None, words_a_turn=14, late=True):
     """Return each word's true voice, the number that it is given, and the tracker."""
     rng = np.random.default_rng(seed)
     truth, centres = np.repeat(turns, words_a_turn), rng.normal(0, 2, (max(turns) + 1, 40))
@@ -17,8 +17,11 @@ def follow(turns, seed, count=None, words_a_turn=14):
     words = [Word("so" + "." * (n % 7 == 6), n * 0.3, n * 0.3 + 0.3) for n in range(len(truth))]
     head = SimpleNamespace(projection=np.zeros((1, 40)), embed=lambda rows, *_: rows)
     tracker = VoiceTracker(head, count)
-    given = [tracker(places[n : n + 3], 0, words[n : n + 3], 1)[0] for n in range(len(words))]
-    return truth + 1, np.array(given), tracker
+    given = np.ones(len(words), int)
+    for n in range(len(words)):
+        if change := tracker(places[n : n + 3], 0, words[n : n + 3], 1)[0]:
+            given[n - change.words_late * late :] = change.number
+    return truth + 1, given, tracker
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -29,9 +32,15 @@ def test_one_voice_never_changes_and_old_words_are_let_go(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_changes_are_marked_at_once_for_known_voices_even_after_a_long_absence(seed):
-    truth, given, _ = follow([0, 0, 1, 0, 2, 1, *[0] * 12, 2, 1], seed)
+    truth, given, _ = follow([0, 0, 1, 0, 2, 1, *[0] * 12, 2, 1], seed, late=False)
     assert (given == truth).mean() > 0.93  # a new voice is marked late
     assert given[-28:].tolist() == truth[-28:].tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_new_voice_that_is_noticed_late_gets_its_whole_sentence(seed):
+    truth, given, _ = follow([0, 0, 1, 2, 3], seed)
+    assert given.tolist() == truth.tolist() != follow([0, 0, 1, 2, 3], seed, late=False)[1].tolist()
 
 
 def test_no_more_voices_than_were_asked_for():

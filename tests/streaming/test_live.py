@@ -48,6 +48,8 @@ class SlowWindow:
     def finish(self):
         return []
 
+    stall = finish
+
 
 @pytest.fixture
 def quick_clock(monkeypatch):
@@ -170,6 +172,11 @@ def test_piped_text_has_final_words_only_and_joins_sounds():
     rolling = RollingText(Style("phonetic"))
     events = [Language("fr"), Partial("la"), *spoken("la *chambre *bleue est *là. Oui *bon", "fr").words]
     assert "".join(map(rolling, events)) + rolling.close() == "la /ch_an_b_r_b_l_eu/ est /l_a/.\nOui /b_on/\n"
+
+
+def test_piped_text_has_a_line_for_each_sentence_whatever_its_abbreviations():
+    lines = ["Ask Dr. J. Roy at 9 a.m. today.", 'She said "yes."', "Good."]
+    assert "".join(map(RollingText(Style()), spoken(" ".join(lines)).words)).splitlines() == lines
 
 
 def test_in_a_terminal_provisional_words_are_replaced_and_final_ones_stay(program, tmp_path):

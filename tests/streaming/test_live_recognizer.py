@@ -14,7 +14,7 @@ from earmark.recognizer.incremental import IncrementalEncoder
 from earmark.recognizer.lock import Lock
 from earmark.speakers.head import SpeakerHead
 from earmark.speakers.tracking import VoiceTracker
-from earmark.streaming.recognizer import LiveRecognizer
+from earmark.streaming.recognizer import LiveRecognizer, in_hops
 from earmark.text.words import word_key
 from earmark.training.augment import speak
 
@@ -62,3 +62,13 @@ def test_audio_that_stops_in_mid_speech_leaves_each_word_once_or_a_gap(model, ex
     keys = [word_key(event.text) for event in events if isinstance(event, Word)]
     assert not any(keys[n] in keys[n + 1 : n + 3] for n in range(len(keys)))
     assert seconds < 1 or ("everyone" in keys and events[-1].end > seconds - 0.6)
+
+
+def test_audio_that_is_only_held_up_loses_no_word_and_shows_no_gap(model, examples):
+    recognizer, events = recognizer_of(model, "en"), []
+    for number, hop in enumerate(in_hops(np.pad(read_audio(examples / "talk.mp3"), (0, 8000)))):
+        events += recognizer.hear(hop)
+        if number % 5 == 4:
+            events += [*recognizer.stall(), *recognizer.stall()]
+    transcript = transcript_of([*events, *recognizer.finish()])
+    assert not transcript.gaps and error_rate((examples / "talk.txt").read_text(encoding="utf-8"), transcript) < 0.25

@@ -1,5 +1,7 @@
+import logging
 import queue
 import signal
+import sys
 import time
 from itertools import takewhile
 
@@ -8,7 +10,9 @@ import pytest
 from tones import Levels, captions_of, printed, running, sound, speak
 
 import earmark
-from earmark import Gap, Partial, Status, Word
+from earmark import Gap, Partial, Status, Style, Word
+from earmark.cli.live import _Printer
+from earmark.cli.messages import Warnings, interrupting
 from earmark.streaming import pace
 from earmark.streaming.control import SpeechClock
 
@@ -134,6 +138,41 @@ def test_a_signal_saves_the_provisional_words(tmp_path, numbers):
             process.send_signal(number)
         assert process.wait() == 0
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"class.txt": "one two\n"}
+
+
+@pytest.mark.parametrize("serve", [[], ["--serve", "--port", "0"]])
+@pytest.mark.parametrize("saved", [False, True])
+def test_the_terminal_says_at_both_ends_whether_and_where_the_text_is_saved(tmp_path, serve, saved):
+    with running(tmp_path, "-", *serve, *["-o", "class.txt"] * saved) as process:
+        process.send_signal(signal.SIGINT)
+        first, last = process.saving, process.stderr.read().decode()
+    if saved:
+        assert all(f" in {tmp_path / 'class.txt'}." in line for line in (first, last))
+    else:
+        assert "will not be saved" in first and ("private copy" in first) == bool(serve) and "was not saved" in last
+
+
+def test_a_warning_has_a_line_of_its_own(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr", sys.stdout)
+    printer = _Printer("text", Style(), "earmark/live", on_failure=print)
+    with interrupting(printer.interruption):
+        for event in (Word("il", 0, 1), Status("behind"), Word("dit", 1, 2)):
+            printer.show(event)
+        Warnings().handle(logging.makeLogRecord({"msg": "reconnecting", "levelno": logging.WARNING}))
+    assert [line[:16] for line in capsys.readouterr().out.splitlines()] == [
+        "il",
+        "earmark: warning",
+        "dit",
+        "earmark: warning",
+    ]
+
+
+def test_late_audio_that_need_not_be_skipped_is_not_cut(monkeypatch):
+    monkeypatch.setattr(pace, "_SKIP_LAG", -1)
+    feed, _, captions = started()
+    feed.send("one")
+    captions.end()
+    assert texts(captions) == ["one"]
 
 
 def test_a_second_ctrl_c_stops_at_once_and_keeps_the_final_words(tmp_path):

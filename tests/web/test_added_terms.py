@@ -1,12 +1,14 @@
 """Adding names and terms on the speaker's page, in Chromium."""
 
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from rooms import shows, state_is
 from tones import printed, running, sound, speak
 
-from earmark import Term
+from earmark import Term, Vocabulary
 
 
 def add(page, written, said=""):
@@ -53,6 +55,17 @@ def test_the_box_reads_what_is_typed_as_a_line_of_a_list(site, page):
     answers = [page.request.post(f"{base}terms/add?token={token}", data={"written": text}) for text in typed]
     assert [answer.status for answer in answers] == [200, 400]
     assert site.captions.added_terms == (Term("Noé"), Term("Maël"), Term("Léa"))
+
+
+def test_the_speaker_alone_sees_the_terms_of_the_vocabulary(site, page):
+    site.captions._given = Vocabulary((Term("Kerbrat"), Term("<b>Niamh", "neev")))
+    page.goto(site.speaker_link)
+    page.click("#terms-title")
+    add(page, "Roy")
+    expect(page.locator("#terms-title")).to_have_text("Names and terms (3)", timeout=30_000)
+    expect(page.locator("#given-terms")).to_have_text("Kerbrat, <b>Niamh = neev")
+    expect(page.locator("#said")).to_have_accessible_description(re.compile("ordinary letters"))
+    assert page.request.get(site.reader_link.replace("#", "room?token=")).status == 403
 
 
 def test_a_reader_can_neither_see_nor_change_the_terms(site, page):

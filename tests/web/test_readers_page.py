@@ -1,5 +1,8 @@
 """What a reader of live captions meets in a class, in Chromium."""
 
+import re
+from datetime import datetime
+
 import pytest
 from helpers import spoken
 from playwright.sync_api import expect
@@ -38,6 +41,48 @@ def test_each_change_of_speaker_is_named_in_the_pages_language(room, site, page,
     expect(page.locator("#text p")).to_have_count(2)
 
 
+def test_a_late_name_moves_back_on_the_page_and_in_the_readers_copy(room, page):
+    said = spoken("Oui. Chaque *côté est peint. Aussi non.").words
+    turns = ["Oui.", "Speaker 2: Chaque […] côté est peint. Aussi non."]
+    with opened(room) as site:
+        page.goto(site.reader_link)
+        for event in (*said[:2], Gap(0.76, 0.78), Gap(0.78, 0.8), said[2], Partial("")):
+            room.publish(event)
+        shows(page, "Oui. Chaque […] côté")
+        for event in (SpeakerChange(2, 2), *said[3:5], SpeakerChange(1), said[5], Partial("")):
+            room.publish(event)
+        shows(page, "Oui. Speaker 2: Chaque […] côté est peint. Speaker 1: Aussi")
+        for event in (SpeakerChange(2, 1), said[6], Partial("")):
+            room.publish(event)
+        expect(page.locator("#text p")).to_have_text(turns, use_inner_text=True, timeout=30_000)
+        page.reload()
+        expect(page.locator("#text p")).to_have_text(turns, use_inner_text=True, timeout=30_000)
+    state_is(page, "Reconnecting…")
+    assert downloaded(page, "Download the text")[1] == "Speaker 1: " + "\n\n".join(turns) + "\n"
+
+
+def test_a_pause_shows_at_once_though_the_recogniser_is_behind(room, site, page):
+    page.goto(site.reader_link)
+    room.publish(Status("behind"))
+    state_is(page, "Running late")
+    room.show_pause(True)
+    state_is(page, "Paused")
+    room.end()
+    state_is(page, "Ended")
+
+
+def test_the_download_at_the_end_is_dated_and_is_the_saved_text_even_without_the_server(room, page):
+    page.clock.set_fixed_time(datetime(2026, 3, 6, 12).astimezone())
+    with opened(room) as site:
+        page.goto(with_settings(site.reader_link, "language=fr"))
+        say(room, " ".join(["Le train arrive enfin."] * 18))
+        expect(page.locator("#text p")).to_have_count(2, timeout=30_000)
+        room.end()
+        state_is(page, "Terminé")
+    saved = earmark.render(room.transcript())
+    assert downloaded(page, "Télécharger le texte") == ("sous-titres-2026-03-06.txt", saved) and "\n\n" not in saved
+
+
 def test_a_reader_downloads_their_copy_with_or_without_the_server(room, page):
     with opened(room) as site:
         page.goto(site.reader_link)
@@ -46,9 +91,9 @@ def test_a_reader_downloads_their_copy_with_or_without_the_server(room, page):
         shows(page, "Bonjour <b> Speaker 2: Merci […]")
         page.get_by_role("button", name="Settings").click()
         name, subtitles = downloaded(page, "SRT")
-        assert name == "captions.srt" and "Locuteur 2" in subtitles and "-->" in subtitles
+        assert re.fullmatch(r"captions-\d{4}-\d\d-\d\d\.srt", name) and "Locuteur 2" in subtitles and "-->" in subtitles
     state_is(page, "Reconnecting…")
-    own = ("captions.txt", "Speaker 1: Bonjour <b>\n\nSpeaker 2: Merci […]\n")
+    own = (name.replace(".srt", ".txt"), "Speaker 1: Bonjour <b>\n\nSpeaker 2: Merci […]\n")
     assert downloaded(page, "SRT") == own
     expect(page.locator("#downloaded")).to_contain_text("plain text")
     page.get_by_role("button", name="Done").click()
@@ -215,6 +260,6 @@ def test_the_notice_that_a_download_is_only_text_comes_into_view_on_a_small_phon
     state_is(page, "Reconnecting…")
     page.click("#open-settings")
     page.locator("#formats").evaluate("row => row.scrollIntoView({ block: 'end' })")
-    assert downloaded(page, "SRT") == ("captions.txt", "bonjour\n")
+    assert downloaded(page, "SRT")[1] == "bonjour\n"
     expect(page.locator("#downloaded")).to_contain_text("plain text")
     expect(page.locator("#downloaded")).to_be_in_viewport(ratio=0.95)

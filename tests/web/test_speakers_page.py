@@ -7,7 +7,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from rooms import new_room, opened, shows, state_is
-from tones import running, sound, speak
+from tones import printed, running, sound, speak
+
+from earmark import Status
 
 # A microphone whose level, and so whose word, the test sets.
 MICROPHONE = """
@@ -56,6 +58,8 @@ def test_a_class_with_a_private_word_and_an_end(tmp_path, page, speaker):
         speaker.goto(process.links[0])
         page.goto(process.links[1])
         told(speaker, "cannot read you")
+        expect(speaker.locator("#pause")).to_be_disabled()
+        expect(speaker.locator("#audio")).to_contain_text(f"is being saved in {tmp_path / 'class.txt'}")
         speaker.dblclick("#start")
         shows(page, "one")
         told(speaker, "the room can read")
@@ -71,6 +75,7 @@ def test_a_class_with_a_private_word_and_an_end(tmp_path, page, speaker):
         end(speaker)
         state_is(page, "Ended")
         told(speaker, "Ended")
+        expect(speaker.locator("#audio")).to_contain_text(f"is saved in {tmp_path / 'class.txt'}")
         assert not speaker.evaluate(MICROPHONE_IS_ON)
         assert b"have ended" in process.stderr.readline()
         assert [path.name for path in tmp_path.iterdir()] == ["class.txt"]
@@ -89,8 +94,10 @@ def test_a_source_stays_paused_across_a_crash_and_readers_keep_the_class_without
         page.goto(first.links[1])
         speak(first, "one")
         told(speaker, "the room can read")
+        expect(speaker.locator("#saving")).to_contain_text("will not be saved")
         speaker.click("#pause")
         state_is(page, "Paused")
+        printed(first, '"word"')
     state_is(page, "Reconnecting…")
     speaker.click("#start")
     expect(speaker.locator("#problem")).to_contain_text("did not answer")
@@ -115,6 +122,7 @@ def test_a_source_stays_paused_across_a_crash_and_readers_keep_the_class_without
     for each in (page, late, speaker):
         state_is(each, "Ended")
         shows(each, "one […] two")
+    expect(speaker.locator("#saving")).to_contain_text("was not saved")
     assert not list(tmp_path.iterdir())
 
 
@@ -148,6 +156,7 @@ def test_no_single_gesture_ends_the_class(speaker):
         speaker.evaluate("performance.now = () => 9000")
         speaker.keyboard.press("Enter")
         expect(speaker.locator("#ending")).to_be_hidden()
+        speaker.click("#start")
         speaker.click("#pause")
         told(speaker, "Paused")
         assert not site.captions.ended
@@ -161,8 +170,7 @@ def test_the_end_button_looks_inactive_for_as_long_as_it_ignores_a_click(speaker
     }"""
     with opened(new_room()) as site:
         speaker.goto(site.speaker_link)
-        speaker.click("#pause")
-        told(speaker, "Paused")
+        told(speaker, "The microphone is off")
         inactive = speaker.locator("#pause").evaluate(look_at, 0)
         speaker.context.new_cdp_session(speaker).send("Animation.setPlaybackRate", {"playbackRate": 0})
         speaker.click("#end")
@@ -197,7 +205,7 @@ def test_the_problem_of_an_unreachable_server_goes_when_the_server_is_back(speak
 
 
 def test_a_pause_cancels_a_start_that_waits_and_stops_another_pages_microphone(page, speaker):
-    with opened(new_room()) as site:
+    with opened(room := new_room()) as site:
         speaker.goto(site.speaker_link)
         speaker.evaluate("void (permission = new Promise((resolve) => (allow = resolve)))")
         speaker.click("#start")
@@ -208,6 +216,7 @@ def test_a_pause_cancels_a_start_that_waits_and_stops_another_pages_microphone(p
         assert site.captions.paused
         speaker.click("#start")
         told(speaker, "No sound is coming in")
+        room.publish(Status("listening"))
         page.goto(site.speaker_link)
         page.click("#pause")
         speaker.wait_for_function("() => tracks[1].readyState === 'ended'")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import logging
 import os
 import shutil
+import threading
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -15,7 +16,7 @@ from typer import Argument, Option
 
 import earmark
 from earmark.cli import flags
-from earmark.cli.messages import complain, tell
+from earmark.cli.messages import complain, interrupting, tell
 from earmark.cli.output import check_writable, emit, is_terminal
 from earmark.cli.signals import stopping_gently
 from earmark.errors import EarmarkError
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
 _WARNING_INTERVAL_SECONDS = 30.0
 _FALLING_BEHIND = "this machine is falling behind: captions will be later and rougher, and […] shows any skip"
+_NOT_SAVING = "The text will not be saved. To keep it, start again with --output FILE."
+_RECOVERY_COPY = " A private copy, in case of a crash, is deleted at the end."
 _SOURCE_HELP = "A file, a stream's URL, or - for standard input. By default the microphone."
 _MARKS_HELP = "How to show doubtful words: underlined, or spelled as they sound (phonetic)."
 _OUTPUT_HELP = "Save the captions as they come, in the format of the file's extension. May be repeated."
@@ -75,16 +78,16 @@ def live(
     ):
         _announce(event, site)
         printer = _Printer(format, style, confidence.origin, on_failure=event.captions.end)
-        with closing(printer), suppress(KeyboardInterrupt):
+        with closing(printer), interrupting(printer.interruption), suppress(KeyboardInterrupt):
             for caption in event:
                 printer.show(caption)
         event.finish()
         if printer.failure and not signals:
             raise printer.failure
-        if site and not signals:
-            tell("The captions have ended. Readers can still open them until Ctrl-C.")
-            while not signals:
-                time.sleep(0.2)
+        with suppress(OSError):  # the terminal may have closed
+            tell(_farewell(event, still_served=bool(site and not signals)))
+        while site and not signals:
+            time.sleep(0.2)
 
 
 def _formats_of(outputs: list[Path]) -> dict[Path, Format | None]:
@@ -106,9 +109,26 @@ def _announce(event: LiveEvent, site: CaptionsSite | None) -> None:
         tell(f"Speaker: {site.speaker_link}\nReaders: {site.reader_link}\nOverlay: {site.overlay_link}")
     else:
         tell("Listening. Ctrl-C stops.")
+    if event.saved_in:
+        tell(f"Saving the text in {_files(event)}.")
+    else:
+        tell(_NOT_SAVING + _RECOVERY_COPY * bool(site))
     if event.record.broke_off:
         when = time.strftime("%H:%M", time.localtime(event.record.broke_off))
         tell(f"Continuing the event that broke off at {when}.{' It is still paused.' * event.captions.paused}")
+
+
+def _farewell(event: LiveEvent, *, still_served: bool) -> str:
+    news = f"The text is saved in {_files(event)}." if event.saved_in else "The text was not saved."
+    if still_served:
+        news += " Readers can still open it and download it until Ctrl-C."
+    elif event.is_served and not event.saved_in:
+        news += " A page that is still open can download it."
+    return f"The captions have ended. {news}"
+
+
+def _files(event: LiveEvent) -> str:
+    return " and ".join(event.saved_in)
 
 
 class _Printer:
@@ -123,13 +143,22 @@ class _Printer:
         self._text: Callable[[Event], str] = self._rolling if kind == "text" else EventLines(origin)
         self._on_failure, self._warned = on_failure, -_WARNING_INTERVAL_SECONDS
         self.failure: Exception | None = None
+        self._printing = threading.RLock()
 
     def show(self, event: Event) -> None:
-        self._emit(self._text(event))
+        with self._printing:
+            self._emit(self._text(event))
         if event == Status("behind") and time.monotonic() - self._warned >= _WARNING_INTERVAL_SECONDS:
             self._warned = time.monotonic()
             with suppress(OSError):
                 complain(_FALLING_BEHIND, "warning")
+
+    @contextmanager
+    def interruption(self) -> Iterator[None]:
+        """Give a warning, from any thread, a line of its own."""
+        with self._printing:
+            self.close()
+            yield
 
     def close(self) -> None:
         if self._text is self._rolling:

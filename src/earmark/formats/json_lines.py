@@ -13,6 +13,7 @@ from earmark.formats.segmenting import cut_into_segments
 from earmark.text.words import closes_sentence, printable
 from earmark.transcript import (
     LIVE_ORIGIN,
+    MOST_WORDS_LATE,
     Event,
     Gap,
     Language,
@@ -31,23 +32,26 @@ class EventLines:
     """Formats words, partials and gaps as lines.
 
     A word's line states its language, any origin but the default and, once the voice has changed, its speaker.
+    The first word after a change that was noticed late says how late.
     """
 
     def __init__(self, origin: str = LIVE_ORIGIN) -> None:
         self._spoken: dict[str, object] = {"language": None} | ({} if origin == LIVE_ORIGIN else {"origin": origin})
+        self._late = 0
 
     def __call__(self, event: Event) -> str:
         match event:
             case Word():
-                return _line("word", **word_fields(event), **self._spoken)
+                late, self._late = {"words_late": self._late} if self._late else {}, 0
+                return _line("word", **word_fields(event), **self._spoken, **late)
             case Partial(text):
                 return _line("partial", text=text)
             case Gap(start, end):
                 return _line("gap", start=start, end=end)
             case Language(code):
                 self._spoken["language"] = code
-            case SpeakerChange(number):
-                self._spoken["speaker"] = number
+            case SpeakerChange(number, words_late):
+                self._spoken["speaker"], self._late = number, words_late
         return ""
 
 
@@ -87,8 +91,9 @@ def transcript_of(events: Iterable[Event], origin: str = LIVE_ORIGIN) -> Transcr
                 gaps.append(event)
             case Language(code):
                 language = code
-            case SpeakerChange(number):
-                voice = number
+            case SpeakerChange(number, words_late):
+                voice, first = number, max(0, len(words) - words_late)
+                words[first:] = [(spoken, voice, word) for spoken, _, word in words[first:]]
     segments, voices = [], list[int]()
     for (language, voice), run in groupby(words, lambda spoken: spoken[:2]):
         for sentence in _sentences([word for *_, word in run], language):
@@ -120,16 +125,16 @@ def events_in(document: Node, language: str | None = None) -> Iterator[Event]:
         elif node.get("type") == "word" and (word := read_word(node)).text:
             if (code := language or node.text("language")) and code != spoken:
                 yield Language(spoken := code)
-            if (number := _speaker(node)) != voice:
-                yield SpeakerChange(voice := number)
+            if (number := _whole_number(node, "speaker", 1)) != voice:
+                yield SpeakerChange(voice := number, _whole_number(node, "words_late", 0, MOST_WORDS_LATE))
             yield word
 
 
-def _speaker(node: Node) -> int:
-    if (number := node.get("speaker")) is None:
-        return 1
-    if type(number) is not int or number < 1:
-        raise FormatError(f"{node.place}: 'speaker' should be a whole number from 1")
+def _whole_number(node: Node, field: str, least: int, most: int | None = None) -> int:
+    if (number := node.get(field)) is None:
+        return least
+    if type(number) is not int or not least <= number <= (most or number):
+        raise FormatError(f"{node.place}: '{field}' should be a whole number from {least}" + f" to {most}" * bool(most))
     return number
 
 

@@ -27,7 +27,7 @@ _ROUNDS = 3
 def speaker_posteriors(words: Sequence[Word], voices: Floats, count: int | None) -> Floats:
     """Return the probability of each speaker, with a row for each word. Their `count` is found unless it is given."""
     seconds = durations(words)
-    labels = _first_clusters(voices, seconds, _chances_of_change(words))
+    labels = _first_clusters(voices, seconds, chances_of_change(words))
     for _ in range(_ROUNDS):
         centres, sizes = merged_centres(voices, (labels[:, None] == np.unique(labels)) * seconds[:, None], count)
         shares = follow_voices(words, voices, centres)
@@ -40,8 +40,12 @@ def follow_voices(words: Sequence[Word], voices: Floats, centres: Floats) -> Flo
     """Return the probability that each word is by each of the voices with these centres."""
     if len(centres) == 1:
         return np.ones((len(words), 1))
-    scores = -_EVIDENCE_A_SECOND * durations(words)[:, None] * _distances(voices, centres)
-    return forward_backward(scores, _chances_of_change(words))
+    return forward_backward(log_likelihoods(words, voices, centres), chances_of_change(words))
+
+
+def log_likelihoods(words: Sequence[Word], voices: Floats, centres: Floats) -> Floats:
+    """Return how well each word fits each of the voices with these centres."""
+    return np.asarray(-_EVIDENCE_A_SECOND * durations(words)[:, None] * _distances(voices, centres))
 
 
 def durations(words: Sequence[Word]) -> Floats:
@@ -49,7 +53,7 @@ def durations(words: Sequence[Word]) -> Floats:
     return np.asarray(np.clip([word.end - word.start for word in words], 0.08, _LONGEST_WORD_SECONDS))
 
 
-def _chances_of_change(words: Sequence[Word]) -> Floats:
+def chances_of_change(words: Sequence[Word]) -> Floats:
     return np.array([_chance_of_change(*pair) for pair in pairwise(words)])
 
 

@@ -111,6 +111,11 @@ class Captions(Iterator[Event]):
         self._switch.ended = True
 
     @property
+    def given_terms(self) -> tuple[Term, ...]:
+        """The terms of the vocabulary that the captions started with."""
+        return self._given.terms
+
+    @property
     def added_terms(self) -> tuple[Term, ...]:
         """The terms that `add_term` added, the latest first."""
         return self._added

@@ -132,14 +132,14 @@ def caption(source: AudioSource, recognizer: LiveRecognizer, switch: Switch | No
             if isinstance(taken, list) and taken:
                 lag, due = time.monotonic() - taken[0].due, taken[-1].due
                 behind = lag > (_CAUGHT_UP_LAG if status.state == "behind" else _BEHIND_LAG)
-                if lag > _SKIP_LAG:
+                if lag > _SKIP_LAG and (old := [chunk for chunk in taken if chunk.due < due - _MAX_HOP_SECONDS]):
                     yield from recognizer.finish()
-                    yield from _skipped([chunk for chunk in taken[:-1] if chunk.due < due - _MAX_HOP_SECONDS])
-                    taken = [chunk for chunk in taken if chunk.due >= due - _MAX_HOP_SECONDS]
+                    yield from _skipped(old)
+                    taken = taken[len(old) :]
                 yield from recognizer.hear(_joined(taken))
                 status = Status("behind" if behind else "listening" if recognizer.speaking else "silent")
             elif taken or time.monotonic() > due + _STALL_SECONDS:
-                yield from recognizer.finish()
+                yield from recognizer.finish() if taken else recognizer.stall()
                 if isinstance(taken, Exception):
                     raise taken
                 if isinstance(taken, Gap):
@@ -163,5 +163,5 @@ def _joined(chunks: list[_Chunk]) -> Piece:
 
 
 def _skipped(chunks: list[_Chunk]) -> Iterator[Gap]:
-    if chunks and (lost := _joined(chunks)).speech.max() >= SURELY_SPEECH:
+    if (lost := _joined(chunks)).speech.max() >= SURELY_SPEECH:
         yield Gap(*lost.span)

@@ -6,6 +6,7 @@ All times are in seconds.
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -33,7 +34,7 @@ from earmark.streaming.settling import (
 from earmark.text.lexicon import Lexicon, lexicon_of
 from earmark.text.vocabulary import NO_VOCABULARY
 from earmark.text.words import capitalised, closes_sentence, word_key
-from earmark.transcript import Event, Gap, Language, Partial, Seconds, SpeakerChange, Word, ordered, to_millisecond
+from earmark.transcript import Event, Gap, Language, Partial, Seconds, Word, ordered, to_millisecond
 from earmark.units import SAMPLE_RATE, Floats
 
 HOP_SECONDS = 0.48
@@ -68,11 +69,15 @@ class LiveRecognizer:
         self._provisional: list[Provisional] = []
         self._evidence: Evidence | None = None
         self._language: str | None = None
-        self._voice, self._opens_sentence = 1, True
+        self._opens_sentence = True
 
     @property
     def speaking(self) -> bool:
         return self._now - self._spoke < _LONG_PAUSE
+
+    @property
+    def _in_mid_speech(self) -> bool:
+        return self._now - self._spoke < _UNHEARD_EDGE
 
     @property
     def _now(self) -> Seconds:
@@ -100,12 +105,20 @@ class LiveRecognizer:
     def finish(self) -> Iterator[Event]:
         """Make the remaining words final, because the audio has stopped. A word that it cut off becomes a gap."""
         if self._latest:
-            count = len(self._provisional)
-            if self._now - self._spoke < _UNHEARD_EDGE:
-                count = count_before_cut(self._provisional, self._latest.new.likelihoods.tolist(), self._now)
+            count = self._count_uncut(self._latest) if self._in_mid_speech else len(self._provisional)
             yield from self._settle(self._latest, count, last=True, changed=True)
         self._start_afresh()
         self._audio = self._since(self._now)
+
+    def stall(self) -> Iterator[Event]:
+        """Make the remaining words final, because the audio is held up. A word that it cut off waits for its end."""
+        if self._latest and self._in_mid_speech:
+            yield from self._settle(self._latest, self._count_uncut(self._latest), last=False)
+        else:
+            yield from self.finish()
+
+    def _count_uncut(self, latest: Pass) -> int:
+        return count_before_cut(self._provisional, latest.new.likelihoods.tolist(), self._now)
 
     def replay(self, samples: Floats) -> Iterator[Event]:
         """Hear a whole recording hop by hop, as a machine that keeps up would, but without waiting for the clock."""
@@ -127,6 +140,8 @@ class LiveRecognizer:
                 fresh, count_settled(self._provisional, self._now), self._now, self._lexicon(latest)
             )
         yield from self._settle(latest, count, last=last, changed=shown != [word.text for word in latest.words])
+        if self._latest:
+            self._decoder.advance(self._latest)
 
     def _lexicon(self, latest: Pass) -> Lexicon:
         return lexicon_of(self.vocabulary, latest.new.language)
@@ -174,7 +189,6 @@ class LiveRecognizer:
             yield from self._account_until(self._now)
         else:
             self._latest = latest.without(count)
-            self._decoder.advance(self._latest)
             if self._now - self._accounted > _LONGEST_GAP:
                 yield from self._account_until(self._now - _RETRY_REACH)
         if count or changed:
@@ -201,12 +215,11 @@ class LiveRecognizer:
         limits = self._accounted, max(self._now, self._accounted + 1)
         self._final += ordered(latest.words[:count], *limits)
         heard = [*words, *latest.words[count:]]
-        voices = self._voices(latest.new.voices, latest.offset, heard, len(words)) if self._voices else [1] * len(words)
-        for word, voice in zip(ordered(words, *limits), voices, strict=True):
+        changes = self._voices(latest.new.voices, latest.offset, heard, len(words)) if self._voices else []
+        for word, change in zip_longest(ordered(words, *limits), changes):
             yield from self._account_until(word.start)
-            if voice != self._voice:
-                self._voice = voice
-                yield SpeakerChange(voice)
+            if change:
+                yield change
             if self._opens_sentence:
                 word = replace(word, text=capitalised(word.text))
             self._accounted, self._opens_sentence = word.end, closes_sentence(word.text, "A", self._language)

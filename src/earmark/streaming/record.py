@@ -77,7 +77,7 @@ def continued(history: Sequence[Event], lost: Seconds, events: Iterable[Event]) 
     change = SpeakerChange(taken + 1) if taken else None
     for event in events:
         if isinstance(event, SpeakerChange):
-            change = SpeakerChange(taken + event.number)
+            change = replace(event, number=taken + event.number)
             continue
         if change and isinstance(event, Word):
             yield change

@@ -24,12 +24,12 @@ _CLOSE_REFUSED, _CLOSE_REPLACED, _CLOSE_BAD_AUDIO, _CLOSE_STOPPED = 4401, 4409, 
 
 
 class CaptionsSite:
-    """The pages of one event. Reading needs either token. All else needs the speaker's, even seeing the added terms.
+    """The pages of one event. Reading needs either token. All else needs the speaker's, even seeing the terms.
 
     On loopback the readers' token stays the same, so that an overlay stays set up. The other tokens derive from the
     room's name, so they outlast a crash, but last week's readers cannot follow today's event. After each of the
     speaker's changes, `on_change` is told whether the captions are paused and which terms were added. Without `audio`,
-    the captions have a source of their own.
+    the captions have a source of their own. `saved_in` names the files that keep the text.
     """
 
     def __init__(
@@ -39,12 +39,13 @@ class CaptionsSite:
         captions: Captions,
         audio: PushedAudio | None,
         on_change: Callable[[bool, Sequence[Term]], None] = lambda *_: None,
+        saved_in: Sequence[str] = (),
     ) -> None:
         self._room, self._captions, self._audio, self._on_change = room, captions, audio, on_change
         room.show_pause(captions.paused)
         self._speaker_token = lasting_token(f"captions speaker {room.name}")
         self._reader_token = lasting_token(f"captions readers {room.name}" if address.public else "captions")
-        self._public = address.public
+        self._public, self._saved_in = address.public, saved_in
         # Tokens go in the link's fragment, which a browser sends to no server and so to no log.
         fragment = f"#{self._reader_token}"
         self.speaker_link = f"{address.local}/speaker#{self._speaker_token}"
@@ -69,7 +70,8 @@ class CaptionsSite:
     def _describe(self) -> dict[str, object]:
         code = segno.make(self.reader_link, micro=False).svg_data_uri(border=3, light="#fff", omitsize=True)
         links = {"link": self.reader_link, "overlay": self.overlay_link, "code": code}
-        return links | {"public": self._public, "needsAudio": self._audio is not None}
+        given = {"savedIn": self._saved_in, "terms": [*map(asdict, self._captions.given_terms)]}
+        return links | given | {"public": self._public, "needsAudio": self._audio is not None}
 
     async def _control(self, action: Literal["start", "pause", "end"]) -> None:
         """Being asynchronous, these requests never overlap, and never wait behind readers' downloads."""
@@ -93,12 +95,14 @@ class CaptionsSite:
         self._on_change(self._captions.paused, self._captions.added_terms)
         return await self._terms()
 
-    def _download(self, request: Request, format: Format = "text", room: str | None = None) -> Response:
+    def _download(
+        self, request: Request, format: Format = "text", room: str | None = None, title: str = "captions"
+    ) -> Response:
         if not has_token(request, self._speaker_token, self._reader_token):
             raise HTTPException(403)
         if room not in (None, self._room.name):  # a page that still shows an earlier event
             raise HTTPException(410)
-        content, kind = write_bytes(self._room.transcript(), format, Style(), "captions"), OUTPUT_FORMATS[format]
+        content, kind = write_bytes(self._room.transcript(), format, Style(), title), OUTPUT_FORMATS[format]
         disposition = f'attachment; filename="captions{kind.ending}"'
         return Response(content, media_type=kind.media_type, headers={"Content-Disposition": disposition})
 

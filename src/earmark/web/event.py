@@ -19,6 +19,7 @@ from earmark.streaming.journal import LiveFile
 from earmark.streaming.pushed import PushedAudio
 from earmark.streaming.record import Record, private_files
 from earmark.text.vocabulary import Vocabulary
+from earmark.text.words import printable
 from earmark.transcript import Event
 
 if TYPE_CHECKING:  # an event without pages does not load the web framework
@@ -58,6 +59,8 @@ class LiveEvent:
     ) -> None:
         self._transcriber, self._style, self._origin = transcriber, style, origin
         self._room: Room | None = None
+        self.is_served = server is not None
+        self.saved_in = [printable(str(path.absolute())) for path in outputs]
         with ExitStack() as stack:
             files = [stack.enter_context(self._file(path, kind)) for path, kind in outputs.items()]
             if server and not files:
@@ -111,7 +114,7 @@ class LiveEvent:
 
         record = self.record
         self._room = Room(self._style, self._transcriber.mark_levels(), self._origin, record.name, record.history)
-        site = CaptionsSite(address, self._room, self.captions, self._audio, record.note)
+        site = CaptionsSite(address, self._room, self.captions, self._audio, record.note, self.saved_in)
         with serving(site.app, address):
             yield site
 

@@ -5,11 +5,12 @@ import json
 import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from earmark.captions.marks import sound_runs
 from earmark.confidence.thresholds import marked
 from earmark.formats.json_lines import transcript_of
+from earmark.formats.write import write_bytes
 from earmark.options import Style
 from earmark.streaming.terminal import PARAGRAPH_PAUSE
 from earmark.text.words import split_punctuation
@@ -20,6 +21,15 @@ _HEARTBEAT_SECONDS = 3.0
 _ENTRIES_PER_MESSAGE = 1000
 _LONG_PARAGRAPH_WORDS = 60
 _LONG_AGO_SECONDS, _FAREWELL_SECONDS = 3600.0, 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class _Shown:
+    said: Word | Gap
+    voice: int
+    language: str
+    paragraph_words: int
+    """How many words its paragraph has so far."""
 
 
 class Room:
@@ -44,11 +54,11 @@ class Room:
         self._style, self._limits, self._origin = style, limits, origin
         self._events: list[Event] = []
         self._log: list[str] = []
+        """What the pages are to do, in order: add a word, add a gap, or `retract` some of the last of those."""
+        self._shown: list[_Shown] = []
+        self._whole_text: str | None = None
         self._partial, self._state, self._language = "", "disconnected" if history else "waiting", "en"
-        self._paused = False
-        self._last: Word | None = None
-        self._new_voice: int | None = None
-        self._paragraph_words = 0
+        self._paused, self._voice = False, 1
         self._loop: asyncio.AbstractEventLoop | None = None
         self._changed = asyncio.Event()
         self._unaware_of_end: set[object] = set()
@@ -66,21 +76,24 @@ class Room:
             case Partial(text):
                 self._partial = text
             case Status(state):
+                if state == "ended":
+                    self._whole_text = write_bytes(self.transcript(), "text", Style(), "captions").decode()
                 self._state = state
             case Language(code):
                 self._language = code
-            case SpeakerChange(number):
-                self._new_voice = number
-            case Gap(start):
-                self._log.append(json.dumps({"gap": True, "start": start}))
+            case SpeakerChange(number, words_late):
+                self._voice = number
+                self._log += self._relabelled(words_late)
+            case Gap() if not (self._shown and isinstance(self._shown[-1].said, Gap)):
+                self._log.append(self._show(event, self._language))
             case Word():
                 self._partial = self._partial.partition(" ")[2]
-                self._log.append(json.dumps(self._entry(event)))
+                self._log.append(self._show(event, self._language))
         if isinstance(event, Partial | Status | Gap):  # a Partial follows every batch of words
             self._notify()
 
     def show_pause(self, paused: bool) -> None:
-        """Say at once whether audio is discarded. The recogniser's status follows when it has caught up."""
+        """Say at once whether audio is discarded, though the recogniser may still be catching up."""
         self._paused = paused
         self._notify()
 
@@ -92,22 +105,38 @@ class Room:
         while self._unaware_of_end and time.monotonic() < deadline:
             time.sleep(0.02)
 
-    def _entry(self, word: Word) -> dict[str, object]:
-        last, self._last = self._last, word
-        voice, self._new_voice = self._new_voice, None
+    def _relabelled(self, words: int) -> list[str]:
+        """Return the entries that take back the last words, and show them again under the present voice."""
+        again = list[_Shown]()
+        while words and self._shown:
+            again.insert(0, self._shown.pop())
+            words -= isinstance(again[0].said, Word)
+        retraction = [json.dumps({"retract": len(again)})] if again else []
+        return retraction + [self._show(each.said, each.language) for each in again]
+
+    def _show(self, said: Word | Gap, language: str) -> str:
+        """Return the entry for a word or a gap that follows those already shown."""
+        if isinstance(said, Gap):
+            self._shown.append(_Shown(said, self._voice, language, 0))
+            return json.dumps({"gap": True, "start": said.start})
+        words = ((each.said, each.voice, each.paragraph_words) for each in reversed(self._shown))
+        last, voice, length = next((each for each in words if isinstance(each[0], Word)), (None, 1, 0))
         opens = (
-            last is None
-            or voice is not None
-            or word.start - last.end >= PARAGRAPH_PAUSE
-            or (self._paragraph_words > _LONG_PARAGRAPH_WORDS and last.text[-1] in ".?!")
+            not isinstance(last, Word)
+            or voice != self._voice
+            or said.start - last.end >= PARAGRAPH_PAUSE
+            or (length > _LONG_PARAGRAPH_WORDS and last.text[-1] in ".?!")
         )
-        self._paragraph_words = 1 if opens else self._paragraph_words + 1
+        self._shown.append(_Shown(said, self._voice, language, 1 if opens else length + 1))
+        label = {"speaker": self._voice} if voice != self._voice else {}
+        return json.dumps(self._entry(said, language) | {"opens": opens} | label)
+
+    def _entry(self, word: Word, language: str) -> dict[str, object]:
         doubt = sum(marked(word, limit).doubtful for limit in self._limits)
-        entry: dict[str, object] = {"text": word.text, "start": word.start, "doubt": doubt, "opens": opens}
-        entry |= {"language": self._language} | ({"speaker": voice} if voice else {})
+        entry: dict[str, object] = {"text": word.text, "start": word.start, "doubt": doubt, "language": language}
         if doubt:
             opening, body, closing = split_punctuation(word.text)
-            runs = sound_runs([replace(word, doubtful=True)], self._style, self._language)
+            runs = sound_runs([replace(word, doubtful=True)], self._style, language)
             entry |= {"parts": [opening, body, closing], "sounds": next((run.body[1:-1] for _, _, run in runs), body)}
         return entry
 
@@ -134,7 +163,10 @@ class Room:
                 entries = self._log[seen : seen + _ENTRIES_PER_MESSAGE]
                 seen, more = seen + len(entries), len(entries) == _ENTRIES_PER_MESSAGE
                 place = {"room": self.name, "run": self._run, "seen": seen, "more": more}
-                status = {"partial": self._partial, "state": state, "paused": self._paused, "readers": self.readers}
+                shown = "paused" if self._paused and state != "ended" else state
+                status = {"partial": self._partial, "state": shown, "paused": self._paused, "readers": self.readers}
+                if state == "ended" and not more and reader in self._unaware_of_end:
+                    status["whole"] = self._whole_text  # so that a page can save it once the server has gone
                 rest = json.dumps(place | status | {"quiet": round(time.monotonic() - self._last_text_at, 1)})
                 yield f'{{"entries": [{",".join(entries)}], {rest[1:]}'  # the entries are already JSON
                 if not more:

@@ -24,9 +24,10 @@ function showStatus(news = {}) {
   speaker?.then((panel) => panel.showStatus(now));
 }
 
-function receive({ entries, room, run, seen, more, partial, quiet, state, paused, readers }) {
+function receive({ entries, room, run, seen, more, partial, quiet, state, paused, readers, whole }) {
   if (room !== copy.room) copy.begin(room);
   place = { run, seen };
+  copy.whole ??= whole;
   show(copy.add(entries, seen - entries.length), more ? "" : partial);
   if (!more) showStatus({ state, paused, readers });
   if (role !== "overlay") return;
@@ -71,8 +72,9 @@ setUpSettings({
 });
 setUpDownloads();
 addEventListener("hashchange", () => location.reload());
-// Without the server, reloading would replace the reader's only copy with an error page.
+// Without the server, reloading would replace what may be the only copy with an error page.
 addEventListener("beforeunload", (event) => {
-  if (role === "reader" && copy.unsaved && !document.querySelector("#keep").hidden) event.preventDefault();
+  const only = role === "reader" || document.querySelector("#saving").dataset.say === "notSavedEnded";
+  if (only && copy.unsaved && !document.querySelector("#keep").hidden) event.preventDefault();
 });
 follow();

@@ -9,10 +9,12 @@ const known = new Set();
 export const copy = {
   room: "",
   entries: [],
+  whole: null, // the text as earmark saves it, once the event has ended
+  began: new Date(),
   unsaved: false,
 
   begin(room) {
-    Object.assign(this, { room, entries: [] });
+    Object.assign(this, { room, entries: [], whole: null, began: new Date() });
     known.clear();
   },
 
@@ -22,7 +24,10 @@ export const copy = {
       const key = `${first + index} ${start} ${text}`;
       return !known.has(key) && known.add(key);
     });
-    this.entries.push(...fresh);
+    for (const entry of fresh) {
+      if (entry.retract) this.entries.splice(-entry.retract);
+      else this.entries.push(entry);
+    }
     this.unsaved ||= fresh.length > 0;
     return fresh;
   },
@@ -40,12 +45,12 @@ function asText(entries) {
 }
 
 // Returns the server's file, or null if the server is gone or has moved on to another event.
-async function fromServer(format) {
+async function fromServer(format, title) {
   if (document.documentElement.dataset.state === "offline") return null;
   const giveUp = new AbortController();
   setTimeout(() => giveUp.abort(), PATIENCE_MS);
   try {
-    const answer = await fetch(address("/transcript", { format, room: copy.room }), { signal: giveUp.signal });
+    const answer = await fetch(address("/transcript", { format, room: copy.room, title }), { signal: giveUp.signal });
     return answer.ok ? await answer.blob() : null;
   } catch {
     return null;
@@ -53,11 +58,12 @@ async function fromServer(format) {
 }
 
 async function download(format) {
-  const served = format === "own" ? null : await fromServer(format);
+  const name = `${say("fileName")}-${new Date(copy.began - copy.began.getTimezoneOffset() * 60_000).toISOString().slice(0, 10)}`;
+  const served = format === "text" && copy.whole ? copy.whole : await fromServer(format, name);
   const other = format === "srt" || format === "html";
   // A browser would add ".txt" to the name of anything else that is marked as plain text.
-  const file = new Blob([served ?? asText(copy.entries)], { type: served && other ? "application/octet-stream" : "text/plain" });
-  const link = el("a", { href: URL.createObjectURL(file), download: `captions.${served && other ? format : "txt"}` });
+  const file = new Blob([served ?? copy.whole ?? asText(copy.entries)], { type: served && other ? "application/octet-stream" : "text/plain" });
+  const link = el("a", { href: URL.createObjectURL(file), download: `${name}.${served && other ? format : "txt"}` });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   copy.unsaved = false;

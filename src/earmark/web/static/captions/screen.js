@@ -1,4 +1,4 @@
-// Shows the captions. Final words are only ever appended, so no line is laid out twice.
+// Shows the captions. Final words are appended, and only a speaker's name that moves back lays a line out twice.
 import { el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
 
@@ -7,6 +7,7 @@ const text = document.querySelector("#text");
 const partial = document.querySelector("#partial");
 const back = document.querySelector("#back");
 const words = []; // the node of each word and gap, in order
+const places = []; // how the text ended before each of those was added
 let anchor = null; // while the reader looks back, the first word in view
 let laidOut = {}; // the screen's size and position after the last change of layout
 let following = true;
@@ -33,7 +34,20 @@ function label(number) {
   return el("b.voice", {}, voice, `\u00a0${number}`, colon);
 }
 
+function retract(count) {
+  const kept = Math.max(0, words.length - count);
+  const [place] = places.splice(kept);
+  if (!place) return;
+  words.length = kept;
+  while (place.paragraph.nextSibling) place.paragraph.nextSibling.remove();
+  while (place.paragraph.lastChild !== place.node) place.paragraph.lastChild.remove();
+  place.paragraph.append(partial);
+  runDoubt = place.runDoubt;
+}
+
 function add(entry) {
+  if (entry.retract) return retract(entry.retract);
+  places.push({ paragraph: partial.parentNode, node: partial.previousSibling, runDoubt });
   if (entry.opens) {
     if (partial.previousSibling) text.appendChild(document.createElement("p")).append(partial);
     partial.parentNode.lang = entry.language;
@@ -68,7 +82,7 @@ export function show(entries, provisional) {
 export function clear() {
   partial.textContent = "";
   text.replaceChildren(el("p", {}, partial));
-  words.length = runDoubt = 0;
+  words.length = places.length = runDoubt = 0;
   layOutAgain();
 }
 

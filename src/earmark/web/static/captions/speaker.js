@@ -37,18 +37,20 @@ function draw() {
   const running = room.needsAudio ? Boolean(starting || stopSending) : !status.paused;
   tell($("air"), onAir());
   $("start").ariaDisabled = ended || running;
-  $("pause").ariaDisabled = ended || (status.paused && !running);
+  $("pause").ariaDisabled = ended || (!running && (status.paused || status.state === "waiting"));
+  $("pause").classList.toggle("primary", running);
+  tell($("saving"), (room.savedIn.length ? "saved" : "notSaved") + (ended ? "Ended" : ""));
   $("end").ariaDisabled = ended;
   $("tab").disabled = ended || running;
   $("readers").textContent = `${say("readers")} ${status.readers}`;
 }
 
 export function showStatus(news) {
-  if (status.state === "offline" && news.state !== "offline" && problem === "unreachable") report("");
-  showTerms(news.state);
+  const reached = status.state === "offline" && news.state !== "offline";
+  if (reached && problem === "unreachable") report("");
   status = news;
   if (status.state === "ended") stop();
-  if (!room && status.state !== "offline") describe();
+  if (reached || (!room && status.state !== "offline")) describe(); // after a crash, the command may differ
   draw();
 }
 
@@ -120,6 +122,9 @@ async function describe() {
   $("link").href = $("link").textContent = room.link;
   $("overlay").href = room.overlay;
   $("code").src = room.code;
+  $("files").textContent = room.savedIn.join(", ");
+  $("ending-unsaved").hidden = room.savedIn.length > 0;
+  showTerms(room.terms);
   $("private").hidden = room.public;
   $("own-sound").hidden = !room.needsAudio;
   $("other-sound").hidden = room.needsAudio;

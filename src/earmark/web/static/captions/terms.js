@@ -1,4 +1,4 @@
-// The names and terms that the speaker adds during the event. The server gives them to the speaker's page alone.
+// The names and terms of the vocabulary, and those that the speaker adds. The server gives them to the speaker's page alone.
 import { address } from "./socket.js";
 import { el } from "../shared/page.js";
 import { say, tell } from "../shared/wording.js";
@@ -6,7 +6,7 @@ import { say, tell } from "../shared/wording.js";
 const [form, written, said, list, news] = ["new-term", "written", "said", "terms", "term-news"].map((id) => document.getElementById(id));
 const PATIENCE_MS = 5000;
 const PROBLEMS = { 400: "termWrong", 409: "termsFull" };
-let online = false;
+let givenCount = 0;
 
 function row(term, number) {
   const id = `term-${number}`;
@@ -23,6 +23,8 @@ async function request(path, term) {
   const answer = await fetch(address(path), { ...posting, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => Response.error());
   if (!answer.ok) return PROBLEMS[answer.status] ?? "termUnsent";
   list.replaceChildren(...(await answer.json()).map(row));
+  const count = givenCount + list.childElementCount;
+  document.getElementById("term-count").textContent = count ? `(${count})` : "";
 }
 
 async function remove(term, { detail }) {
@@ -43,9 +45,9 @@ form.onsubmit = async (event) => {
   written.focus();
 };
 
-// Fetches the list whenever the server is reached anew.
-export function showTerms(state) {
-  const reached = state !== "offline" && state !== "refused";
-  if (reached && !online) request("/terms");
-  online = reached;
+export function showTerms(given) {
+  givenCount = given.length;
+  document.getElementById("given").hidden = !givenCount;
+  document.getElementById("given-terms").textContent = given.map((term) => term.written + (term.sound && ` = ${term.sound}`)).join(", ");
+  request("/terms");
 }

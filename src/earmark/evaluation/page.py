@@ -12,12 +12,13 @@ BLUE, GREY, ORANGE = "#1049c4", "#7a808a", "#c2571a"
 
 _STYLE = """
 body { max-width: 56rem; margin: 2.5rem auto; padding: 0 1rem; font: 1rem/1.5 system-ui, sans-serif; color: #1d2026; }
-h1 { margin-bottom: 0.2rem; overflow-wrap: anywhere; } h2 { margin-top: 2.5rem; }
+h1 { margin-bottom: 0.2rem; line-height: 1.2; overflow-wrap: anywhere; } h2 { margin-top: 2.5rem; }
 figcaption, thead { color: #5b616c; }
 .conclusion { padding: 0.1rem 1rem; border-left: 4px solid #1049c4; background: #f3f5fa; }
-.table { overflow-x: auto; }
+.table { overflow-x: auto; margin: 1rem 0; background: linear-gradient(#fff, #fff) right / 1rem 100% no-repeat local,
+  linear-gradient(to left, #0003, #0000) right / 1rem 100% no-repeat; }
 dt { font-weight: 600; } dd { margin: 0 0 0.5rem; }
-table { border-collapse: collapse; margin: 1.5rem 0; font-variant-numeric: tabular-nums; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.4rem 1.5rem 0.4rem 0; border-bottom: 1px solid #e3e1da; text-align: left; }
 th { font-weight: normal; }
 .plots { display: flex; flex-wrap: wrap; gap: 2rem; } figure { flex: 1 1 20rem; margin: 0; }

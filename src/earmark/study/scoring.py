@@ -10,7 +10,7 @@ from itertools import dropwhile, pairwise, zip_longest
 from earmark.study.design import Design
 from earmark.study.plan import Question
 from earmark.study.sessions import Response
-from earmark.study.spelling import NUMBER_LINKS, is_misspelling, is_word, number_words
+from earmark.study.spelling import NUMBER_LINKS, is_in_use, is_misspelling, is_word, number_words
 from earmark.text.normalize import Tokens, normalize, split_words
 from earmark.text.phonetics import sounds
 from earmark.text.words import fold
@@ -103,11 +103,15 @@ def _distance(expected: Tokens, found: Tokens, language: str) -> int:
     for key, first, last in _runs(expected, language):
         for start, end in written_runs[key]:
             alike[last, end].append((first, start))
+    for j, typed in enumerate(found):
+        for i, meant in enumerate(() if is_in_use(typed, language) else expected):
+            if is_misspelling(typed, meant, language):
+                alike[i + 1, j + 1].append((i, j))
     costs = [list(range(len(found) + 1))]
-    for i, meant in enumerate(expected, 1):
+    for i in range(1, len(expected) + 1):
         costs.append(row := [i])
         for j, (diagonal, above) in enumerate(pairwise(costs[i - 1]), 1):
-            cost = min(row[-1] + 1, above + 1, diagonal + (not is_misspelling(found[j - 1], meant, language)))
+            cost = 1 + min(row[-1], above, diagonal)
             row.append(min(cost, *(costs[a][b] for a, b in alike[i, j])) if (i, j) in alike else cost)
     return costs[-1][-1]
 

@@ -33,8 +33,8 @@ def number_words(language: str) -> frozenset[str]:
 
 
 def is_word(token: str, language: str) -> bool:
-    """Whether a token is a real word. Only English and French have word lists, so elsewhere every token is."""
-    return language not in _LANGUAGES or _is_in_use(token, language) or in_dictionary(fold(token), language)
+    """Whether a token is a real word, even a rare one."""
+    return is_in_use(token, language) or in_dictionary(fold(token), language)
 
 
 @cache
@@ -43,9 +43,9 @@ def _word_list(language: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_in_use(token: str, language: str) -> bool:
-    """The n-grams add names to the spelling checker's words."""
-    if fold(token) in _word_list(language) or token in number_words(language):
+def is_in_use(token: str, language: str) -> bool:
+    """Whether a token is a usual word or a known name. In a language with no word list, every token is."""
+    if language not in _LANGUAGES or fold(token) in _word_list(language) or token in number_words(language):
         return True
     ngrams = shipped_ngrams(language)
     return ngrams is not None and bool(_ATTESTED[0] < ngrams.score([(".", ".", token)])[1][0] < _ATTESTED[1])
@@ -60,10 +60,10 @@ def is_misspelling(typed: str, meant: str, language: str) -> bool:
     given, wanted = fold(typed), fold(meant)
     allowed = sum(len(wanted) >= length for length in _LETTERS_FOR_SLIPS)
     slips = min(OSA.distance(given, wanted), OSA.distance(_single(given), _single(wanted)))
-    if slips > allowed or not allowed or language not in _LANGUAGES or not wanted.replace("'", "").isalpha():
+    if slips > allowed or not allowed or is_in_use(typed, language) or not wanted.replace("'", "").isalpha():
         return False
     if not slips:  # the lemma tables have "stoped", from a miners' word
-        return not _is_in_use(typed, language) and (not is_word(typed, language) or _is_in_use(meant, language))
+        return not is_word(typed, language) or is_in_use(meant, language)
     if is_word(typed, language):
         return False
     if meant in (numbers := number_words(language)):  # "sixy" could be "six" or "sixty"

@@ -74,12 +74,16 @@ def _summary(result: Evaluation) -> str:
 
 
 def _conclusions(result: Evaluation) -> Iterator[str]:
-    errors = {name: f"{100 * rms:.1f} points" for name, (_, rms) in result.table().items()}
+    points = {name: 100 * rms for name, (_, rms) in result.table().items()}
+    errors = {name: f"{value:.1f} points" for name, value in points.items()}
 
     def compared(method: str, other: str, name: str) -> str:
         _, low, high = result.gain(method, other)
-        verdict = "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
-        return f"{verdict} {name} ({errors[other]}; 95% interval of the change in error: {-high:+.0%} to {-low:+.0%})"
+        clear = (low > 0 or high < 0) and abs(points[method] - points[other]) >= 0.1
+        verdict = "not clearly different from" if not clear else "better than" if low > 0 else "worse than"
+        interval = f"; 95% interval of the change in error: {-high:+z.0%} to {-low:+z.0%}"
+        meaningful = points[other] >= 1 and low > -10  # a ratio to an error near 0 says nothing
+        return f"{verdict} {name} ({errors[other]}{interval * meaningful})"
 
     yield f"earmark's predictions of indexability are typically off by {errors['ours']}."
     yield f"That is {compared('ours', 'constant', 'one guess for every segment')}."
@@ -125,7 +129,7 @@ def write_page(result: Evaluation, title: str) -> str:
         + table(("Predictor", "What it is", "Typical error", "Relative error (%)"), _error_rows(result))
         + paragraphs(
             _ERRORS,
-            "earmark's predictor has not seen these references. The others were fitted to them, by five-fold "
+            "earmark's predictor is used as it is. The others were fitted to these references, by five-fold "
             "cross-validation, which favours them.",
         )
         + "<h2>Telling good segments from poor ones</h2>"

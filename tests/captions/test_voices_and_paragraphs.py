@@ -50,11 +50,11 @@ def test_text_names_each_change_and_shows_doubt_only_with_marks():
 
 
 @pytest.mark.parametrize("kind", ["text", "srt", "vtt"])
-def test_french_typography_and_no_label_for_one_voice(kind):
+def test_french_typography_and_no_label_for_one_voice_in_subtitles(kind):
     french = earmark.render(call("Zoé", "Luc", "fr"), kind, Style("underline"))
     doubt = ["Luc\u00a0?\u00a0:"] * (kind == "text")  # a subtitle's label shows no doubt
     assert re.findall(r"(?:Zoé|Luc)[^>\w]*:", french) == ["Zoé\u00a0:", *doubt, "Luc\u00a0:"]
-    assert "Zoé" not in earmark.render(call("Zoé", "Zoé"), kind, Style("underline"))
+    assert ("Zoé" in earmark.render(call("Zoé", "Zoé"), kind, Style("underline"))) == (kind == "text")
 
 
 def test_json_keeps_the_doubt_and_leaves_out_what_is_unknown(save):

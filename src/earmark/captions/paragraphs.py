@@ -61,7 +61,7 @@ def paragraphs(transcript: Transcript, *, doubts: bool) -> Iterator[Paragraph]:
     Subtitles' own signs of a turn or a song start one too. With `doubts`, the sentences whose speaker is doubtful
     stand apart from those whose speaker is sure.
     """
-    voice_of, is_sung = voices(transcript, doubts=doubts), _sung(transcript)
+    voice_of, is_sung = voices(transcript, doubts=doubts, even_alone=True), _sung(transcript)
     punctuated = any(ends_sentence(word.text) for word in transcript.words)
     for voice, group in groupby(with_gaps(transcript), lambda part: voice_of(part[0])):
         turn = list(group)

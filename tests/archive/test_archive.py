@@ -90,7 +90,7 @@ def test_adding_again_changes_nothing_and_a_changed_file_replaces_its_text(fille
 
 
 def test_namesakes_both_survive_and_a_moved_file_is_not_doubled(archive, save, tmp_path):
-    archive.add([save(f"in/{folder}/talk.ctm", ctm("talk", "the same river")) for folder in "ab"])
+    archive.add([save(f"in/{folder}/talk.ctm", ctm("talk", f"the river {folder}")) for folder in "ab"])
     (tmp_path / "in").rename(tmp_path / "moved")
     archive.add(tmp_path / "moved")
     assert [(r.name, r.source.parts[-3:-1]) for r in archive.recordings()] == [

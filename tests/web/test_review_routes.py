@@ -207,7 +207,7 @@ def test_a_job_is_cancelled_from_another_server_and_no_job_runs_twice(archive, c
     with Archive(archive.store.path) as second, client_of(second) as other:
         with Archive(archive.store.path) as holder, holder.store.writing():  # No job can end while this lasts.
             client.submit(*((f"{name}.ctm", TALK) for name in "abc"))
-            other.submit(("d.ctm", TALK))
+            other.submit(("d.ctm", TALK.replace(b"rose", b"fell")))
             jobs = other.wait(lambda jobs: jobs[0]["state"] == "running")
             assert [job["state"] for job in jobs] == ["running", "waiting", "waiting", "waiting"]
             other.post("jobs/cancel", job=jobs[1]["id"])
@@ -252,6 +252,20 @@ def test_the_same_audio_is_added_again_only_with_something_new(archive, client, 
     ]
     until(lambda: [name for name in stored(archive) if name.endswith("mp3")] == ["other.mp3", "talk.mp3"])
     assert [recording.name for recording in archive.recordings()] == ["other", "talk"]
+    client.post("rename", recording="talk", name="Roux")
+    assert [job["recordings"] for job in client.wait()] == [["Roux"], ["Roux"], ["other"]]
+
+
+@pytest.mark.model
+def test_an_upload_of_audio_that_was_added_from_a_folder_is_that_recording(archive, client, examples, save):
+    archive.add(own := save("talk.mp3", sound := (examples / "talk.mp3").read_bytes()))
+    archive.correct(entry := archive.segment(1), f"Indeed {entry.text}")
+    client.submit(("copy.mp3", sound))
+    client.submit(("again.mp3", sound), language="de")
+    assert [[code for code, _ in told(job)] for job in client.wait()] == [["already-added"], ["heard-again"]]
+    until(lambda: [name for name in stored(archive) if name.endswith("mp3")] == ["copy.mp3"])
+    own.unlink()
+    assert [(r.name, r.audible) for r in archive.recordings()] == [("talk", True)] and archive.search("Indeed")
 
 
 @pytest.mark.model

@@ -26,7 +26,7 @@ from earmark.archive.records import (
 )
 from earmark.errors import EarmarkError
 from earmark.formats.vocabulary import GivenVocabulary, vocabulary_of
-from earmark.formats.write import write_bytes
+from earmark.formats.write import OUTPUT_FORMATS, write_bytes
 from earmark.options import Confidence, Format, Method, RecognizerSettings, Style, require_choice
 from earmark.text.languages import recognised_language
 from earmark.transcript import Transcript
@@ -149,11 +149,19 @@ class Archive:
         with self._erasing():
             remove_named(self.store, names, force=force)
 
+    def rename(self, recording: str, name: str) -> Correction:
+        """Give a recording a name that no other has. Its files keep theirs, and adding them again keeps the new one."""
+        from earmark.archive.review.names import rename_recording
+
+        return rename_recording(self.store, recording, name)
+
     def relink(self, places: StrPath | Iterable[StrPath]) -> dict[str, Path | None]:
         """Look in these folders or files for missing audio. Return the file found for each such recording, or None."""
+        from earmark.archive.ingest.copies import find_audio_again
         from earmark.archive.ingest.relinking import relink
         from earmark.pipeline.workers import LocalWorkers, Task
 
+        find_audio_again(self.store)
         return relink(self.store, _paths(places), LocalWorkers(Task.of(RecognizerSettings())))
 
     def predict(
@@ -204,9 +212,19 @@ class Archive:
 
     def export(self, name: str, format: Format = "json", style: Style | None = None) -> bytes:
         """Return the content of a recording's file in any output format. HTML embeds the audio."""
+        from earmark.archive.review.export import audio_for
+
         recording = self.store.recordings.named(name)
-        audio = recording.audio if recording.audible else None
+        audio = audio_for(self.store, recording, [format])
         return write_bytes(self.transcript(name), format, style or Style(), recording.name, audio)
+
+    def export_all(self, format: Format = "json", style: Style | None = None) -> Iterator[bytes]:
+        """Yield the content of a ZIP file that has a file for each recording, one recording at a time."""
+        from earmark.archive.review.bundle import zipped
+
+        require_choice("the format", format, Format)
+        export = partial(self.export, format=format, style=style)
+        return zipped(self.store.recordings.names(), OUTPUT_FORMATS[format].ending, export)
 
     def segment(self, number: int) -> Entry:
         """Return a segment as it now stands. `number` is the `segment` of a hit or of a queue's item."""
@@ -287,20 +305,16 @@ class Archive:
         whole_words: bool = True,
         match_case: bool = False,
     ) -> list[Replacement]:
-        """Return every place where replacing `text` would change something. Give them to `replace` to do so."""
+        """Return every place where replacing `text` would change something, names included. Give them to `replace`."""
         from earmark.archive.review.replacing import Wanted, replacements
 
         return replacements(self.store, self._index, Wanted(text, replacement, whole_words, match_case), recording)
 
     def replace(self, places: Iterable[Replacement]) -> Correction:
         """Make these replacements, all or none, and return the single correction that they make."""
-        from earmark.archive.review.corrections import correct
-        from earmark.archive.review.retime import only_deletes
+        from earmark.archive.review.replacing import replace
 
-        chosen = list(places)
-        edits = [(edit, edit.replacement) for place in chosen for edit in place.edits]
-        deletes = all(only_deletes(place.text.split(), place.replacement.split()) for place in chosen)
-        return correct(self.store, edits, only_changes=True, kind="replace", deletes=deletes)
+        return replace(self.store, list(places))
 
     def speakers(self, recording: str) -> list[str]:
         """Return the names of a recording's speakers."""

@@ -31,6 +31,7 @@ from earmark.archive.records import (
     Progress,
     Recording,
     Relabelling,
+    Renaming,
     Replacement,
     Stretch,
 )
@@ -69,9 +70,9 @@ else:
 __all__ = [
     "Added", "Alternative", "Archive", "Captions", "Change", "Clash", "Confidence", "ConflictError", "Correction",
     "EarmarkError", "Edit", "Entry", "Estimate", "Evaluation", "Event", "Gap", "Hit", "Item", "Language", "Lattices",
-    "Offer", "Partial", "Passage", "Progress", "Recording", "Relabelling", "Replacement", "Score", "Segment",
-    "SpeakerChange", "Status", "Stretch", "Style", "Subtitles", "Term", "Transcriber", "Transcript", "Vocabulary",
-    "Word", "WrittenCue",
+    "Offer", "Partial", "Passage", "Progress", "Recording", "Relabelling", "Renaming", "Replacement", "Score",
+    "Segment", "SpeakerChange", "Status", "Stretch", "Style", "Subtitles", "Term", "Transcriber", "Transcript",
+    "Vocabulary", "Word", "WrittenCue",
     "align", "convert", "convert_all", "live", "mark_errors", "prepare_study", "read_vocabulary", "render",
     "render_bytes", "report_study", "save", "score", "transcribe",
 ]  # fmt: skip

@@ -14,9 +14,9 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from earmark.api.archive import Archive
+from earmark.archive.ingest.copies import Twins, find_audio_again
 from earmark.archive.ingest.inputs import is_transcript, is_typed
 from earmark.archive.ingest.jobs import JobQueue
-from earmark.archive.ingest.repeats import repeats, with_same_audio
 from earmark.archive.records import Added
 from earmark.archive.storage.own_folder import OwnFolder
 from earmark.audio.endings import is_audio
@@ -70,11 +70,12 @@ def _add(path: Path, wanted: str, results: list[Added]) -> None:
         files = [queue.folder_of(job) / name for name in job.files]
         texts = [path for path in files if is_transcript(path) or is_typed(path)]
         _require_audio(sounds := [path for path in files if path not in texts])
-        same = with_same_audio(archive.store, sounds[0]) if len(sounds) == 1 else []
-        if old := next((old for old in same if repeats(queue, job, texts, old)), None):
-            results.append(Added(sounds[0], "unchanged", (old.name,)))
-            _warn(sounds[0], f"is already in the archive as '{old.name}'", "already-added", recording=old.name)
-            return
+        find_audio_again(archive.store)
+        same = Twins(archive.store).with_audio_of(sounds[0]) if len(sounds) == 1 else []
+        for old in same:
+            if old.source == old.audio and not texts and queue.has_new_terms(job, old):
+                archive.store.files.mark_outdated(old.id)
+        known = {old.name for old in archive.store.files.all() if old.source not in files}
         archive.add(
             files,
             job.language,
@@ -83,7 +84,13 @@ def _add(path: Path, wanted: str, results: list[Added]) -> None:
             report=results.append,
             progress=partial(queue.set_progress, job),
         )
-    if same and any(result.recordings for result in results):
+    names = [name for result in results for name in result.recordings]
+    if names and known.issuperset(names) and all(result.state == "unchanged" for result in results):
+        _warn((sounds or texts)[0], f"is already in the archive as '{names[0]}'", "already-added", recording=names[0])
+    elif same and same[0].name in names and not texts:
+        problem = f"was already in the archive as '{names[0]}', which has been transcribed again"
+        _warn(sounds[0], problem, "heard-again", recording=names[0])
+    elif same and not known.issuperset(names):
         problem = f"has the same audio as '{same[0].name}', and was added beside it"
         _warn(sounds[0], problem, "same-audio", recording=same[0].name)
     for result in results:

@@ -53,7 +53,10 @@ class Jobs:
         self.uploads.close()
 
     def all(self) -> list[Job]:
-        return self._queue.all()
+        """A job names its recordings as they are now called."""
+        jobs = self._queue.all()
+        now = self._store.renamings.present_names() if jobs else {}
+        return [replace(job, recordings=[now.get(name, name) for name in job.recordings]) for job in jobs]
 
     def receiving(self, name: str, size: int = 0) -> AbstractContextManager[tuple[str, Callable[[bytes], object]]]:
         self._require_writable()

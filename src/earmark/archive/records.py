@@ -15,7 +15,7 @@ from earmark.transcript import Seconds, Segment, Word
 
 Reason = Literal["doubtful-terms", "wordless-speech", "small-risks", "bad-recording"]
 Match = Literal["exact", "alternative", "sound"]
-CorrectionKind = Literal["edit", "replace", "rename", "merge", "reassign"]
+CorrectionKind = Literal["edit", "replace", "rename", "merge", "reassign", "rename-recording"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -201,6 +201,8 @@ class Replacement:
     listen_to: Seconds
     edits: tuple[Edit, ...]
     """The change itself, in each segment that it touches."""
+    kind: Literal["words", "speaker", "recording"] = "words"
+    """For the name of a speaker or of the recording, `text` is the whole name, and there are no times or edits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,8 +230,16 @@ class Relabelling:
 
 
 @dataclass(frozen=True, slots=True)
+class Renaming:
+    """A recording's name `before` and `after` a correction."""
+
+    before: str
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
 class Correction:
-    """One action in the history: an edit, a confirmation, offers accepted together, or a change of speakers."""
+    """One action in the history: an edit, a confirmation, offers accepted together, or a change of names."""
 
     number: int
     time: str
@@ -238,7 +248,9 @@ class Correction:
     undone: bool
     kind: CorrectionKind = "edit"
     relabellings: tuple[Relabelling, ...] = ()
-    """A `rename`, a `merge` and a `reassign` have these in place of `changes`."""
+    """A `rename`, a `merge` and a `reassign` have these in place of `changes`, and a `replace` may have both."""
+    renamings: tuple[Renaming, ...] = ()
+    """A `rename-recording` has one of these, and a `replace` may have some."""
 
 
 @dataclass(frozen=True, slots=True)

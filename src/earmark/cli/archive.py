@@ -25,7 +25,7 @@ from earmark.transcript import clock
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Search recordings, and learn what to correct first.")
 app.add_typer(corrections.app)
 
-_MAX_CLASHES_SHOWN = 50
+_MAX_CLASHES_SHOWN, _ONE_PERCENT = 50, 0.01
 _THRESHOLD_HELP = "Instead, list the segments whose indexability (how well searches find them, from 0 to 1) is under T."
 _FORMAT_HELP = f"One of {flags.FORMAT_NAMES}; may be repeated. By default json, which alone keeps everything."
 _METHOD_HELP = "Our predictor, or one that uses mean confidence (mc), how well words go together (ics), or both."
@@ -115,7 +115,8 @@ def search(
         hits = opened.search(" ".join(query), limit, recording=recording, speaker=speaker, exact=exact)
     emit(listings.as_json(hits) if as_json else listings.hits(hits))
     if not (hits or as_json):
-        tell("Nothing found.")
+        in_quotes = any(mark in word for word in query for mark in '"“«')
+        tell("Nothing found." + " Quotes ask for all those words together and in order; try without them." * in_quotes)
 
 
 @app.command()
@@ -141,7 +142,8 @@ def queue(
         items = opened.queue(30 if minutes is None else minutes)
     emit(listings.as_json(items) if as_json else listings.items(items))
     effort, share = sum(item.effort for item in items) / 60, min(sum(item.share for item in items), 1)
-    return tell(f"{len(items):,} passages, {effort:.1f} minutes: an estimated {share:.1%} of the search damage.")
+    amount = f"about {share:.0%}" if share >= _ONE_PERCENT or not items else "under 1%"
+    return tell(f"{len(items):,} passages, {effort:.1f} minutes: {amount} of the errors that hinder searches.")
 
 
 @app.command("list")
@@ -173,6 +175,7 @@ def export(
     overwrite: flags.Overwrite = False,
 ) -> None:
     """Write each recording's transcript, with its corrections."""
+    from earmark.archive.review.export import audio_for
     from earmark.system.console import tracked
 
     if files := [path for path in outputs if path.suffix.lower() in FORMAT_OF_ENDING and not path.is_dir()]:
@@ -185,7 +188,7 @@ def export(
         style = Style(marks, times=times)
         destination = Destination(folders, formats or ["json"], style, sources, overwrite=overwrite)
         for recording in tracked([r for r in recordings if r.name in wanted or not names], "Exporting"):
-            audio = recording.audio if recording.audible else None
+            audio = audio_for(opened.store, recording, formats or [])
             try:
                 destination.write(opened.transcript(recording.name), recording.name, audio=audio)
             except EarmarkError as error:

@@ -1,4 +1,4 @@
-"""The `earmark archive` commands that correct an archive: speakers, find and replace, and undoing."""
+"""The `earmark archive` commands that correct an archive: names, speakers, find and replace, and undoing."""
 
 import re
 from typing import Annotated
@@ -19,6 +19,15 @@ Name = Annotated[str, Argument(metavar="RECORDING", help="A recording, as `archi
 Speaker = Annotated[str, Argument(metavar="SPEAKER", help="One of its speakers, as `archive speakers` names them.")]
 
 _TIME = re.compile(r"(?:\d{1,6}:){0,2}\d{1,9}(?:[.,]\d+)?")
+
+
+@app.command()
+def rename(
+    archive: flags.Archive, recording: Name, name: Annotated[str, Argument(metavar="NAME", help="The new name.")]
+) -> None:
+    """Rename a recording, and so the title and the file of its exports."""
+    with earmark.Archive(archive) as opened:
+        _report(opened.rename(recording, name))
 
 
 @app.command()
@@ -83,7 +92,7 @@ def replace(
     match_case: Annotated[bool, Option("--match-case", help="Tell capitals from small letters.")] = False,
     apply: Annotated[bool, Option("--apply", help="Make the changes, instead of only listing them.")] = False,
 ) -> None:
-    """Find a text and replace it everywhere, as one correction."""
+    """Find a text and replace it everywhere, in the names of speakers and recordings too, as one correction."""
     with earmark.Archive(archive) as opened:
         places = opened.replacements(
             text, replacement, recording=recording, whole_words=whole_words, match_case=match_case

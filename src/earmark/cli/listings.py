@@ -4,9 +4,10 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, is_dataclass
+from itertools import chain
 from typing import Any
 
-from earmark.archive.records import Correction, Entry, Hit, Item, Recording, Replacement
+from earmark.archive.records import Change, Correction, Entry, Hit, Item, Recording, Relabelling, Replacement
 from earmark.cli.output import is_terminal
 from earmark.transcript import clock
 
@@ -52,16 +53,18 @@ def items(found: Sequence[Item]) -> str:
 
 
 def replacements(found: Sequence[Replacement]) -> str:
-    return "".join(
-        f"{p.recording}  {clock(p.start)}  {p.before} {_bold(f'{p.text} → {p.replacement}', '[{}]')} {p.after}\n"
-        for p in found
-    )
+    lines = []
+    for p in found:
+        place = clock(p.start) if p.kind == "words" else f"{p.kind}'s name"
+        lines.append(f"{p.recording}  {place}  {p.before} {_bold(f'{p.text} → {p.replacement}', '[{}]')} {p.after}\n")
+    return "".join(lines)
 
 
 def corrections(found: Sequence[Correction]) -> str:
     lines = []
     for correction in found:
-        first, *others = correction.changes or correction.relabellings
+        renamed = [Relabelling(one.after, one.before, one.after) for one in correction.renamings]
+        first, *others = chain[Change | Relabelling](correction.changes, correction.relabellings, renamed)
         place = first.recording + ("" if first.start is None else f" {clock(first.start)}")
         what = f"confirmed: {first.after}" if first.before == first.after else f"{first.before or '…'} → {first.after}"
         more = f", and {len(others):,} more" * bool(others) + " (undone)" * correction.undone

@@ -15,6 +15,7 @@ from earmark.archive.ingest.inputs import ENDINGS
 from earmark.archive.ingest.uploads import LARGEST_UPLOAD
 from earmark.archive.review import views
 from earmark.archive.storage.recordings import Order
+from earmark.archive.storage.renamings import safe_name
 from earmark.audio.seekable import SeekableAudio, SeekableWav
 from earmark.errors import EarmarkError
 from earmark.formats.write import OUTPUT_FORMATS
@@ -121,12 +122,16 @@ class _ViewRoutes:
         audible = views.audible(self._store, {place.recording for place in shown})
         return answer(count=len(found), recordings=len(names), size=_PLACES, places=shown, audible=audible)
 
-    def download(self, name: str, format: Format, marks: Marks | None = None, times: bool | None = None) -> Response:
-        content, kind = self._archive.export(name, format, Style(marks, times=times)), OUTPUT_FORMATS[format]
-        file_name = self._store.recordings.named(name).name + kind.ending
-        plain = re.sub(r"[^\w .()-]", "_", file_name, flags=re.ASCII)  # for clients that ignore RFC 6266's filename*
-        disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(file_name, safe='')}"
-        return Response(content, headers={"Content-Disposition": disposition}, media_type=kind.media_type)
+    def download(
+        self, format: Format, name: str | None = None, marks: Marks | None = None, times: bool | None = None
+    ) -> Response:
+        """Without a name, send all the recordings in a ZIP file."""
+        style, kind = Style(marks, times=times), OUTPUT_FORMATS[format]
+        if name is None:
+            headers = _attachment(f"{safe_name(self._store.path.stem)}.zip")
+            return StreamingResponse(self._archive.export_all(format, style), 200, headers, "application/zip")
+        headers = _attachment(self._store.recordings.named(name).name + kind.ending)
+        return Response(self._archive.export(name, format, style), 200, headers, kind.media_type)
 
     def audio(self, name: str, request: Request) -> Response:
         recording = self._store.recordings.named(name)
@@ -149,6 +154,11 @@ class _ViewRoutes:
             raise HTTPException(416, headers={"Content-Range": f"bytes */{sound.size}"})
         headers = {"Content-Range": f"bytes {first}-{last - 1}/{sound.size}", "Accept-Ranges": "bytes"}
         return Response(sound.read(first, last), 206, headers, "audio/wav")
+
+
+def _attachment(file_name: str) -> dict[str, str]:
+    plain = re.sub(r"[^\w .()-]", "_", file_name, flags=re.ASCII)  # for clients that ignore RFC 6266's filename*
+    return {"Content-Disposition": f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(file_name, safe='')}"}
 
 
 def _open_sound(path: Path, _mtime: int, tracks: tuple[int, ...], language: str | None, seconds: float) -> SeekableWav:

@@ -44,5 +44,6 @@ def _jsonable(value: Any) -> object:
     if isinstance(value, Entry):
         content["checked_share"] = value.checked_share
     if isinstance(value, Correction):
-        content |= {"changes": value.changes[:_MOST_CHANGES_SHOWN], "count": len(value.changes)}
+        count = len(value.changes) + len(value.relabellings) + len(value.renamings)
+        content |= {"changes": value.changes[:_MOST_CHANGES_SHOWN], "count": count}
     return content

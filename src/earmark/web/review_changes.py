@@ -29,6 +29,7 @@ class ChangeRoutes:
     def add_to(self, routes: APIRouter) -> None:
         for path in "correct undo replace remove speakers/rename speakers/merge speakers/reassign".split():
             routes.post(f"/{path}")(getattr(self, path.rpartition("/")[2]))
+        routes.post("/rename")(self.rename_recording)
 
     def correct(
         self,
@@ -63,6 +64,8 @@ class ChangeRoutes:
                 raise ConflictError(problem, "matches-changed", count=len(places))
             return self._archive.replace(place for place in places if place.key not in skip)
 
+        if request and (earlier := self._archive.store.corrections.requested(request)):
+            return self._changed(earlier)  # It may have renamed the recording.
         places = self._archive.replacements(
             find, replacement, recording=recording, whole_words=whole_words, match_case=match_case
         )
@@ -80,6 +83,9 @@ class ChangeRoutes:
         self, recording: Text, passages: Annotated[list[Stretch], Body()], speaker: Text, request: RequestName = None
     ) -> Response:
         return self._once(request, lambda: self._archive.reassign(recording, passages, speaker))
+
+    def rename_recording(self, recording: Text, name: Text, request: RequestName = None) -> Response:
+        return self._once(request, lambda: self._archive.rename(recording, name))
 
     def remove(self, recording: Text, force: Flag = False) -> Response:
         self._archive.remove(recording, force=force)

@@ -26,8 +26,8 @@ def pairs(archive, tmp_path):
 
 
 def test_folders_that_sort_files_by_kind_are_paired_by_name(archive, text, sound, tmp_path):
-    for year in ("1998", "2004"):
-        text(f"Transcriptions/{year}/tape.fr.srt"), sound(f"audio files/{year}/tape.mp3")
+    for year, example in (("1998", "talk"), ("2004", "cours")):
+        text(f"Transcriptions/{year}/tape.fr.srt", example), sound(f"audio files/{year}/tape.mp3", example)
     assert pairs(archive, tmp_path) == {
         f"Transcriptions/{year}/tape.fr.srt": f"audio files/{year}/tape.mp3" for year in ("1998", "2004")
     }

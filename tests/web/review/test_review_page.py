@@ -31,7 +31,7 @@ def test_the_journey_from_the_keyboard(archive, page):
         page.keyboard.press("Space")
         page.keyboard.press("Enter")
         expect(page.get_by_role("dialog")).to_be_hidden()
-        expect(page.locator("#progress")).to_contain_text("of the search damage repaired")
+        expect(page.locator("#progress")).to_contain_text(re.compile(r"about \d+% of the errors that hinder searches"))
 
         page.keyboard.press("Control+k")
         page.keyboard.type("achterberg\n")

@@ -40,9 +40,9 @@ def test_speakers_are_renamed_merged_and_brought_back(empty, site, save, page):
     button(page, "Speakers").click()
     page.get_by_label("Name of Anne").fill("Mme Roy")
     page.keyboard.press("Enter")
-    expect(dialog.get_by_role("status")).to_have_text("Anne is now Mme Roy.")
+    expect(dialog).to_have_count(0)
     expect(labels.first).to_have_text("Mme Roy")
-    expect(page.get_by_label("Name of Mme Roy")).to_be_focused()
+    button(page, "Speakers").click()
     page.get_by_label("Name of Paul").fill("léo")
     page.keyboard.press("Enter")
     expect(dialog.get_by_role("alert")).to_contain_text("Is Paul the same person?")
@@ -73,6 +73,8 @@ def test_one_save_takes_every_name_even_in_an_exchange_and_closing_loses_none(em
     button(dialog, "Close").click()
     expect(dialog.get_by_role("alert")).to_contain_text("3 names are not saved yet.")
     button(dialog, "Save").click()
+    expect(dialog).to_have_count(0)
+    button(page, "Speakers").click()
     page.get_by_label("Name of M. Roux").fill("a slip")
     assert [segment.speaker for segment in empty.transcript("ferme").segments] == [names[old] for old in before]
     page.keyboard.press("Escape")
@@ -92,16 +94,15 @@ def test_a_lone_narrator_is_named_and_so_are_the_words_that_nobody_was_given(arc
     page.get_by_label("Name of the person who speaks").fill("Rose")
     accessible(page)
     page.keyboard.press("Enter")
-    expect(page.get_by_label("Name of Rose")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_have_count(0)
     assert speakers() == ["Rose"]
-    button(page, "Close").click()
     button(news(page), "Undo").click()
     expect(page.locator(".said .speaker")).to_have_count(0)
     archive.reassign("talk", [Stretch(0, archive.transcript("talk").words[1].end)], "Paul")
     button(page, "Speakers").click()
     page.get_by_label("words that have no speaker").fill("Rose")
     page.keyboard.press("Enter")
-    expect(page.get_by_label("Name of Rose")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_have_count(0)
     assert speakers() == ["Paul", "Rose"]
 
 

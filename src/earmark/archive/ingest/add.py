@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
+from earmark.archive.ingest.copies import Twins, find_audio_again
 from earmark.archive.ingest.inputs import find_inputs, is_typed, stem_key, text_stem
 from earmark.archive.ingest.known import InputFile, Request, input_file, link_audio
 from earmark.archive.ingest.moves import follow_moves
@@ -19,7 +20,7 @@ from earmark.archive.storage.store import Store
 from earmark.errors import ConflictError, EarmarkError
 from earmark.pipeline.workers import LocalWorkers
 from earmark.system.console import tracked
-from earmark.system.files import ending_of, read_start
+from earmark.system.files import ending_of, name_key, read_start
 from earmark.system.processes import parallel_map, usable_cores
 
 _log = logging.getLogger(__name__)
@@ -36,8 +37,12 @@ class Ingest:
         """The `workers` align on this machine, wherever `transcribe` runs."""
         self._store, self._request, self._transcribe, self._workers = store, request, transcribe, workers
         self._transcripts, self._typed, self._audio = find_inputs(paths, store.path)
-        transcribed = [old.source for old in store.files.transcribed()] if self._transcripts or self._typed else []
-        self._recordings = [*self._audio, *filter(os.path.isfile, transcribed)]
+        self._twins = Twins(store)
+        find_audio_again(store)
+        self._twins.settle(self._audio, [*self._transcripts, *self._typed])
+        transcribed = store.files.transcribed() if self._transcripts or self._typed else []
+        self._named = {name_key(old.name): old.source for old in transcribed if os.path.isfile(old.source)}  # noqa: PTH113
+        self._recordings = [*self._audio, *self._named.values()]
         self._pairing = Pairing(self._transcripts, self._recordings)
         self._unpaired = set(self._audio)
 
@@ -52,8 +57,24 @@ class Ingest:
             yield from self._add_transcript(file, result)
         yield from self._add_typed()
         yield from self._triage([path for path in self._audio if path in self._unpaired], self._known_audio, sounds)
-        heard = self._transcribe([file.path for file in sounds], self._request.track) if sounds else []
-        for transcript, file in zip(heard, sounds, strict=True):
+        for files in self._twins.split(sounds):
+            yield from self._add_audio(files)
+
+    def _add_audio(self, files: Sequence[InputFile]) -> Iterator[Added]:
+        """A copy stands for its recording's audio, which is transcribed again only if the request differs."""
+        due = {}
+        for file in files:
+            if file.recordings or not (same := self._twins.with_audio_of(file.path)):
+                due[file.path] = file
+                continue
+            self._twins.remember(file.path, same)
+            original = input_file(self._store, same[0].source) if same[0].source == same[0].audio else None
+            if original and original.path not in due and not self._request.is_met_by(original):
+                due[original.path] = original
+            else:
+                yield _unchanged(file, same)
+        heard = self._transcribe(list(due), self._request.track) if due else []
+        for transcript, file in zip(heard, due.values(), strict=True):
             yield store_heard(self._store, file, transcript, self._request.speakers)
 
     def _add_typed(self) -> Iterator[Added]:
@@ -71,11 +92,15 @@ class Ingest:
             return
         from earmark.archive.ingest.typed import TypedIngest
 
-        ingest, files = TypedIngest(self._store, self._request, self._workers, self._unpaired), list[InputFile]()
+        ingest = TypedIngest(self._store, self._request, self._workers, self._twins, self._unpaired)
+        files = list[InputFile]()
         yield from self._triage(list(typed), lambda _: None, files)
         pairing = Pairing(list(typed), self._recordings)
         for file in sorted(files, key=lambda file: (not file.recordings, ending_of(file.path) == "txt")):
-            yield from ingest.add(file, pairing.candidates(file.path).files, is_named=typed[file.path])
+            if same := self._twins.with_text_of(file, audio := self._named_like(file.path, pairing).files):
+                yield _unchanged(file, same)
+            else:
+                yield from ingest.add(file, audio, is_named=typed[file.path])
         if reasons := ingest.passed_over:
             _log.warning("passed over %s%s", reasons[0], f" (and {len(reasons) - 1:,} more texts)" * bool(reasons[1:]))
 
@@ -124,6 +149,10 @@ class Ingest:
             yield Added.failed(file.path, result)
             return
         source, recordings = result
+        audio = [path for new in recordings for path in self._candidates(file, new.part).files]
+        if same := self._twins.with_text_of(file, audio):
+            yield _unchanged(file, same)
+            return
         earlier = {old.part: old for old in file.recordings}
         paired = [self._with_audio(file, new, earlier.get(new.part)) for new in recordings]
         try:
@@ -142,10 +171,18 @@ class Ingest:
                 if old and old.audio == path:
                     self._store.files.set_audio([old], None)
         self._unpaired.difference_update(audio)
+        for path in audio[:1]:
+            self._twins.note(path)
         return recording.with_audio(audio[0]) if audio else recording
 
     def _candidates(self, file: InputFile, part: str) -> Candidates:
-        return self._pairing.beside(file.path.parent, part) if part else self._pairing.candidates(file.path)
+        return self._pairing.beside(file.path.parent, part) if part else self._named_like(file.path, self._pairing)
+
+    def _named_like(self, text: Path, pairing: Pairing) -> Candidates:
+        """Where no file has the text's name, a recording that was renamed may have it."""
+        found, audio = pairing.candidates(text), self._named.get(text_stem(text))
+        is_renamed = audio is not None and stem_key(audio) != text_stem(text)
+        return Candidates([audio], in_place=False) if audio and is_renamed and not found.files else found
 
     def _certain_audio(self, candidates: Candidates, old: FileRow | None) -> Sequence[Path] | None:
         if old and old.audio and old.audio in candidates.files and not old.outdated:
@@ -174,6 +211,10 @@ class Ingest:
             if old.segments and not (old.part or old.aligned_audio):
                 found.setdefault((old.source.parent, stem_key(old.source)), []).append(old)
         return found
+
+
+def _unchanged(copy: InputFile, recordings: Sequence[FileRow]) -> Added:
+    return Added(copy.path, "unchanged", tuple(old.name for old in recordings))
 
 
 def _is_blank(path: Path) -> bool:

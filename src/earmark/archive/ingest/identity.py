@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from earmark.archive.ingest.matching import text_similarity
-from earmark.archive.ingest.packed import Packed, safe_name
+from earmark.archive.ingest.packed import Packed
 from earmark.archive.storage.files import FileRow, SourceFile
 from earmark.archive.storage.originals import Original
+from earmark.archive.storage.renamings import safe_name
 from earmark.archive.storage.store import Store
 from earmark.system.files import stem_of
 
@@ -52,6 +53,7 @@ def _with_same_audio(store: Store, source: SourceFile, new: Packed) -> list[File
 
 def _orphans(store: Store, source: SourceFile, new: Packed) -> list[FileRow]:
     """Return the recordings with this name or audio whose file has gone, as when it is both edited and moved."""
-    namesakes = store.files.namesakes(safe_name(new.part or stem_of(source.path)))
+    name = safe_name(new.part or stem_of(source.path))
+    namesakes = store.files.namesakes(name) + store.files.numbered(store.renamings.once_named(name))
     namesakes += store.files.with_audio(audio) if (audio := new.description.audio) else []
     return [old for old in namesakes if not old.detached and not os.path.lexists(old.source)]

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from earmark.archive.ingest.recordings import delete_unless_used
 from earmark.archive.ingest.uploads import Upload, Uploads
+from earmark.archive.storage.files import FileRow
 from earmark.archive.storage.store import Store
 from earmark.errors import EarmarkError
 from earmark.system.os_errors import os_errors_reported
@@ -21,6 +22,7 @@ from earmark.system.writing import write_whole
 from earmark.text.vocabulary import Term, Vocabulary
 
 _NOTE, _TERMS, _PROGRESS, _CANCEL = ".job.json", ".terms.json", ".progress", ".cancel"
+_ALREADY_THERE = ("already-added", "heard-again")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +108,12 @@ class JobQueue:
             terms = json.loads(path.read_bytes()) if (path := folder / _TERMS).exists() else []
         return Vocabulary(tuple(Term(*term) for term in terms))
 
+    def has_new_terms(self, job: Job, old: FileRow) -> bool:
+        """Whether the job has terms that did not come with any uploaded copy of the recording's audio."""
+        files = [old.source, *(copy.path for copy in self._store.copies.of(old.id))]
+        earlier = {term for path in filter(self._folder.holds, files) for term in self.vocabulary_in(path.parent).terms}
+        return not earlier.issuperset(self.vocabulary_in(self.folder_of(job)).terms)
+
     def save(self, job: Job) -> None:
         """If the disk is full, this program remembers the job's state, and the next one runs the job again."""
         if not (self.folder_of(job) / _NOTE).exists():  # Its recording has been removed meanwhile.
@@ -124,11 +132,12 @@ class JobQueue:
             (self.folder_of(job) / name).unlink(missing_ok=True)
 
     def end(self, job: Job) -> None:
-        """Save how a job ended, and then delete its files if the archive already had them."""
+        """Save how a job ended, and then delete its files if the archive already had an uploaded copy of them."""
         self.save(job)
-        if job.id not in self._unsaved and any(warning["code"] == "already-added" for warning in job.warnings):
-            for name in job.files:
-                (self.folder_of(job) / name).unlink(missing_ok=True)
+        if job.id not in self._unsaved and any(warning["code"] in _ALREADY_THERE for warning in job.warnings):
+            for path in (self.folder_of(job) / name for name in job.files):
+                if not self._store.files.is_used(path):
+                    path.unlink(missing_ok=True)
 
     def set_progress(self, job: Job, share: float) -> None:
         path = self.folder_of(job) / _PROGRESS

@@ -1,6 +1,5 @@
 """A file's recordings, analysed and encoded for the database. Another process can prepare them."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +11,6 @@ from earmark.archive.storage.utterances import Document
 from earmark.formats.subtitles.stored import subtitles_to_json
 from earmark.text.words import printable
 from earmark.transcript import Transcript
-
-_UNSAFE = re.compile(r'^\.+|[/\\:*?"<>|]')
 
 
 @dataclass(frozen=True)
@@ -45,8 +42,3 @@ class Packed:
     @cached_property
     def texts(self) -> list[str]:
         return [word.text for segment in self.segments for word in segment.words]
-
-
-def safe_name(wanted: str) -> str:
-    """Return a name for a recording that is also safe as a file's name."""
-    return _UNSAFE.sub("_", printable(wanted)).encode()[:200].decode(errors="ignore") or "recording"

@@ -11,7 +11,7 @@ from earmark.archive.documents import document_frequencies, indexed_text, search
 from earmark.archive.ingest.edit_log import read_log, write_log
 from earmark.archive.ingest.identity import identify
 from earmark.archive.ingest.inputs import is_typed
-from earmark.archive.ingest.packed import Packed, safe_name
+from earmark.archive.ingest.packed import Packed
 from earmark.archive.ingest.rebase import rebase
 from earmark.archive.ingest.relabelling import carried_over
 from earmark.archive.ingest.takeover import require_replaceable
@@ -20,6 +20,7 @@ from earmark.archive.review.speakers import apply_relabellings
 from earmark.archive.storage.files import FileRow, SourceFile
 from earmark.archive.storage.packing import unpack_texts, unpack_utterances
 from earmark.archive.storage.recordings import Description
+from earmark.archive.storage.renamings import safe_name
 from earmark.archive.storage.segments import SegmentRow
 from earmark.archive.storage.store import Store
 from earmark.errors import ConflictError
@@ -118,13 +119,14 @@ def remove_named(store: Store, names: Sequence[str], *, force: bool) -> None:
     """Remove recordings, all or none, and then the uploaded files that no other recording uses."""
     with store.writing():
         recordings = {store.recordings.id_of(name): store.recordings.named(name) for name in names}
+        files = {copy.path for number in recordings for copy in store.copies.of(number)}
         for number, recording in recordings.items():
             if not force and store.segments.any_checked(number):
                 problem = f"'{recording.name}' has corrections, which would be lost; export it first, then use --force"
                 count = store.corrections.count_in(number)
                 raise ConflictError(problem, "has-corrections", recording=recording.name, corrections=count)
             remove(store, number)
-    files = {path for recording in recordings.values() for path in (recording.source, recording.audio) if path}
+    files |= {path for recording in recordings.values() for path in (recording.source, recording.audio) if path}
     for folder in {path.parent for path in files if store.folder.holds(path)}:
         delete_unless_used(store, folder)
 
@@ -141,6 +143,8 @@ def remove(store: Store, recording: int) -> None:
     store.files.mark_outdated(recording)
     _delete_text(store, recording)
     store.recordings.delete(recording)
+    store.copies.delete(recording)
+    store.renamings.delete(recording)
     store.corrections.delete_empty()
     store.changes.log(recording, erases=True)
 

@@ -18,6 +18,7 @@ from earmark.alignment.comparison import Comparison
 from earmark.alignment.listening import Listener
 from earmark.alignment.recording import hear
 from earmark.alignment.script import read_script
+from earmark.archive.ingest.copies import Twins
 from earmark.archive.ingest.known import InputFile, Request, input_file, link_audio
 from earmark.archive.ingest.pairing import copies
 from earmark.archive.ingest.reading import packed_file, read_file, store_heard
@@ -47,6 +48,7 @@ class TypedIngest:
     store: Store
     request: Request
     workers: LocalWorkers
+    twins: Twins
     unpaired: set[Path]
     """The audio that is being added and has no text yet. This takes out what it gives a text."""
     passed_over: list[str] = field(default_factory=list)
@@ -113,7 +115,7 @@ class TypedIngest:
                     self.unpaired.difference_update(same)
                     raise problem
                 self.store.files.set_audio([old], None)  # another recording has taken the audio's name
-            if listener and audio in self.unpaired:
+            if listener and audio in self.unpaired and not self.twins.with_audio_of(audio):
                 self.unpaired.remove(audio)
                 yield store_heard(self.store, input_file(self.store, audio), heard, self.request.speakers)
             problems.append(_followed_by(problem, ", so that recording has earmark's own text" * is_settled))
@@ -164,6 +166,7 @@ class TypedIngest:
             state = f"{audio.stat().st_size} {audio.stat().st_mtime_ns} {digest_of(audio)}"
         speakers = self.request.speakers or next((old.speakers_given for old in file.recordings), None)
         source = source._replace(speakers_given=speakers, aligned_audio=state)
+        self.twins.note(audio)
         return store_recordings(self.store, source, [recording.with_audio(audio)])
 
     @staticmethod

@@ -14,9 +14,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from earmark.archive.ingest.inputs import is_typed, stem_key, text_stem
-from earmark.archive.ingest.packed import safe_name
 from earmark.archive.ingest.pairing import in_parallel_folders, is_generic, untagged
 from earmark.archive.storage.own_folder import OwnFolder
+from earmark.archive.storage.renamings import safe_name
 from earmark.audio.endings import is_audio
 from earmark.errors import EarmarkError
 from earmark.system.files import name_key

@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 
 from earmark.archive.documents import words_within
 from earmark.archive.prediction import feedback
-from earmark.archive.records import Correction, CorrectionKind, Entry, Passage, Progress
+from earmark.archive.records import Change, Correction, CorrectionKind, Entry, Passage, Progress, Relabelling, Renaming
+from earmark.archive.review.names import later_renaming, undo_renamings
 from earmark.archive.review.retime import (
     Step,
     changed_steps,
@@ -180,26 +181,28 @@ def undo(store: Store, number: int) -> Correction:
     with store.writing():
         if (correction := store.corrections.get(number)).undone:
             raise ConflictError(f"correction {number} has already been undone", "already-undone", correction=number)
-        speakers = correction.relabellings
-        if later := blocking(store, correction) if speakers else store.corrections.latest_on_top_of(number):
+        on_top = store.corrections.latest_on_top_of(number), blocking(store, correction), later_renaming(store, number)
+        if later := max(filter(None, on_top), default=None):
             raise _blocked(correction, store.corrections.get(later))
         store.corrections.undo(number)
-        if speakers:
-            apply_relabellings(store, store.recordings.id_of(speakers[0].recording))
+        for recording in {change.recording for change in correction.relabellings}:
+            apply_relabellings(store, store.recordings.id_of(recording))
+        undo_renamings(store, number)
         return _revised(store, number)
 
 
 def _blocked(correction: Correction, later: Correction) -> ConflictError:
     segments = {change.segment for change in correction.changes}
-    cause = next((change for change in later.changes if change.segment in segments), None) or later.relabellings[0]
+    words = [change for change in later.changes if change.segment in segments]
+    cause = next(chain[Change | Relabelling | Renaming](words, later.relabellings, later.renamings))
+    subject = "segment" if words else "speaker" if later.relabellings else "name"
     return ConflictError(
-        f"correction {later.number} has changed the same {'segment' if segments else 'speaker'} since; "
-        "undo that one first",
+        f"correction {later.number} has changed the same {subject} since; undo that one first",
         "undo-blocked",
         correction=correction.number,
         later=later.number,
-        recording=cause.recording,
-        time=cause.start,
+        recording=cause.after if isinstance(cause, Renaming) else cause.recording,
+        time=None if isinstance(cause, Renaming) else cause.start,
         before=cause.before,
         after=cause.after,
     )

@@ -1,13 +1,19 @@
-"""Exporting an archive's recording as a transcript."""
+"""Exporting an archive's recordings, without what find and replace has taken out of them."""
 
+import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from earmark.archive.documents import with_checked
-from earmark.archive.records import Entry
+from earmark.archive.records import Entry, Recording
 from earmark.archive.storage.store import Store
 from earmark.formats.subtitles.stored import subtitles_from_json
-from earmark.transcript import Segment, Transcript
+from earmark.text.words import fold
+from earmark.transcript import Segment, Transcript, Word
+
+_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 def transcript(store: Store, name: str) -> Transcript:
@@ -16,7 +22,10 @@ def transcript(store: Store, name: str) -> Transcript:
         number = store.recordings.id_of(name)
         about, entries = store.recordings.description(number), store.segments.of_recording(number)
         cues = store.recordings.cues(number)
+        passages, names = store.corrections.replaced()
     segments = sorted((s for entry in entries for s in _segments(entry, about.language)), key=lambda s: s.start)
+    if gone := _taken_out([*passages, *names]):
+        segments = [replace(s, words=tuple(_without(gone, word) for word in s.words)) for s in segments]
     starts, middles = [s.start for s in segments], sorted(word.middle for s in segments for word in s.words)
     # What was checked in an entry without words goes with the segment before, unless it would vouch for other words.
     for start, end in (stretch for entry in entries if not entry.words for stretch in entry.checked):
@@ -27,6 +36,25 @@ def transcript(store: Store, name: str) -> Transcript:
     unheard = (gap for gap in about.gaps if not any(a <= (gap.start + gap.end) / 2 <= b for a, b in checked))
     subtitles = None if cues is None else subtitles_from_json(cues)
     return Transcript(about.language, tuple(segments), tuple(unheard), about.origin, about.tracks, subtitles=subtitles)
+
+
+def audio_for(store: Store, recording: Recording, formats: Collection[str]) -> Path | None:
+    """Return the audio that an export may use. ELAN's link would show its path, which may hold a replaced name."""
+    shows_name = "eaf" in formats and _words(str(recording.audio)) & _taken_out(store.corrections.replaced()[1])
+    return recording.audio if recording.audible and not shows_name else None
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(fold(text)))
+
+
+def _taken_out(changes: Iterable[tuple[str, str]]) -> set[str]:
+    return {word for before, after in changes for word in _words(before) - _words(after)}
+
+
+def _without(gone: set[str], word: Word) -> Word:
+    kept = tuple(other for other in word.alternatives if gone.isdisjoint(_words(other.text)))
+    return word if kept == word.alternatives else replace(word, alternatives=kept)
 
 
 def _segments(entry: Entry, main_language: str | None) -> list[Segment]:

@@ -6,9 +6,11 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from earmark.archive.records import Edit, Entry, Replacement
-from earmark.archive.review.corrections import MOST_EDITS
+from earmark.archive.records import Correction, Edit, Entry, Replacement
+from earmark.archive.review.corrections import MOST_EDITS, correct
+from earmark.archive.review.names import name_pattern, places_in_names, replace_names
 from earmark.archive.review.offers import CONTEXT_WORDS, listening_span
+from earmark.archive.review.retime import only_deletes
 from earmark.archive.search import lookup
 from earmark.archive.search.index import Index
 from earmark.archive.storage.store import Store
@@ -43,7 +45,7 @@ class Wanted(NamedTuple):
 
 
 def replacements(store: Store, index: Index, wanted: Wanted, recording: str | None) -> list[Replacement]:
-    """Return the places that would change, in order. Several matches in one word are one place."""
+    """Return the places that would change, the names first. Several matches in one word are one place."""
     wanted = wanted._replace(text=printable(wanted.text), replacement=printable(wanted.replacement))
     if not wanted.text:
         raise EarmarkError("the text to find is empty", "nothing-found")
@@ -52,7 +54,8 @@ def replacements(store: Store, index: Index, wanted: Wanted, recording: str | No
         raise EarmarkError(problem, "text-too-long", limit=_LONGEST_TEXT)
     scope = lookup.Scope(() if recording is None else (store.recordings.id_of(recording),))
     candidates = lookup.all_written(index, written_text([wanted.text]).split(), scope, whole=wanted.whole_words)
-    found, pattern = list[Replacement](), wanted.pattern()
+    in_names = name_pattern(wanted.text, whole_words=wanted.whole_words, match_case=wanted.match_case)
+    found, pattern = list(places_in_names(store, in_names, wanted.replacement, recording)), wanted.pattern()
     taken: dict[int, int] = {}
     for segment in store.segments.in_order(candidates):
         with store.reading():
@@ -61,6 +64,19 @@ def replacements(store: Store, index: Index, wanted: Wanted, recording: str | No
             problem = f"over {MOST_EDITS:,} places match, which is the limit; replace in one recording at a time"
             raise EarmarkError(problem, "too-many-places", limit=MOST_EDITS)
     return found
+
+
+def replace(store: Store, places: Sequence[Replacement]) -> Correction:
+    words = [place for place in places if place.kind == "words"]
+    edits = [(edit, edit.replacement) for place in words for edit in place.edits]
+    deletes = all(only_deletes(place.text.split(), place.replacement.split()) for place in words)
+    with store.writing():
+        if words or not places:
+            number = correct(store, edits, only_changes=True, kind="replace", deletes=deletes).number
+        else:
+            number = store.corrections.create("replace")
+        replace_names(store, number, places)
+        return store.corrections.get(number)
 
 
 def _places(

@@ -22,7 +22,7 @@ def rename(store: Store, recording: str, names: Mapping[str, str]) -> Correction
     """Give speakers their new names all at once, so that two can exchange theirs."""
     with store.writing():
         number = store.recordings.id_of(recording)
-        wanted = {store.speakers.named(speaker, number): _valid(name) for speaker, name in names.items()}
+        wanted = {store.speakers.named(speaker, number): valid_name(name) for speaker, name in names.items()}
         if not (changed := {old: new for old, new in wanted.items() if new != old}):
             raise EarmarkError(f"{recording}: no speaker's name would change", "no-change")
         held = {speaker_key(name): name for name in store.speakers.names(number) if name not in changed}
@@ -46,14 +46,14 @@ def merge(store: Store, recording: str, speaker: str, into: str) -> Correction:
 def reassign(store: Store, recording: str, stretches: Sequence[Stretch], speaker: str) -> Correction:
     with store.writing():
         number = store.recordings.id_of(recording)
-        name = store.speakers.find(speaker, number) or _valid(speaker)
+        name = store.speakers.find(speaker, number) or valid_name(speaker)
         if not (rows := [row for stretch in stretches for row in _reassigned(store, number, stretch, name)]):
             when = f" at {clock(stretches[0].start)}" if stretches else ""
             raise EarmarkError(f"{recording}: has no words{when}", "nothing-found")
         return _relabel(store, number, "reassign", rows)
 
 
-def _valid(name: str) -> str:
+def valid_name(name: str) -> str:
     if not speaker_key(name) or len(name := printable(name)) > _LONGEST_NAME:
         problem = f"a speaker's name must have from 1 to {_LONGEST_NAME} characters"
         raise EarmarkError(problem, "bad-name", limit=_LONGEST_NAME)
@@ -93,6 +93,7 @@ def apply_relabellings(store: Store, recording: int) -> None:
     voices = Voices(store.segments.documents(recording))
     for _, changes in groupby(store.relabellings.of_recording(recording), attrgetter("correction")):
         voices.apply(changes)
+    voices.settle()
     stored = store.segments.relabelled(recording)
     for number, document in voices.documents.items():
         if (utterances := voices.utterances(number)) != stored.get(number, document.utterances):
@@ -103,10 +104,13 @@ def apply_relabellings(store: Store, recording: int) -> None:
 
 def blocking(store: Store, correction: Correction) -> int | None:
     """Return the latest standing change of speakers that builds on this one, so that it must be undone first."""
-    changes = store.relabellings.of_recording(store.recordings.id_of(correction.relabellings[0].recording))
-    own = [change for change in changes if change.correction == correction.number]
-    later = [change for change in changes if change.correction > correction.number and not change.undone]
-    return max((other.correction for other in later if any(_builds_on(one, other) for one in own)), default=None)
+    found = []
+    for recording in {change.recording for change in correction.relabellings}:
+        changes = store.relabellings.of_recording(store.recordings.id_of(recording))
+        own = [change for change in changes if change.correction == correction.number]
+        later = [change for change in changes if change.correction > correction.number and not change.undone]
+        found += [other.correction for other in later if any(_builds_on(one, other) for one in own)]
+    return max(found, default=None)
 
 
 def _builds_on(earlier: RelabellingRow, later: RelabellingRow) -> bool:

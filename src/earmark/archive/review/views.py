@@ -26,12 +26,13 @@ def options() -> dict[str, object]:
 def recording(store: Store, name: str) -> dict[str, object]:
     with store.reading():
         number, found = store.recordings.id_of(name), store.recordings.named(name)
+        files = [found.source, found.audio, *(copy.path for copy in store.copies.of(number))]
         return {
             "recording": found,
             "lines": store.segments.lines(number),
             "speakers": store.speakers.names(number),
             "corrections": store.corrections.count_in(number),
-            "uploaded": any(path and store.folder.holds(path) for path in (found.source, found.audio)),
+            "uploaded": any(path and store.folder.holds(path) for path in files),
         }
 
 

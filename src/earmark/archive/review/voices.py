@@ -28,7 +28,7 @@ class Spoken:
 
 class Voices:
     def __init__(self, documents: Mapping[int, Document]) -> None:
-        self.documents = documents
+        self.documents, self._is_changed = documents, False
         self._spoken = {number: list(_spoken_in(number, document)) for number, document in documents.items()}
 
     def all(self) -> list[Spoken]:
@@ -46,6 +46,13 @@ class Voices:
         """Make one correction's changes, unless it is undone. Each acts on the speakers as they were before any."""
         for change, affected in [(change, self.affected(change)) for change in changes if not change.undone]:
             self._give(change, affected)
+            self._is_changed = True
+
+    def settle(self) -> None:
+        """If the corrections have left one speaker who says everything, no word can be anyone else's."""
+        if self._is_changed and len({spoken.speaker for spoken in self.all()}) == 1:
+            for spoken in self.all():
+                spoken.confidence = 1.0
 
     def _give(self, change: RelabellingRow, affected: list[Spoken]) -> None:
         """A speaker whom someone chose for certain words is no longer doubtful there."""

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from earmark.archive.records import Change, Correction, CorrectionKind, Progress, Relabelling
+from earmark.archive.records import Change, Correction, CorrectionKind, Progress, Relabelling, Renaming
 from earmark.archive.storage.packing import pack, pack_words, unpack_words
+from earmark.archive.storage.renamings import Renamings
 from earmark.archive.storage.segments import Segments
 from earmark.errors import EarmarkError
 from earmark.system.database import Table
@@ -51,7 +52,7 @@ class Corrections(Table):
         query = f"SELECT id, time, undone, kind FROM corrections WHERE {condition} ORDER BY id DESC LIMIT ?"
         with self._db.reading():
             return [
-                Correction(number, time, self._changes(number), bool(undone), kind, self._relabellings(number))
+                Correction(number, time, self._changes(number), bool(undone), kind, *self._names(number))
                 for number, time, undone, kind in self._db.rows(query, *values, limit)
             ]
 
@@ -61,10 +62,20 @@ class Corrections(Table):
             WHERE e.correction = ? ORDER BY e.rowid"""
         return tuple(Change(*row) for row in self._db.rows(query, number))
 
-    def _relabellings(self, number: int) -> tuple[Relabelling, ...]:
+    def _names(self, number: int) -> tuple[tuple[Relabelling, ...], tuple[Renaming, ...]]:
         query = """SELECT r.name, before, after, segment, iif(segment, start, NULL), iif(segment, end, NULL)
             FROM relabellings l JOIN recordings r ON r.id = l.recording WHERE correction = ? ORDER BY l.rowid"""
-        return tuple(Relabelling(*row) for row in self._db.rows(query, number))
+        renamings = tuple(Renaming(row.before, row.after) for row in Renamings(self._db).of_correction(number))
+        return tuple(Relabelling(*row) for row in self._db.rows(query, number)), renamings
+
+    def replaced(self) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+        """Return the old and new texts of what find and replace has changed: first of passages, and then of names."""
+        standing = "SELECT id FROM corrections WHERE kind = 'replace' AND NOT undone"
+        query = f"SELECT DISTINCT before, after FROM {{}} WHERE correction IN ({standing})"
+        passages, speakers = (self._db.rows(query.format(table)) for table in _PARTS)
+        numbers = {number for (number,) in self._db.rows(standing)}
+        recordings = [(row.before, row.after) for row in Renamings(self._db).all() if row.correction in numbers]
+        return passages, speakers + recordings
 
     def count_in(self, recording: int) -> int:
         """Count the corrections that stand and have changed the recording."""
@@ -155,7 +166,8 @@ class Corrections(Table):
 
     def delete_empty(self) -> None:
         used = " UNION ".join(f"SELECT correction FROM {table}" for table in _PARTS)
-        self._db.change(f"DELETE FROM corrections WHERE id NOT IN ({used})")
+        statement = f"DELETE FROM corrections WHERE id NOT IN ({used} UNION SELECT value FROM json_each(?))"
+        self._db.change(statement, pack([row.correction for row in Renamings(self._db).all()]))
 
     def _rewrite(self, segment: int, words: str | None, checked: str) -> None:
         """Give a segment its next version. Without `words`, it goes back to the original ones."""

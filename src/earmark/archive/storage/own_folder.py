@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,6 +23,17 @@ class OwnFolder:
     def holds(self, path: Path) -> bool:
         """Whether earmark put the file there. One that a user saved in the folder is still the user's."""
         return path.parent.parent == self.path and bool(_JOB_FOLDER.fullmatch(path.parent.name))
+
+    def take_back(self, is_used: Callable[[Path], bool]) -> None:
+        """If the archive was renamed without its folders, rename them too. Its uploads tell which folder is its own."""
+        with suppress(OSError):
+            for other in [] if os.path.lexists(self.path) else self.archive.parent.glob("*-files"):
+                uploads = (self.path / path.relative_to(other) for path in other.glob("*/*"))
+                former = str(other).removesuffix("-files")
+                if not os.path.lexists(former) and any(self.holds(path) and is_used(path) for path in uploads):
+                    other.rename(self.path)
+                    Path(f"{former}-index").rename(f"{self.archive}-index")
+                    return
 
     def make(self, folder: Path) -> Path:
         """Make this folder or one inside it, if need be, and give it the archive's permissions."""

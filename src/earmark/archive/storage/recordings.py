@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from earmark.archive.records import Recording
+from earmark.archive.storage.copies import Copies
 from earmark.archive.storage.own_folder import OwnFolder
 from earmark.archive.storage.packing import pack
+from earmark.archive.storage.whereabouts import Whereabouts
 from earmark.errors import EarmarkError
 from earmark.system.database import Database, Table
 from earmark.text.words import fold
@@ -80,6 +82,7 @@ class Recordings(Table):
     def __init__(self, database: Database, folder: OwnFolder) -> None:
         super().__init__(database)
         self._packed, self._path = folder.packed, folder.unpacked
+        self._archive, self._copies = folder.archive, Copies(database, folder)
 
     def id_of(self, name: str) -> int:
         """Find a recording by name. Case and accents may differ, as long as only one recording then matches."""
@@ -96,11 +99,13 @@ class Recordings(Table):
 
     def _select(self, clauses: str, *values: object) -> list[Recording]:
         columns = f"name, source, audio, {_PROFILE}, tracks, language, seconds, segments, {_INDEXABILITY}, corrected"
-        rows = self._db.rows(f"SELECT {columns} FROM recordings {clauses}", *values)
-        return [
-            Recording(name, self._path(source), audio and self._path(audio), *rest, *map(_as_tuple, (profile, tracks)))
-            for name, source, audio, profile, tracks, *rest in rows
-        ]
+        rows = self._db.rows(f"SELECT id, size, {columns} FROM recordings {clauses}", *values)
+        found, whereabouts = [], Whereabouts(self._archive, self._copies)
+        for number, size, name, source, audio, profile, tracks, *rest in rows:
+            now = audio and whereabouts.audio(number, self._path(source), size, self._path(audio))
+            path = now if source == audio else self._path(source)
+            found.append(Recording(name, path, now, *rest, *map(_as_tuple, (profile, tracks))))
+        return found
 
     def all(self) -> list[Recording]:
         return self._select("ORDER BY name")

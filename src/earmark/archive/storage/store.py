@@ -4,12 +4,14 @@ import os
 from pathlib import Path
 
 from earmark.archive.storage.changes import ChangeLog
+from earmark.archive.storage.copies import Copies
 from earmark.archive.storage.corrections import Corrections
 from earmark.archive.storage.files import Files
 from earmark.archive.storage.forecasts import Forecasts
 from earmark.archive.storage.own_folder import OwnFolder
 from earmark.archive.storage.recordings import Recordings
 from earmark.archive.storage.relabellings import Relabellings
+from earmark.archive.storage.renamings import Renamings
 from earmark.archive.storage.schema import SCHEMA
 from earmark.archive.storage.segments import Segments
 from earmark.archive.storage.settings import StoredSettings
@@ -30,6 +32,9 @@ class Store(Database):
         self._database.create_function("fold", 1, fold, deterministic=True)
         self.folder = OwnFolder(path)
         self.recordings, self.files = Recordings(self, self.folder), Files(self, self.folder)
+        self.copies, self.renamings = Copies(self, self.folder), Renamings(self)
         self.segments, self.relabellings = Segments(self), Relabellings(self)
         self.corrections, self.forecasts, self.terms = Corrections(self), Forecasts(self), TermCounts(self)
         self.changes, self.settings, self.speakers = ChangeLog(self), StoredSettings(self), Speakers(self)
+        if not self.read_only:
+            self.folder.take_back(self.files.is_used)

@@ -14,13 +14,13 @@ from typing import Any
 
 import numpy as np
 
-from earmark.archive.ingest.packed import safe_name
 from earmark.archive.ingest.pairing import untagged
 from earmark.archive.prediction.features import Collection
 from earmark.archive.prediction.predictor import INPUTS, inputs
 from earmark.archive.prediction.settings import PredictionSettings
 from earmark.archive.search.ranking import LONGEST_QUERY
 from earmark.archive.storage.originals import Original
+from earmark.archive.storage.renamings import safe_name
 from earmark.archive.storage.store import Store
 from earmark.errors import EarmarkError
 from earmark.evaluation.indexability.perceptron import distortion, f_measure, fit_perceptron, rms, well_classified

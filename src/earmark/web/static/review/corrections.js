@@ -2,10 +2,12 @@
 import { clock } from "../shared/page.js";
 import { say } from "../shared/wording.js";
 import { post, randomName } from "./client.js";
-import { percent } from "./display.js";
+import { percent, viewLink } from "./display.js";
+import { moveDrafts } from "./drafts.js";
 import { announce, explain, patiently, report } from "./messages.js";
 
 const MOST_SECONDS = 120; // a longer time spent on one correction means that the user was away
+const LEAST_SHARE = 0.005; // any less would read as 0%
 const made = []; // this page's corrections, for Ctrl+Z
 const unanswered = new Map(); // the name of each request that got no answer, by its content
 let lastProgress;
@@ -19,12 +21,22 @@ export const secondsSince = (start) => Math.min((performance.now() - start) / 10
 export function showProgress(progress = lastProgress) {
   lastProgress = progress;
   const { corrections, seconds, repaired } = progress ?? {};
-  const share = percent(repaired, repaired < 0.1 ? 2 : 0);
-  document.querySelector("#progress").textContent = corrections ? say(repaired ? "progress" : "timeSpent", { time: clock(seconds), share }) : "";
+  const hasShare = repaired >= LEAST_SHARE;
+  const textContent = corrections ? say(hasShare ? "progress" : "timeSpent", { time: clock(seconds), share: percent(repaired) }) : "";
+  Object.assign(document.querySelector("#progress"), { textContent, title: hasShare ? say("progressMeans") : "" });
 }
 
-function publish(kind, { entries, complete, progress }) {
+// The drafts and the address of a recording follow its new name.
+function followName(before, after) {
+  moveDrafts(before, after);
+  const [view, query] = location.hash.slice(2).split("?");
+  const values = Object.fromEntries(new URLSearchParams(query));
+  for (const key of ["name", "recording"]) if (values[key] === before) location.replace(viewLink(view, { ...values, [key]: after }));
+}
+
+function publish(kind, { correction, entries, complete, progress }) {
   report();
+  for (const { before, after } of correction.renamings) followName(...(kind === "undo" ? [after, before] : [before, after]));
   showProgress(progress);
   changes.dispatchEvent(new CustomEvent(kind, { detail: { entries, complete } }));
 }

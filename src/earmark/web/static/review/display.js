@@ -4,7 +4,7 @@ import { say } from "../shared/wording.js";
 
 const language = () => document.documentElement.lang;
 
-export const percent = (share, digits = 0) => (share == null ? "" : share.toLocaleString(language(), { style: "percent", maximumFractionDigits: digits }));
+export const percent = (share) => (share == null ? "" : share.toLocaleString(language(), { style: "percent" }));
 
 export function size(bytes) {
   const power = Math.min(Math.max(Math.floor(Math.log10(bytes) / 3), 1), 3);

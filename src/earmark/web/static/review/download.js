@@ -1,4 +1,4 @@
-// The dialog that downloads a recording's transcript, with its corrections, in any format.
+// The dialog that downloads a recording's transcript, or all of them, with their corrections and in any format.
 import { el, failure } from "../shared/page.js";
 import { knows, say } from "../shared/wording.js";
 import { addressOf, get } from "./client.js";
@@ -18,6 +18,13 @@ async function save(values, filename) {
   setTimeout(() => URL.revokeObjectURL(href), LINK_MILLISECONDS);
 }
 
+// A whole archive may not fit in the page's memory, so the browser saves it as it comes.
+async function saveAll(values) {
+  await get("about"); // this fails if the server has gone
+  el("a", { href: addressOf("download", values), download: "" }).click();
+}
+
+// Without a `name`, it downloads every recording.
 export async function chooseDownload({ name, audio }) {
   const { formats } = await get("about");
   const marks = keptField("marks", "input", { type: "checkbox", checked: true });
@@ -27,12 +34,12 @@ export async function chooseDownload({ name, audio }) {
 
   function button({ name: format, ending }) {
     async function onclick() {
-      const file = `${name.replaceAll("/", " ")}.${ending.replace(/^\./, "")}`;
+      const file = name && `${name.replaceAll("/", " ")}.${ending.replace(/^\./, "")}`;
       report();
       news.textContent = say("preparing");
       try {
-        await save({ name, format, marks: marks.checked ? undefined : "none", times: format === "text" ? times.checked : undefined }, file);
-        news.textContent = say("downloaded", { file });
+        await (name ? save : saveAll)({ name, format, marks: marks.checked ? undefined : "none", times: format === "text" ? times.checked : undefined }, file);
+        news.textContent = say(name ? "downloaded" : "downloadingAll", { file });
       } catch (error) {
         news.textContent = "";
         explain(error);
@@ -45,7 +52,7 @@ export async function chooseDownload({ name, audio }) {
 
   const common = COMMONEST.flatMap((format) => formats.filter((one) => one.name === format));
   const rare = formats.filter((one) => !common.includes(one));
-  const { close } = openDialog(say("download"),
+  const { close } = openDialog(say(name ? "download" : "downloadAll"),
     el("div.scrolling", {},
       drafts > 0 && el("p.notice", {}, say("draftsLeftOut", { count: drafts })),
       el("label.row", {}, marks, say("withMarks")),

@@ -47,6 +47,13 @@ export function allDrafts(recording) {
   return found.sort(({ passage: a }, { passage: b }) => a.recording.localeCompare(b.recording) || a.start - b.start);
 }
 
+export function moveDrafts(from, recording) {
+  for (const draft of allDrafts(from)) {
+    keepDraft({ ...draft, passage: { ...draft.passage, recording } });
+    dropDraft(draft.passage);
+  }
+}
+
 // Makes a form's field that keeps its value under `name`, until `forget` is called with the start of that name.
 export function keptField(name, tag, properties, ...children) {
   const field = el(tag, properties, ...children);

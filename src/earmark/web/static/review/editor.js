@@ -18,7 +18,8 @@ const flat = (text) => text.replace(/[ \n\t]+/g, " ").trim();
 
 // With `changesOnly`, a correction vouches for the words that it changes and never for the others.
 // `leaving` labels the button that leaves without saving. `done` is called with whether all of the passage is now checked.
-export function editor({ passage: given, words, doubts, language, audible, changesOnly, leaving, done }) {
+// `rebased` is called with the passage's segment whenever the editor learns that it has changed.
+export function editor({ passage: given, words, doubts, language, audible, changesOnly, leaving, done, rebased }) {
   const { recording, segment, version, start, end, text } = given;
   const since = performance.now();
   const draft = draftOf(given);
@@ -70,6 +71,7 @@ export function editor({ passage: given, words, doubts, language, audible, chang
     words = within(entry, passage);
     stored = stateOf(words);
     passage = { ...passage, segment: entry.segment, version: entry.version, text: textOf(words) };
+    rebased?.(entry);
   }
 
   const showRival = () => rival.replaceChildren(say("conflict", { text: passage.text || "[…]" }));

@@ -23,16 +23,16 @@ function relabelled(kind, relabellings) {
 }
 
 function row(correction) {
-  const { number, time, kind, count, changes: edits, relabellings, undone } = correction;
+  const { number, time, kind, count, changes: edits, relabellings, renamings, undone } = correction;
   const when = new Date(time).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
   const places = kind === "rename" ? [relabellings] : relabellings.map((one) => [one]);
-  const parts = [...edits.map(changed), ...places.map((own) => relabelled(kind, own))].slice(0, MOST_SHOWN);
+  const parts = [...edits.map(changed), ...places.map((own) => relabelled(kind, own)), ...renamings.map((one) => [el("p", {}, say("past-renaming", one))])].slice(0, MOST_SHOWN);
   const elsewhere = async () => (await offer(correction)) === 0 && announce("noOffers");
   const mayRecur = !undone && kind === "edit" && count === 1 && edits[0].before !== edits[0].after;
   return el("li", { id: `correction-${number}`, tabIndex: -1 },
     undone ? el("small", {}, say("undone")) : el("button.small", { onclick: () => undo(number) }, say("undo")),
     el("div", {}, parts.flat(),
-      el("small", {}, edits.length > 0 && count > MOST_SHOWN && `${say("andMore", { count: count - MOST_SHOWN })} · `, when),
+      el("small", {}, (edits.length > 0 || kind === "replace") && count > MOST_SHOWN && `${say("andMore", { count: count - MOST_SHOWN })} · `, when),
       mayRecur && el("button.plain", { onclick: elsewhere }, say("elsewhere"))));
 }
 

@@ -4,6 +4,7 @@ import { say } from "../shared/wording.js";
 import { addingForm } from "./adding.js";
 import { get } from "./client.js";
 import { audioLack, linkTo, percent, viewLink } from "./display.js";
+import { chooseDownload } from "./download.js";
 import { jobCounts, jobList, jobs, pollJobs } from "./jobs.js";
 import { amend } from "./navigation.js";
 import { profile } from "./profile.js";
@@ -21,6 +22,7 @@ export async function overview(view, { containing = "", order = "weakest", page 
   const turn = (label, by) => el("button", { onclick: () => refine({ page: wanted.page + by }).then(() => list.scrollIntoView()) }, say(label));
   const [previous, next] = [turn("previous", -1), turn("next", 1)];
   const start = el("button.primary", { onclick: () => (location.hash = "#/queue") }, say("start"));
+  const download = el("button", { onclick: () => chooseDownload({ audio: true }) }, say("downloadAll"));
   const list = el("section", { ariaLabel: say("overview") },
     el("div.row.filters", {},
       el("input", { type: "search", value: containing, placeholder: say("filter"), ariaLabel: say("filter"), oninput: ({ target }) => refine({ containing: target.value, page: 0 }) }),
@@ -33,7 +35,7 @@ export async function overview(view, { containing = "", order = "weakest", page 
   function draw({ overview: { count, seconds, indexability, matching, recordings }, size }) {
     summary.textContent = count ? [say("totals", { count, time: clock(seconds) }), indexability !== null && say("findableShare", { share: percent(indexability) })].filter(Boolean).join(" · ") : "";
     body.replaceChildren(...recordings.map(row));
-    list.hidden = start.hidden = !count;
+    list.hidden = download.hidden = start.hidden = !count;
     noMatch.hidden = matching > 0;
     previous.hidden = !wanted.page;
     next.hidden = (wanted.page + 1) * size >= matching;
@@ -54,7 +56,8 @@ export async function overview(view, { containing = "", order = "weakest", page 
   jobs.addEventListener("added", fill, { signal: view.signal });
   const [about, count] = await Promise.all([get("about"), pollJobs().then(fill)]);
   const adding = !about.read_only && addingForm(view, about, !count && !jobCounts().unfinished);
+  list.append(el("p.hint", {}, say("backUp", about)));
   view.show(
-    el("div.heading", {}, el("div", {}, el("h1", {}, about.name), summary), el("div.row", {}, adding?.opener, start)),
+    el("div.heading", {}, el("div", {}, el("h1", {}, about.name), summary), el("div.row", {}, adding?.opener, download, start)),
     adding?.node, jobList(view), list);
 }

@@ -8,8 +8,9 @@ export const listenTo = (place) => play(place.recording, place.listen_from, plac
 
 export function placeRow(place, box, audible) {
   const listen = { onclick: () => listenTo(place), ariaLabel: say("playFrom", { time: placeOf(place) }) };
+  const isName = place.kind === "speaker" || place.kind === "recording";
   return el("li", {},
     el("label", {}, box, el("span", {},
-      el("small", {}, placeOf(place)), `${place.before} `, el("del", {}, place.text), " ", el("ins", {}, place.replacement), ` ${place.after}`)),
-    audible.includes(place.recording) && el("button.small", listen, "▶\ufe0e"));
+      el("small", {}, isName ? say(`name-${place.kind}`, place) : placeOf(place)), `${place.before} `, el("del", {}, place.text), " ", el("ins", {}, place.replacement), ` ${place.after}`)),
+    !isName && audible.includes(place.recording) && el("button.small", listen, "▶\ufe0e"));
 }

@@ -21,9 +21,19 @@ export async function queue(view) {
     const again = () => view.reload((skipped = []));
     return view.show(el("h1", {}, say(skipped.length ? "onlySkipped" : "queueDone")), skipped.length > 0 && el("button", { onclick: again }, say("unskip")));
   }
-  const words = wordsOf(entry);
-  const before = [...wordsOf(around[0]), ...words.filter((word) => middleOf(word) < item.start)].slice(-CONTEXT);
-  const after = [...words.filter((word) => middleOf(word) > item.end), ...wordsOf(around[1])].slice(0, CONTEXT);
+  const [above, below] = [0, 1].map(() => el("p.context", { lang: entry.language }));
+  const upcoming = later.map((other) => el("span", { other }, other.text || "[…]"));
+
+  // Shows the words around the passage as its segment now has them.
+  function rebased(now) {
+    const words = wordsOf(now);
+    const before = [...wordsOf(around[0]), ...words.filter((word) => middleOf(word) < item.start)].slice(-CONTEXT);
+    const after = [...words.filter((word) => middleOf(word) > item.end), ...wordsOf(around[1])].slice(0, CONTEXT);
+    const labelled = (near) => turnsOf(near).flatMap((turn) => [speakerLabel(turn) || "", ` ${textOf(turn.words)} `]);
+    above.replaceChildren(before.length ? "… " : "", ...labelled(before));
+    below.replaceChildren(...labelled(after), after.length ? "…" : "");
+    for (const line of upcoming) if (line.other.segment === now.segment) line.textContent = textOf(within(now, line.other)) || "[…]";
+  }
 
   function done(checked) {
     if (!checked) skipped = [...skipped, `${item.segment}:${Math.round(1000 * item.start)}`].slice(-MOST_SKIPPED);
@@ -31,17 +41,16 @@ export async function queue(view) {
   }
 
   const { node, begin } = editor({
-    passage: item, words: within(entry, item), doubts: item.doubts, language: entry.language, audible: audio, leaving: "skip", done,
+    passage: item, words: within(entry, item), doubts: item.doubts, language: entry.language, audible: audio, leaving: "skip", done, rebased,
   });
-  const labelled = (near) => turnsOf(near).flatMap((turn) => [speakerLabel(turn), ` ${textOf(turn.words)} `]);
-  const context = (...parts) => el("p.context", { lang: entry.language }, ...parts);
-  node.querySelector(".field").before(context(before.length > 0 && "… ", labelled(before)));
-  node.querySelector(".field").after(context(labelled(after), after.length > 0 && "…"));
+  rebased(entry);
+  node.querySelector(".field").before(above);
+  node.querySelector(".field").after(below);
   view.show(
     el("section.card", {},
       el("div.heading", {}, el("h1", {}, el("a", { href: linkTo(item.recording, item.start, item.segment) }, placeOf(item))), el("p.reason", {}, say(item.reason))),
       node),
     later.length > 0 && el("section.later", {}, el("h2", {}, say("upNext")),
-      el("ol", {}, later.map((other) => el("li", {}, el("small", {}, placeOf(other)), el("span", {}, other.text || "[…]"))))),
+      el("ol", {}, upcoming.map((line) => el("li", {}, el("small", {}, placeOf(line.other)), line)))),
   ) && begin();
 }

@@ -8,6 +8,7 @@ import { chooseDownload } from "./download.js";
 import { segmentList } from "./lines.js";
 import { profile } from "./profile.js";
 import { askToRemove } from "./removal.js";
+import { askForName } from "./renaming.js";
 import { manageSpeakers } from "./speakers.js";
 
 export async function recording(view, { name: typed, time = 0, segment, words }) {
@@ -23,7 +24,7 @@ export async function recording(view, { name: typed, time = 0, segment, words })
     lost && el("p.notice", {}, lost),
     el("div.row.tools", {},
       tool("speakers", () => manageSpeakers(about, list.allEntries)), tool("searchIn", open("search")), tool("replace", open("replace")),
-      tool("download", () => chooseDownload(about)), tool("remove", () => askToRemove(name))),
+      tool("rename", () => askForName(name)), tool("download", () => chooseDownload(about)), tool("remove", () => askToRemove(name))),
     el("p.hint", {}, lines.length ? [about.audio && say("clickToHear"), " ", say("marksMean"), " ", keysHint("recordingKeys")] : say("noSpeech")),
     list.node);
   if (!shown) return;

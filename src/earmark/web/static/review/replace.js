@@ -21,6 +21,7 @@ export async function replace(view, { recording }) {
   const accept = el("button.primary", { onclick: apply });
   const bar = el("div.row.actions", {}, accept, more);
   let shown; // the `query` that the list answers, its `count` of places, and its last `page`
+  const address = location.hash; // it changes if the recording is renamed
   let busy = false;
   let timer;
 
@@ -73,7 +74,7 @@ export async function replace(view, { recording }) {
     if (busy || !ticked()) return;
     count((busy = true));
     try {
-      await change("replace", { ...shown.query, count: shown.count, skip: [...unticked.keys] }, "placesChanged");
+      await change("replace", { ...shown.query, count: shown.count, skip: [...unticked.keys] }, "replaced");
       shown = undefined;
     } catch (error) {
       explain(error);
@@ -91,7 +92,7 @@ export async function replace(view, { recording }) {
 
   const labelled = (key, field) => el("label", {}, say(key), field);
   const ticking = (key, box) => el("label.row", {}, box, say(key));
-  for (const kind of ["correct", "undo"]) changes.addEventListener(kind, () => preview().catch(explain), { signal: view.signal });
+  for (const kind of ["correct", "undo"]) changes.addEventListener(kind, () => location.hash === address && preview().catch(explain), { signal: view.signal });
   count();
   const drawn = view.show(
     el("div.heading", {}, el("h1", {}, say("replace")), recording && el("a", { href: linkTo(recording) }, say("backTo", { name: recording }))),

@@ -40,6 +40,11 @@ function exactSwitch(checked) {
   return el("label.row", {}, el("input", { type: "checkbox", name: "exact", checked, onchange }), say("exactOnly"));
 }
 
+function aboutQuotes(query) {
+  const loose = query.replace(/["“”«»]/g, " ").trim();
+  return loose !== query.trim() && /\s/.test(loose) && [` ${say("quotesMean")} `, el("a", { href: searchLink({ query: loose }) }, say("withoutQuotes"))];
+}
+
 function excerpt(hit) {
   const letters = [...hit.excerpt]; // the server counts characters, not UTF-16 units
   let at = 0;
@@ -104,7 +109,7 @@ export async function search(view, { query = "", limit = 20, recording, speaker,
     el("div.heading", {}, el("h1", {}, query ? say(/["“«]/.test(query) ? "resultsQuoted" : "results", { query }) : say("searching")),
       el("a", { href: viewLink("replace", { recording }) }, say("replace"))),
     filters,
-    exactCount ? el("ol.hits", { onkeydown }, rows.slice(0, exactCount)) : query && el("p", {}, say(hits.length ? "noExact" : "nothing")),
+    exactCount ? el("ol.hits", { onkeydown }, rows.slice(0, exactCount)) : query && el("p", {}, say(hits.length ? "noExact" : "nothing"), aboutQuotes(query)),
     exactCount < hits.length && el("section.guesses", {}, el("h2", {}, say("guesses")), el("p.hint", {}, say("guessesHint")),
       el("ol.hits", { onkeydown }, rows.slice(exactCount))),
     bar,

@@ -61,14 +61,14 @@ export async function manageSpeakers({ name: recording, audio }, allEntries) {
     return clash;
   }
 
-  // Whatever was not saved is still in its field afterwards.
-  async function act(changes) {
+  // Whatever was not saved is still in its field afterwards. If it `ends` and all was saved, the dialog closes.
+  async function act(changes, ends) {
     if (saving) return;
     saving = true;
     news.replaceChildren();
     for (const field of fields()) field.readOnly = true;
     try {
-      const clash = await changes().catch(explain);
+      const clash = await changes().then((found) => (found || !ends ? found : close()), explain);
       sentences = await sentencesOf(allEntries);
       if (clash) report("samePerson", clash, { label: "merge", run: () => merge(clash.speaker, clash.into) });
     } finally {
@@ -104,7 +104,7 @@ export async function manageSpeakers({ name: recording, audio }, allEntries) {
   function draw() {
     const named = [...sentences.keys()].filter((speaker) => speaker !== NAMELESS);
     const place = fields().indexOf(document.activeElement);
-    const onsubmit = (event) => event.preventDefault(typed().size ? act(() => renameAll(typed())) : close());
+    const onsubmit = (event) => event.preventDefault(typed().size ? act(() => renameAll(typed()), true) : close());
     const finish = el("button", { type: "button", onclick: leave }, say("close"));
     const isFirst = !body.firstChild;
     body.replaceChildren(el("form", { onsubmit },

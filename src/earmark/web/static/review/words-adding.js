@@ -51,6 +51,8 @@ learn({
   jobsUnanswered: ["earmark does not answer. If it has stopped, start it again, and it will carry on.", "earmark ne répond pas. S’il est arrêté, relancez-le et il reprendra."],
 
   download: ["Download", "Télécharger"],
+  downloadAll: ["Download all", "Tout télécharger"],
+  downloadingAll: ["Your browser is saving a ZIP file, with a file for each recording.", "Votre navigateur reçoit un fichier ZIP, avec un fichier par enregistrement."],
   withMarks: ["Mark doubtful words in Word, web pages and subtitles", "Marquer les mots douteux dans Word, les pages web et les sous-titres"],
   withTimes: ["Put times in a text file", "Mettre le minutage dans un fichier texte"],
   draftsLeftOut: ["The file will not have your {count} unsaved {draft|drafts}.", "Le fichier ne contiendra pas {votre brouillon non enregistré|vos brouillons non enregistrés}."],
@@ -67,6 +69,12 @@ learn({
   "format-eaf": ["ELAN · a tier for each speaker", "ELAN · une piste par locuteur"],
   "format-textgrid": ["Praat · a tier for each speaker", "Praat · une piste par locuteur"],
   "format-json": ["JSON · to add to another archive", "JSON · à ajouter à une autre archive"],
+
+  rename: ["Rename", "Renommer"],
+  recordingName: ["Name of the recording", "Nom de l’enregistrement"],
+  renameHint: ["Downloads take this name as their title and their file’s name. Your own files keep theirs.",
+    "Les téléchargements prennent ce nom pour titre et pour nom de fichier. Vos propres fichiers gardent le leur."],
+  recordingRenamed: ["Recording renamed.", "Enregistrement renommé."],
 
   remove: ["Remove", "Supprimer"],
   removeTitle: ["Remove “{name}”?", "Supprimer « {name} » ?"],

@@ -1,0 +1,116 @@
+"""The names of recordings and speakers: renaming, replacing, and what the exports show of them."""
+
+from dataclasses import replace
+from io import BytesIO
+from zipfile import ZipFile
+
+import pytest
+from helpers import spoken, srt
+from interviews import INTERVIEW, as_json, conversation, script_of
+
+import earmark
+from earmark import Alternative, ConflictError, EarmarkError
+from earmark.formats.write import OUTPUT_FORMATS
+
+
+def names(archive):
+    return {recording.name: archive.speakers(recording.name) for recording in archive.recordings()}
+
+
+def text_in(content):
+    if content.startswith(b"PK"):
+        content = b"".join(map(ZipFile(BytesIO(content)).read, ZipFile(BytesIO(content)).namelist()))
+    return content.decode().lower()
+
+
+def test_a_replaced_name_is_in_no_export_and_one_undo_brings_it_back(archive, save, tmp_path, examples):
+    def doubt(word):
+        return replace(
+            word, alternatives=(Alternative("d'Anatole", 0.3), Alternative("Caron", 0.1))[: 2 * word.doubtful]
+        )
+
+    script = INTERVIEW.replace("Léo", "Anatole").replace("Voilà", "Voilà Anatole")
+    save("in/entretien_anatole2.json", as_json(conversation(script).map_words(doubt)))
+    save("in/entretien_anatole2.mp3", (examples / "talk.mp3").read_bytes())
+    save("in/film.vtt", "WEBVTT\n\n00:00.000 --> 00:02.000\n<v Anatole>Oui.\n\n00:02.000 --> 00:04.000\n<v Anne>Non.\n")
+    archive.add(tmp_path / "in")
+    before, places = names(archive), archive.replacements("anatole", "M. Roux")
+    assert [place.kind for place in places] == ["recording", "speaker", "speaker", "words"]
+    made = archive.replace(places)
+    assert names(archive) == {"entretien_M. Roux2": ["Anne", "M. Roux"], "film": ["Anne", "M. Roux"]}
+    for name in names(archive):
+        assert [kind for kind in OUTPUT_FORMATS if "anatole" in text_in(archive.export(name, kind))] == []
+    assert "caron" in text_in(archive.export("entretien_M. Roux2"))
+    archive.undo(made)
+    assert names(archive) == before and "d'anatole" in text_in(archive.export("entretien_anatole2"))
+
+
+@pytest.mark.parametrize(
+    ("find", "replacement", "speakers"),
+    [
+        ("Shiela", "sheila", ["Sheila", "Speaker 1"]),
+        ("Shiela", "", ["Sheila", "Speaker 1", "Speaker 2"]),
+        ("speaker 1", "Ann", ["Ann", "Sheila", "Shiela"]),
+        ("speaker", "host", ["Sheila", "Shiela", "Speaker 1"]),
+    ],
+)
+def test_replacing_in_speakers_names(archive, save, find, replacement, speakers):
+    talk = conversation("Sheila: Hello.\nShiela: Our speaker is here.\nSpeaker 1: Thanks.")
+    archive.add(save("a.json", as_json(replace(talk, language="en"))))
+    archive.replace(archive.replacements(find, replacement))
+    assert archive.speakers("a") == speakers
+
+
+def test_a_new_name_lasts_through_adding_moving_and_editing(archive, save, tmp_path):
+    cues = srt((0, 4, "The river rose over the old stone bridge in the night."))
+    archive.add([path := save("in/tape.srt", cues), save("in/été.srt", srt((0, 1, "Hello.")))])
+    first, second = archive.rename("tape", "Roux"), archive.rename("roux", " Roux 12/03 ")
+    assert archive.add(path)[0].recordings == ("Roux 12_03",)
+    path.unlink(), archive.predict()
+    assert archive.add(save("moved/tape.srt", cues.replace("night", "dark")))[0].recordings == ("Roux 12_03",)
+    assert archive.search("dark")[0].recording == "Roux 12_03"
+    for bad, problem in (("ÉTÉ", "another recording"), (" ", "from 1 to 200"), ("Roux 12/03", "already has")):
+        with pytest.raises(EarmarkError, match=problem):
+            archive.rename("Roux 12_03", bad)
+    with pytest.raises(ConflictError, match="undo that one first"):
+        archive.undo(first)
+    archive.undo(second)
+    assert list(names(archive)) == ["Roux", "été"]
+    archive.remove("Roux")
+    assert not archive.history() and b"Roux" not in archive.store.path.read_bytes()
+
+
+def test_the_commands_rename_and_list_names(save, run):
+    run("archive", "add", "a.earmark", save("ferme.json", as_json(conversation(INTERVIEW))))
+    assert run("archive", "rename", "a.earmark", "ferme", "Léo 1998").returncode == 0
+    listed = run("archive", "replace", "a.earmark", "léo", "X", "--apply").stdout
+    assert "recording's name   [Léo 1998 → X 1998]" in listed and "speaker's name   [Léo → X]" in listed
+    assert "ferme → Léo 1998" in run("archive", "history", "a.earmark").stdout
+
+
+@pytest.mark.parametrize("name", ["Éloïse", "A"])
+def test_the_only_speaker_left_is_certain_and_is_named_in_documents(archive, save, name):
+    archive.add(save("a.json", as_json(conversation(INTERVIEW))))
+    archive.rename_speaker("a", "Léo", name)
+    merged = archive.merge_speakers("a", "Anne", name)
+    assert "?" not in script_of(archive.transcript("a"))
+    assert f">{name}\u00a0:<" in ZipFile(BytesIO(archive.export("a", "docx"))).read("word/document.xml").decode()
+    assert archive.export("a", "text").decode().startswith(f"{name}\u00a0: Vous")
+    assert f'"speaker">{name}<' in archive.export("a", "html").decode().replace("Locuteur ", "")
+    archive.undo(merged)
+    assert f"{name}?" in script_of(archive.transcript("a"))
+
+
+@pytest.mark.parametrize("label", ["Speaker 1", "SPEAKER_00", "spk_0", "A", "0"])
+def test_a_recognisers_label_for_a_lone_voice_is_not_shown(label):
+    assert earmark.render(spoken("Hello there.", speaker=label)) == "Hello there.\n"
+
+
+def test_all_recordings_come_in_one_zip_even_if_one_fails(archive, save, tmp_path):
+    save("in/été.srt", srt((0, 1, "Hello."))), save("in/b.srt", srt((0, 1, "Bye."))), save("in/b.mp3", "no audio")
+    archive.add(tmp_path / "in")
+    bundle = ZipFile(BytesIO(b"".join(archive.export_all("docx"))))
+    assert {name: bundle.read(name) for name in bundle.namelist()} == {
+        f"{name}.docx": archive.export(name, "docx") for name in ("b", "été")
+    }
+    assert ZipFile(BytesIO(b"".join(archive.export_all("html")))).namelist() == ["b - ERROR.txt", "été.html"]

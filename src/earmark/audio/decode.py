@@ -69,7 +69,7 @@ class AudioFile:
         if not self._samples_read:
             problem = f"{self.name}: its audio track is empty or too damaged to decode"
             streamed = ", or is in a format such as MP4 that must be saved as a file first"
-            raise EarmarkError(problem if is_file(self._source) else problem + streamed)
+            raise EarmarkError(problem + streamed * (not is_file(self._source)), "not-audio", name=Path(self.name).name)
         if warn and self._damage_times:
             first = min(self._damage_times)
             _log.warning("%s: damaged or cut short near %.1f s; the readable part is kept", self.name, first)

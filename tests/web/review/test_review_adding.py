@@ -140,6 +140,15 @@ def test_a_file_over_the_limit_is_refused_before_it_is_sent(site, save, page):
     expect(page.get_by_label("Number of speakers")).to_be_hidden()
 
 
+@pytest.mark.model
+def test_damaged_audio_is_reported_in_the_pages_language(site, save, page):
+    visit(page, site, "overview")
+    drop(page, save("noise.mp3", b"x" * 400_000))
+    button(page, "Add 1 file").click()
+    button(page, "Français").click()
+    expect(job(page, "noise")).to_contain_text("«\u00a0noise.mp3\u00a0» n’est pas un fichier audio")
+
+
 def test_the_add_button_is_in_sight_and_covers_no_field(site, save, page):
     visit(page, site, "overview")
     drop(page, *(save(f"tape{n}.srt", FLOOD) for n in range(6)))

@@ -9,6 +9,17 @@ from playwright.sync_api import expect
 import earmark
 
 
+def test_a_passage_taller_than_a_phone_shows_its_selected_word(empty, site, save, page):
+    empty.add(save("long.ctm", ctm("long", "so ackerberg? went " + "down to the riverbank? and " * 5 + "swam?")), "en")
+    page.set_viewport_size({"width": 240, "height": 400})
+    visit(page, site, "queue")
+    marks = page.locator(".field .marked")
+    expect(marks.first).to_be_in_viewport()
+    for _ in range(marks.count() - 1):
+        page.keyboard.press("Tab")
+    expect(marks.last).to_be_in_viewport()
+
+
 def test_confirming_skipping_and_undoing(archive, site, page):
     visit(page, site, "queue")
     expect(field(page)).to_have_value(TALK)

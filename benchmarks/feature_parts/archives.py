@@ -55,15 +55,15 @@ def changing(watch, archive, folder):
 
 
 def run(watch, folder):
+    with earmark.Archive(folder / "evaluated", create=True) as archive:  # first, so that Numba has compiled
+        archive.add(CALLS[: watch.scale])
+        references = EARNINGS / "test" / "reference"
+        options = references, "--no-simulate", "-o", folder / "report.html"
+        watch.api("archive evaluate", lambda: archive.evaluate(references, simulate=False))
+        watch.command("archive evaluate", "archive", "evaluate", archive.store.path, *options)
     calls = CALLS[: 4 * watch.scale]
     with earmark.Archive(folder / "method", create=True) as archive:
         both(watch, archive, "add", calls, lambda: archive.add(calls), repeatable=False)
         both(watch, archive, "add, again", calls, lambda: archive.add(calls))
         reading(watch, archive, folder)
         changing(watch, archive, folder)
-    with earmark.Archive(folder / "evaluated", create=True) as archive:
-        archive.add(CALLS[: watch.scale])
-        references = EARNINGS / "test" / "reference"
-        options = references, "--no-simulate", "-o", folder / "report.html"
-        watch.command("archive evaluate", "archive", "evaluate", archive.store.path, *options)
-        watch.api("archive evaluate", lambda: archive.evaluate(references, simulate=False))

@@ -34,7 +34,7 @@ def writing(watch, folder, source):
 
 def reading(watch, folder):
     """The command also writes JSON, and the API only reads."""
-    for kind in ("json", "vtt", "srt", "ctm", "csv", "eaf", "textgrid"):
+    for kind in ("json", "vtt", "srt", "ctm", "docx", "csv", "eaf", "textgrid"):
         watch.command(f"convert from {kind}", "convert", folder / f"out.{kind}", "--format", "json")
         watch.api(f"convert from {kind}", partial(earmark.convert, folder / f"out.{kind}"))
     subtitles, feature = folder / "out.srt", "convert srt to vtt"
@@ -56,8 +56,8 @@ def scoring(watch, folder, calls):
     """With times and confidences, and then as plain text with a line for each call, which jiwer can score too."""
     said = written(folder / "said.stm", "".join(reference_of(call).read_text("utf-8") for call in calls))
     heard = written(folder / "heard.ctm", "".join(call.read_text("utf-8") for call in calls))
-    watch.command("score STM and CTM", "score", said, heard)
     watch.api("score STM and CTM", lambda: earmark.score(said, heard))
+    watch.command("score STM and CTM", "score", said, heard)
     texts = [
         written(path.with_suffix(".txt"), "".join(f"{own.text}\n" for own in earmark.convert_all(path).values()))
         for path in (said, heard)

@@ -18,6 +18,6 @@ def run(watch, folder):
     watch.peer_script(feature, "faster-whisper small", "whisper_peer.py", PEERS and whisper_model(), "en", audio)
     watch.command(feature := "transcribe, with a vocabulary", "transcribe", audio, "--vocabulary", terms)
     watch.api(feature, lambda: earmark.transcribe(audio, vocabulary=terms), repeatable=False)
-    watch.command("align", "align", audio, said)
     watch.api("align", lambda: earmark.align(audio, said))
+    watch.command("align", "align", audio, said)
     watch.peer_script("align", "wav2vec 2.0 base", "peers.py", "align", audio, said)

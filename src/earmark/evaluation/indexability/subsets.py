@@ -37,7 +37,7 @@ class _SubsetTree(NamedTuple):
         own[np.arange(MOST_TERMS) < sizes[:, None]] = rankings.terms
         own.sort()
         queries, subsets, last = np.arange(len(sizes)), np.zeros(len(sizes), int), np.full(len(sizes), -1)
-        keys, holders, counts = [np.array([-1])], [], [np.array([0, 0])]
+        keys, holders, counts = [np.array([-1])], list[Integers](), [np.array([0, 0])]
         for _ in range(MOST_TERMS):
             grown, last = np.nonzero((own[queries] < width) & (np.arange(MOST_TERMS) > last[:, None]))
             wanted = subsets[grown] * width + own[queries[grown], last]
@@ -99,7 +99,8 @@ def _place(scores: Floats, top: Integers, rank: int, score: float, document: int
 
 @compiled
 def _rank(table: ScoreTable, tree: _SubsetTree, rankings: Rankings) -> None:
-    waiting, slots = [(0, np.full(1, -1), np.zeros(1))], np.full(table.width, -1)
+    waiting: list[_Visit] = [(0, np.full(1, -1), np.zeros(1))]
+    slots = np.full(table.width, -1)
     best_scores, best = np.zeros(TOP + 1), np.zeros(TOP + 1, np.int32)
     while waiting:
         subset, cells, sums = visit = waiting.pop()
@@ -122,7 +123,8 @@ def _rank(table: ScoreTable, tree: _SubsetTree, rankings: Rankings) -> None:
 
 @compiled
 def _entering(table: ScoreTable, tree: _SubsetTree, rankings: Rankings, segments: Integers) -> Integers:
-    waiting, slots = [(0, np.full(1, -1), np.zeros(1))], np.full(table.width, -1)
+    waiting: list[_Visit] = [(0, np.full(1, -1), np.zeros(1))]
+    slots = np.full(table.width, -1)
     found, hopeful = [], np.zeros(len(segments), np.int64)
     while waiting:
         subset, cells, sums = visit = waiting.pop()

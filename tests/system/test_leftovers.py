@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 
 import pytest
 
@@ -42,10 +43,11 @@ def test_a_temporary_folder_that_cannot_be_written_gives_a_message(tmp_path, mon
         pass
 
 
-def test_a_killed_programs_draft_goes_at_a_later_write(tmp_path):
+def test_a_killed_programs_draft_goes_at_a_later_write(tmp_path, monkeypatch):
     subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING], cwd=tmp_path, check=False)
-    (abandoned,) = tmp_path.iterdir()
-    os.utime(abandoned, (0, 0))
-    (in_use := abandoned.with_stem(f"{abandoned.stem}0")).touch()
-    write_whole(tmp_path / "talk.srt", b"whole")
-    assert set(tmp_path.iterdir()) == {in_use, tmp_path / "talk.srt"}
+    (draft,), later = tmp_path.iterdir(), time.time() + 3600
+    write_whole(whole := tmp_path / "talk.srt", b"whole")
+    assert draft.exists(), "another program may still be writing it"
+    monkeypatch.setattr(time, "time", lambda: later)
+    write_whole(whole, b"whole")
+    assert list(tmp_path.iterdir()) == [whole]

@@ -29,7 +29,7 @@ def write_whole(path: Path, content: bytes, *, overwrite: bool = False) -> None:
             return
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        _clear_abandoned_drafts(target.parent)
+        _clear_abandoned_drafts(target.parent, time.time() // _ABANDONED_SECONDS)
         draft = target.with_name(_DRAFT.format(secrets.token_hex(8)))
         try:
             with draft.open("xb") as file:
@@ -47,8 +47,8 @@ def write_whole(path: Path, content: bytes, *, overwrite: bool = False) -> None:
 
 
 @lru_cache
-def _clear_abandoned_drafts(folder: Path) -> None:
-    """At the first write in a folder, delete what killed programs left there. A recent draft may be in use."""
+def _clear_abandoned_drafts(folder: Path, _period: float) -> None:
+    """Delete what killed programs left in a folder, once in each period. A recent draft may still be in use."""
     for draft in folder.glob(_DRAFT.format("*")):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:

@@ -14,10 +14,17 @@ from test_nist_speakers import RTTM
 from test_readers import DOCUMENTS, TEXTS
 from test_tiers import TIERED
 
+TYPED = [
+    "Interview\nDate: 3 May 1998\n\n[00:01:02] Ann Lee: Were you born here? [laughs]\n[00:01:05] Marie: Yes, in 1921.\n",
+    "start,end,speaker,text\n0.5,2,Ann,Were you born here?\n2,3.5,Marie,Yes.\n",
+    "Term,Sounds like\nSiobhán,shivawn\nZAGG,\n",
+    "<html><p>In that year we met <b>Siobhan</b> Achterberg&#46;</p>",
+]
 CHILD = r"""
 import json, logging, os, pickle, random, re, resource, signal, sys
 from pathlib import Path
 import earmark
+from earmark.alignment.script import read_script
 from earmark.evaluation.indexability.experiment import read_queries
 from earmark.evaluation.scoring.manifest import read_manifest
 from earmark.study.plan import read_plan
@@ -44,6 +51,7 @@ for case in range(count):
         lambda: [earmark.render_bytes(t, kind) for t in earmark.convert_all(path).values() for kind in ("srt", "json", "text", "rttm", "docx", "csv", "eaf", "textgrid")],
         lambda: read_references(path, None), lambda: read_hypotheses(path, None), lambda: read_manifest(path),
         lambda: case % 5 == 1 and earmark.score(path, path), lambda: read_plan(path), lambda: read_queries(path),
+        lambda: case % 5 == 2 and earmark.read_vocabulary(path, "en"), lambda: case % 5 == 3 and read_script(path, "en"),
         lambda: case % 5 or [archive.confirm(item) for _ in archive.add(path) for item in archive.queue(1, 1)],
     ):
         try:
@@ -57,7 +65,7 @@ print("survived", count)
 def test_no_mangled_file_crashes_hangs_or_fills_the_memory(tmp_path, examples):
     tables = ["audio\ttext\na.wav\tone two\n", "one { two / @ } (name)\n", '{"query": "one"}\n']
     plan = Path(examples, "study", "plan.toml").read_text(encoding="utf-8")
-    samples = [*DOCUMENTS.values(), *TEXTS.values(), *LATTICES.values(), SPHINX, RTTM, *TIERED, *tables, plan]
+    samples = [*DOCUMENTS.values(), *TEXTS.values(), *LATTICES.values(), SPHINX, RTTM, *TIERED, *TYPED, *tables, plan]
     job = pickle.dumps((samples, int(os.environ.get("EARMARK_FUZZ", 600))))
     done = subprocess.run([sys.executable, "-c", CHILD], input=job, cwd=tmp_path, capture_output=True, check=False)
     assert b"survived" in done.stdout, (done.stderr.decode()[-1500:], (tmp_path / "case").read_text("utf-8")[:1500])

@@ -41,9 +41,8 @@ class Tab:
     def plays(self):
         self.until(lambda driver: driver.execute_script("return document.querySelector('audio').played.length"))
 
-    def downloaded(self, name):
-        file = self._downloads / name
-        return self.until(lambda _: file.exists() and file.read_text(), f"{name} was not downloaded")
+    def downloaded(self, pattern):
+        return self.until(lambda _: "".join(file.read_text() for file in self._downloads.glob(pattern)), pattern)
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +86,7 @@ def test_the_speakers_microphone_reaches_the_reader(tab, tmp_path):
         tab.find("#text p[lang]", "one")
         tab.click("#open-settings")
         tab.click("#formats button", "Text")
-        assert "one" in tab.downloaded("captions.txt").lower()
+        assert "one" in tab.downloaded("captions-*.txt").lower()
 
 
 def test_the_overlay_shows_what_is_said(tab, room, site):

@@ -236,3 +236,9 @@ def test_a_tabs_audio_is_offered_only_where_the_browser_shares_it(page, speaker)
             each.goto(site.speaker_link)
             expect(each.locator("#start")).to_be_visible()
         assert (page.is_visible("#tab"), speaker.is_visible("#tab")) == (False, True)
+
+
+def test_a_small_laptop_shows_the_whole_qr_code(site, page):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(site.speaker_link.replace("#", "?language=fr#"))
+    expect(page.locator("#code")).to_be_in_viewport(ratio=1)

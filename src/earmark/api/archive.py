@@ -53,6 +53,9 @@ class Archive:
 
         self.store = Store(as_path(path), create=create)
         if self.store.migrated and not self.store.read_only:
+            from earmark.archive.review.speakers import apply_all_relabellings
+
+            apply_all_relabellings(self.store)
             self.refresh()  # searching by sound needs new predictions, and the old index may hold removed text
 
     def __enter__(self) -> Self:

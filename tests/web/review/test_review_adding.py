@@ -180,6 +180,7 @@ def test_audio_that_was_left_behind_says_how_to_bring_it_back(archive, site, sav
     drop(page, sound, save("side a.json", talk_json().replace("guide", "host")))
     button(page, "Add 2 files").click()
     expect(page.locator(".jobs .done")).to_be_visible()
+    sound.unlink()
     for folder in ("town.earmark-files", "in"):
         for audio in (tmp_path / folder).rglob("*.mp3"):
             audio.unlink()

@@ -35,6 +35,7 @@ def zipped(names: Iterable[str], ending: str, export: Callable[[str], bytes]) ->
             try:
                 bundle.writestr(stem + ending, export(name))
             except EarmarkError as error:
-                bundle.writestr(f"{stem} - ERROR.txt", f"{error}\n".encode(errors="replace"))
+                cause = str(error).rpartition(": ")[2]  # A path may have a name that was replaced.
+                bundle.writestr(f"{stem} - ERROR.txt", f"{name}: {cause}\n".encode(errors="replace"))
             yield outbox.take()
     yield outbox.take()

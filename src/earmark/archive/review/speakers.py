@@ -102,6 +102,14 @@ def apply_relabellings(store: Store, recording: int) -> None:
     store.speakers.replace(recording, voices.names())
 
 
+def apply_all_relabellings(store: Store) -> None:
+    """After an upgrade, work the speakers out again by this release's rules."""
+    with store.writing():
+        for recording in store.recordings.with_text():
+            if store.relabellings.of_recording(recording.id):
+                apply_relabellings(store, recording.id)
+
+
 def blocking(store: Store, correction: Correction) -> int | None:
     """Return the latest standing change of speakers that builds on this one, so that it must be undone first."""
     found = []

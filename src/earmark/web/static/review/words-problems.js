@@ -35,7 +35,7 @@ learn({
   removalUnanswered: ["earmark did not answer, so the recording may still be there. Try again.", "earmark n’a pas répondu : l’enregistrement est peut-être encore là. Réessayez."],
 
   "error-no-recording": ["The archive has no recording named “{recording}”.", "L’archive n’a pas d’enregistrement nommé « {recording} »."],
-  "error-recording-exists": ["Another recording is named “{recording}”.", "Un autre enregistrement s’appelle « {recording} »."],
+  "error-recording-exists": ["Another recording is named “{recording}”.", "Un autre enregistrement s’appelle « {recording} »."],
   "error-no-segment": ["This passage is no longer in the archive.", "Ce passage n’est plus dans l’archive."],
   "error-no-correction": ["This correction is no longer in the archive.", "Cette correction n’est plus dans l’archive."],
   "error-no-speaker": ["There is no speaker named “{speaker}” here.", "Il n’y a pas ici de locuteur nommé « {speaker} »."],
@@ -72,7 +72,7 @@ learn({
   "error-already-added": ["“{name}” is already in the archive as “{recording}”, so it was not added again.",
     "« {name} » est déjà dans l’archive sous le nom « {recording} » ; il n’a pas été ajouté une seconde fois."],
   "error-heard-again": ["“{name}” was already in the archive as “{recording}”. It was transcribed again with the new settings, and keeps any corrections.",
-    "« {name} » était déjà dans l’archive sous le nom « {recording} ». Il a été retranscrit avec les nouveaux réglages, et garde ses corrections."],
+    "« {name} » était déjà dans l’archive sous le nom « {recording} ». Il a été retranscrit avec les nouveaux réglages, et garde ses corrections."],
   "error-same-audio": ["“{name}” has the same audio as “{recording}”. It came with another transcript, so the archive now has both.",
     "« {name} » a le même audio que « {recording} ». Sa transcription diffère ; l’archive a donc maintenant les deux."],
   "error-text-replaced": ["“{name}” has replaced the text of “{recording}”.", "« {name} » a remplacé le texte de « {recording} »."],

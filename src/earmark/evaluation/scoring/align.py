@@ -1,5 +1,6 @@
 """Aligning a hypothesis (what was recognised) with its reference (what was said) at least cost, as sclite does."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from earmark.errors import EarmarkError
 from earmark.system.compiled import compiled
+from earmark.text.chains import longest_rising
 from earmark.units import Integers
 
 Options = Sequence[Sequence[str]]
@@ -17,6 +19,7 @@ SUBSTITUTION_COST, GAP_COST = 4, 3
 _MAX_UNCUT_CELLS = 4_000_000
 _MAX_CELLS = 150_000_000
 _MIN_SHARED_WORDS = 6
+_SECTION_WORDS, _LANDMARK_WORDS = 10_000, 10
 
 
 def align(reference: Sequence[Options], hypothesis: Sequence[Options]) -> list[tuple[int, int]]:
@@ -43,10 +46,30 @@ def _parts(
     cuts = [(0, 0)]
     if len(reference) * len(hypothesis) > _MAX_UNCUT_CELLS:
         texts = [[" ".join(options[0]) for options in text] for text in (reference, hypothesis)]
-        shared = Levenshtein.opcodes(*texts, score_hint=64).as_matching_blocks()
-        cuts += [(a + size // 2, b + size // 2) for a, b, size in shared if size >= _MIN_SHARED_WORDS]
+        for (i, j), (next_i, next_j) in pairwise(_section_starts(*texts)):
+            shared = Levenshtein.opcodes(texts[0][i:next_i], texts[1][j:next_j], score_hint=64).as_matching_blocks()
+            cuts += [(i + a + size // 2, j + b + size // 2) for a, b, size in shared if size >= _MIN_SHARED_WORDS]
     for start, end in pairwise([*cuts, (len(reference), len(hypothesis))]):
         yield reference[start[0] : end[0]], hypothesis[start[1] : end[1]]
+
+
+def _section_starts(reference: Sequence[str], hypothesis: Sequence[str]) -> list[tuple[int, int]]:
+    """An edit distance takes quadratic time, so hours of text are first parted at long runs that each has only once."""
+    starts = [(0, 0)]
+    if len(reference) > 2 * _SECTION_WORDS:
+        said, heard = map(_landmarks, (reference, hypothesis))
+        shared = [(place, heard[run]) for run, place in said.items() if run in heard]
+        for index in longest_rising(place for _, place in shared):
+            if shared[index][0] - starts[-1][0] >= _SECTION_WORDS:
+                starts.append(shared[index])
+    return [*starts, (len(reference), len(hypothesis))]
+
+
+def _landmarks(text: Sequence[str]) -> dict[int, int]:
+    """Return the place of each run of words that occurs only once, in order, by the run's hash."""
+    runs = list(map(hash, zip(*(text[offset:] for offset in range(_LANDMARK_WORDS)), strict=False)))
+    counts = Counter(runs)
+    return {run: place for place, run in enumerate(runs) if counts[run] == 1}
 
 
 def _token_graph(places: Sequence[Options], numbers: dict[str, int]) -> tuple[Integers, Integers, Integers]:

@@ -35,6 +35,9 @@ SETS = {
     "Meetings": ("en", "conversation/en/ami*/*"),
     "sales_call": ("en", "conversation/en/phone/sales_call.*"),
 }
+if not (DATA / "calls").exists():
+    print("The French calls are left out: more_speech.py lays them out.")
+    del SETS["French calls"]
 
 
 def with_resemblyzer(transcript, audio, count):

@@ -95,7 +95,7 @@ def test_a_colleague_adds_hears_corrects_and_downloads_a_recording(hosts, page, 
         expect(news(page)).to_contain_text("Saved")
         page.get_by_role("link", name="Recordings").click()
         page.get_by_role("link", name="talk", exact=True).click()
-        button(page, "Download").click()
+        page.click("#tool-download")
         assert "Doctor Achterberg," in downloaded(page, "Text for any program")
 
 

@@ -37,16 +37,23 @@ RARE_IDF = np.log(1000)  # in under one in 1,000 contexts of the background text
 def recordings_of(part):
     """Each audio file, with the ending and the text of its reference."""
     if "/" in part:
-        return [(path.with_suffix(".wav"), "stm", path.read_text("utf-8")) for path in (DATA / part).glob("*.stm")]
+        if not (calls := sorted((DATA / part).glob("*.stm"))):
+            print(f"{DATA / part} is missing, and is left out; more_speech.py makes it", file=sys.stderr)
+        return [
+            (next(a for a in path.parent.glob(f"{path.stem}.*") if a != path), "stm", path.read_text("utf-8"))
+            for path in calls
+        ]
     kept = (c for c in clips(part) if not LEFT_OUT.search(c.audio.stem) and (part, c.audio.parent.name) != LEARNERS)
     return [(clip.audio, "txt", clip.text) for clip in kept]
 
 
 def transcribed(folder, name):
     heard, said = folder / name / "heard", folder / name / "said"
-    if not heard.exists():
-        heard.mkdir(parents=True), said.mkdir()
-        found = [recording for part in OWN[name] for recording in recordings_of(part)]
+    heard.mkdir(parents=True, exist_ok=True), said.mkdir(exist_ok=True)
+    every = (recording for part in OWN[name] for recording in recordings_of(part))
+    if found := [
+        (audio, ending, text) for audio, ending, text in every if not (said / f"{audio.stem}.{ending}").exists()
+    ]:
         transcripts = Transcriber().transcribe_all([audio for audio, _, _ in found], name[-2:], speakers=1)
         for (audio, ending, text), transcript in zip(found, transcripts, strict=True):
             (heard / f"{audio.stem}.json").write_text(render(transcript, "json"), "utf-8")

@@ -7,18 +7,26 @@ The pages are written in FOLDER. `piaf` needs what `benchmarks/recordings.py FOL
 
 import gzip
 import json
+import shutil
 import sys
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from common import DATA
+import numpy as np
+from common import DATA, row
+from names import numbers_of
 
 from earmark import Archive
+from earmark.evaluation.indexability.experiment import read_queries, with_references
+from earmark.evaluation.indexability.perceptron import distortion, rms
 from earmark.evaluation.indexability.report import write_page, write_summary
+from earmark.evaluation.indexability.truth import Truth
 
 TEST = DATA / "archive" / "earnings21" / "test"
 WORST = "4346923"  # `strong` gives no words for much of this call, and `strong-14` leaves it out
 SQUAD = DATA / "archive" / "spoken-squad"
+CHECKS = 0, 10, 30, 100  # passages
 
 
 def squad(folder, condition):
@@ -35,6 +43,32 @@ def squad(folder, condition):
                 lines.append(f"{number} A - {start:.2f} {clock:.2f} <o> {text}\n")
             (folder / part / f"{number}.stm").write_text("".join(lines), encoding="utf-8")
     return folder / "heard", folder / "said", SQUAD / "queries.jsonl.gz", "en"
+
+
+def after_checks(path, said, queries):
+    """The stored predictions' error as a simulated archivist follows the queue, on the segments that stay unchecked."""
+    with TemporaryDirectory() as folder, Archive(shutil.copy(path, folder)) as archive:
+        recordings = with_references(archive.store, said)
+        true = Truth(recordings, queries and read_queries(queries)).outcome.indexability
+        numbers = [number for recording in recordings for number in numbers_of(archive, recording)]
+        words = dict(zip(numbers, (words for recording in recordings for words in recording.said), strict=True))
+        stored, seconds = {}, 0
+        for count in range(CHECKS[-1] + 1):
+            if count in CHECKS:
+                lines = (
+                    line for r in archive.store.recordings.with_text() for line in archive.store.segments.lines(r.id)
+                )
+                values = {line.segment: line.indexability for line in lines}
+                stored[count, seconds] = np.array([values[number] for number in numbers])
+            (item,) = archive.queue(np.inf, 1)
+            archive.correct(item, " ".join(w.text for w in words[item.segment] if item.start <= w.start <= item.end))
+            true[numbers.index(item.segment)], seconds = np.nan, seconds + item.effort
+    known = np.isfinite(true)
+    row("Passages checked", "Minutes", "RMS", "D", "Mean predicted", "Mean true")
+    for (count, seconds), values in stored.items():
+        pair = values[known], true[known]
+        figures = rms(*pair), distortion(*pair), *map(np.mean, pair)
+        row(count, f"{seconds / 60:.1f}", *(f"{100 * figure:.1f}" for figure in figures))
 
 
 def main(folder, names):
@@ -56,6 +90,7 @@ def main(folder, names):
             result = archive.evaluate(said, queries, simulate=not name.startswith("squad"))
         (folder / f"{name}.html").write_text(write_page(result, name), encoding="utf-8")
         print(f"## {name}\n{write_summary(result)}", flush=True)
+        after_checks(folder / f"{name}.earmark", said, queries)
 
 
 if __name__ == "__main__":

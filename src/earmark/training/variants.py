@@ -22,7 +22,7 @@ def variants(recordings: list[Checked], rng: Generator) -> Iterator[list[Checked
         (0.12, lambda recording: recording.transcript),
         (0.12, lambda recording: replace(recording.transcript, language=_NO_LANGUAGE)),
         (0.2, partial(_without_confidence, timed=True)),
-        (0.2, partial(_without_confidence, timed=False)),
+        (0.3, partial(_without_confidence, timed=False)),
         (0.4, partial(_with_simulated_confidence, rng=rng)),
     ]
     for share, change in changes:

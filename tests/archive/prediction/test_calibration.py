@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from earmark import Archive
-from earmark.archive.prediction import calibration
 from earmark.archive.prediction.calibration import odds_factors, surprises
 from earmark.archive.storage.recordings import Evidence
 from earmark.boosting.trees import probability
@@ -25,7 +24,7 @@ def test_the_worst_words_alone_give_the_shift_of_all(shift):
         worst = np.sort(rng.normal(-2, 1.5, 4000))[-200:]
         wrong = rng.random(len(worst)) < probability(worst + shift)
         checked.append(Evidence(recording, *surprises(probability(worst), wrong)))
-    assert np.log(odds_factors(checked)[0]) == pytest.approx(calibration._LOSS_PER_ERROR * shift, abs=0.1)
+    assert np.log(odds_factors(checked)[0]) == pytest.approx(shift, abs=0.1)
 
 
 def test_one_recording_moves_itself_most_and_many_move_the_others():

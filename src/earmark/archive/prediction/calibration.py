@@ -12,11 +12,9 @@ import numpy as np
 from earmark.archive.storage.recordings import Evidence
 from earmark.units import Booleans, Floats
 
-_SPREAD_OF_RECOGNISERS, _SPREAD_OF_RECORDINGS = 0.5, 0.3
+_SPREAD_OF_RECOGNISERS, _SPREAD_OF_RECORDINGS = 0.4, 0.3
 """How far the predicted log-odds of an error are commonly off for a recogniser, and then for one of its recordings."""
 _CLUSTERING = 2.0  # Errors come in runs, so each tells this many times less than if they were independent.
-_LOSS_PER_ERROR = 1.0
-"""The log-odds of the indexability that is lost move by this much for each unit of those of an error."""
 _NEWTON_STEPS = 8
 
 
@@ -42,5 +40,5 @@ def odds_factors(checked: Sequence[Evidence]) -> tuple[float, list[float]]:
         pull, damping = score + information * shifts, 1 + information * _SPREAD_OF_RECORDINGS**2
         shared = (pull / damping).sum() / ((information / damping).sum() + _SPREAD_OF_RECOGNISERS**-2)
         shifts = (shared + pull * _SPREAD_OF_RECORDINGS**2) / damping
-    rounded = np.exp(np.round(_LOSS_PER_ERROR * np.append(shared, shifts), 2))  # so that few checks rewrite every row
+    rounded = np.exp(np.round(np.append(shared, shifts), 2))  # so that few checks rewrite every row
     return float(rounded[0]), rounded[1:].tolist()

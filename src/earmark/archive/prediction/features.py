@@ -16,6 +16,8 @@ from earmark.text.terms import analyse, terms_of
 from earmark.transcript import Gap
 from earmark.units import Booleans, Columns, Floats, Integers
 
+_FARTHEST_REPEAT = 256  # terms
+
 
 @dataclass(frozen=True)
 class Collection:
@@ -208,8 +210,17 @@ def _rarity(positions: Positions, content: Booleans, collection: Collection) -> 
         "holding_here": _scattered(np.log2(own), content),
         "holding_elsewhere": _scattered(np.log2(document_frequency - own + 1), content),
         "count_in_segment": _scattered(counts[cell].astype(float), content),
+        "nearest_repeat": _scattered(np.log2(_distances_to_same(_numbered(terms))), content),
         "number": _scattered(np.array([term[-1].isdigit() for term in terms], float), content),
     }
+
+
+def _distances_to_same(keys: Integers) -> Floats:
+    """Return how many places away each key's nearest repeat is, up to `_FARTHEST_REPEAT`."""
+    order, distances = keys.argsort(kind="stable"), np.empty(len(keys))
+    steps = np.where(np.diff(keys[order]) == 0, np.minimum(np.diff(order), _FARTHEST_REPEAT), _FARTHEST_REPEAT)
+    distances[order] = np.minimum(np.append(_FARTHEST_REPEAT, steps), np.append(steps, _FARTHEST_REPEAT))[: len(keys)]
+    return distances
 
 
 def _semantics(positions: Positions, content: Booleans, collection: Collection) -> tuple[Columns, Floats]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from earmark.archive.prediction.features import Collection, describe, summarise
 from earmark.archive.prediction.positions import Positions
+from earmark.archive.prediction.quality import Quality, TextProfile
 from earmark.archive.prediction.recovery import lasting_damage
 from earmark.boosting.trees import Trees, probability
 from earmark.options import Method
@@ -53,9 +54,13 @@ class Predictor:
     """These give the log-odds of an error, and the logarithms of the damage and of the share of indexability lost."""
     segments: Trees
     perceptrons: dict[Method, Perceptron]
+    quality: Quality | None
+    """Models from release 0.8.0 and earlier have none."""
 
     def predict(self, positions: Positions, gaps: tuple[Gap, ...], collection: Collection) -> Prediction:
         columns, segments = describe(positions, gaps, collection)
+        if self.quality:
+            add_quality(self.quality(TextProfile.of(positions, columns)), columns, segments)
         wrong, damage, share = from_scores(self.positions(columns, compiled=True))
         segments |= summarise(positions, columns, wrong, damage, share)
         predicted = {name: perceptron(inputs(segments, name)) for name, perceptron in self.perceptrons.items()}
@@ -63,12 +68,20 @@ class Predictor:
         return Prediction(wrong, damage, lasting_damage(damage, columns), segments, predicted)
 
     def save(self, path: Path) -> None:
-        save_arrays(path, FORMAT, flattened({"slots": self.positions, "segments": self.segments, **self.perceptrons}))
+        quality = flattened({"quality": self.quality}) if self.quality else {}
+        trees = flattened({"slots": self.positions, "segments": self.segments})
+        save_arrays(path, FORMAT, trees | flattened(self.perceptrons) | quality)
 
     @classmethod
     def of(cls, arrays: Arrays) -> "Predictor":
         perceptrons = {name: part_of(arrays, Perceptron, name) for name in INPUTS}
-        return cls(part_of(arrays, Trees, "slots"), part_of(arrays, Trees, "segments"), perceptrons)
+        quality = part_of(arrays, Quality, "quality") if "quality.weights" in arrays else None
+        return cls(part_of(arrays, Trees, "slots"), part_of(arrays, Trees, "segments"), perceptrons, quality)
+
+
+def add_quality(quality: float, *tables: Columns) -> None:
+    for table in tables:
+        table["text_quality"] = np.full(len(table["mc"]), quality, table["mc"].dtype)
 
 
 def inputs(segments: Columns, method: Method) -> Floats:

@@ -1,6 +1,9 @@
 """Scoring what participants write."""
 
+import random
+
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 from earmark.study.plan import Question
 from earmark.study.scoring import is_right, word_errors
@@ -11,13 +14,13 @@ MISSPELT = {
         tomorrow=tommorow Thursday=Thrusday September=Septmber their=there""",
     "fr": """girafe=giraffe accueil=acceuil langage=language parmi=parmis beaucoup=beacoup appeler=apeller
         février=fevier adresse=addresse dilemme=dilemne fontaine=fontiane escabeau=escabo cinquième=cinqième
-        mangé=manger aujourd'hui=aujourdhui Grenette=Grenete""",
+        mangé=manger aujourd'hui=aujourdhui Grenette=Grenete porte=prote""",
 }
 DIFFERENT = {
     "en": """house=horse hopped=hoped dessert=desert Thursday=Tuesday Thursday=Tusday baker=barker sixty=sixteen
         sixty=sixy fifteen=fifty form=from Iran=Iraq lavish=slavish 1910=1911 quite=quiet September=November""",
     "fr": """poisson=poison dessert=désert deux=de six=dix douze=onze jeu=je lisait=lissait route=roue juin=juillet
-        Marie=Maria treize=seize perdons=perdant Nantes=Mantes""",
+        Marie=Maria treize=seize perdons=perdant Nantes=Mantes tues=pues doré=doge""",
 }
 
 
@@ -47,6 +50,13 @@ def test_the_errors_of_a_passage(language, said, written, errors):
      ("en", "pear tree", "in a pair tree|a peartree", "a tree|a bear tree"), ("en", "20 miles", "twenty miles, I think", "120 miles"),
      ("fr", "20", "vingt|il a 20 ans|vingts", "25|80|120|21|vingt et un|quatre-vingts|20 000|20,5|du vin"),
      ("fr", "2", "deux mois", "beaucoup de mois|22|douze"), ("fr", "1910", "en dix-neuf cent dix", "1911|910|1970"),
+     ("fr", "le contrôleur", "contrôleur|un contrôleur|controleur|c'est le vieux contrôleur", "le|le conducteur"),
+     ("fr", "de l'escabeau", "escabeau|d'un escabo", "de l'échelle"), ("fr", "l'eau", "eau|de leau", "au vin"),
+     ("fr", "un mois", "1 mois|le mois", "deux mois|21 mois"), ("fr", "à la gare", "gare|à une gare|il va à la gare", "devant la gare"),
+     ("fr", "ce soir", "le soir", "hier soir"),
+     ("fr", "en 1910", "1910", "1911|avant 1910"), ("fr", "un", "1", "le|deux"), ("fr", "le son", "son", "le"),
+     ("en", "in the box", "box|a box|it is in the box", "under the box|on the box|in the"), ("en", "his mother", "the mother", "his father"),
+     ("en", "a hundred", "100", "200"), ("en", "A", "a", "b"),
      ("de", "20", "zwanzig", "25|120")],
 )  # fmt: skip
 def test_a_free_answer(language, answer, right, wrong):
@@ -59,3 +69,15 @@ def test_no_number_passes_for_another(language):
     for answer in (1, 2, 6, 10, 16, 20, 60, 100):
         question = Question(ask="?", answer=answer)
         assert [n for n in [*range(130), 200, 1000, 1020, 2016] if is_right(question, str(n), language)] == [answer]
+
+
+def test_the_errors_are_named():
+    mistakes = word_errors("j'ai ouvert la porte du jardin ce soir", "alors jai ouvert la fenêtre du jardain", "fr")[2]
+    assert list(map(str, mistakes)) == ["“alors” added", "“fenêtre” for “porte”", "“ce soir” missing"]
+
+
+def test_the_named_errors_add_up_to_the_edit_distance():
+    rng = random.Random(0)
+    for _ in range(300):
+        said, written = (rng.choices(["cat", "house", "green"], k=rng.randrange(9)) for _ in range(2))
+        assert word_errors(" ".join(said), " ".join(written), "en")[0] == Levenshtein.distance(said, written)

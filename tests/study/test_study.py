@@ -35,14 +35,14 @@ question = [{{ask = "Où ?", answer = "Kerhuon"}}, {{ask = "Quand ?", choices = 
 
 @pytest.fixture
 def prepare(tmp_path, save):
-    def prepared(settings="", edit=lambda plan: plan, around=""):
+    def prepared(settings="", edit=lambda plan: plan, around="", **options):
         save("said.txt", f"{around}{SAID} {around}")
         heard = spoken(f"{around}{HEARD} {around}".strip(), "fr").map_words(
             lambda w: replace(w, confidence=0.01 if w.text in ("nourrice", "hauteur") else 0.9999)
         )
         save("heard.json", earmark.render(heard, "json"))
         plan = f'title = "Lire"\nlanguage = "fr"\n{settings}\n' + "".join(map(TEXT.format, "ABCD"))
-        earmark.prepare_study(save("plan.toml", edit(plan)), tmp_path / "s")
+        prepared.told = earmark.prepare_study(save("plan.toml", edit(plan)), tmp_path / "s", **options)
         return tmp_path / "s"
 
     return prepared
@@ -215,6 +215,10 @@ def test_on_a_phone(prepare, page):
             resolve(document.elementFromPoint(x + 20, y + 20).id);
         }).observe(document.querySelector("main"), { childList: true }, document.querySelector(".primary").click()))"""
         assert page.evaluate(second_tap) != "language"
+        assert page.locator("#text").bounding_box()["y"] - page.locator("section").bounding_box()["y"] < 36
+        assert not Axe().run(page).violations_count
+        page.get_by_text("Key to the sounds").click()
+        expect(page.get_by_text("is “chapeau”")).to_be_visible()
         page.get_by_label("Write what").click()
         for part in (page.locator(".rewrite"), page.get_by_label("Write what")):
             expect(part).to_be_in_viewport(ratio=1)
@@ -250,6 +254,52 @@ def test_the_server_stores_what_it_acknowledges_and_holds_the_limit_and_the_bala
         prepare()
 
 
+def test_a_report_does_not_depend_on_when_it_is_made(prepare):
+    now = [0.0]
+    with closing(Sessions(prepare(), clock=lambda: now[0])) as sessions:
+        for key in (sessions.join(""), sessions.join("")):
+            sessions.start(key, 0)
+        now[0] = 148
+        assert [r.seconds for r in sessions.responses()] == [None, None]
+        now[0] = 3600
+        sessions.rate(key, 0, 3, 3)
+        assert [r.seconds for r in sessions.responses()] == [None, 900]
+
+
+def test_the_right_answers_can_be_corrected_and_nothing_else(prepare, run, tmp_path):
+    def report():
+        (row,) = csv.DictReader(earmark.report_study(study, tmp_path / "r.html").read_text("utf-8-sig").splitlines())
+        return row["right_1"], row["wrong_words"], row["seconds"]
+
+    with closing(Sessions(study := prepare())) as sessions:
+        sessions.start(key := sessions.join(""), 0)
+        sessions.save(key, 0, 1, " ".join(PASSAGE[:-1]), ["Brest"])
+        design = sessions.design
+    assert report() == ("0", "“sommet” missing", "")
+    for old, new in (("Où ?", "Qui ?"), ("demain", "jamais"), ('"A"', '"Z"')):
+        with pytest.raises(EarmarkError, match=r"differ|are not the study's"):
+            prepare(edit=lambda plan: plan.replace(old, new), answers_only=True)  # noqa: B023
+    with pytest.raises(EarmarkError, match="--answers-only"):
+        prepare("threshold = 0", lambda plan: plan.replace('"Kerhuon"', '["Kerhuon", "Brest"]', 1))
+    done = run("study", "prepare", "plan.toml", "-o", study, "--answers-only")
+    assert done.stdout == "A: “Où ?” takes “Kerhuon” or “Brest”, and took “Kerhuon”.\n" and report()[0] == "1"
+    with closing(Sessions(study)) as sessions:
+        assert [text.showings for text in sessions.design.texts] == [text.showings for text in design.texts]
+
+
+def test_preparing_shows_the_errors_and_warns_of_a_passage_with_none(prepare, caplog):
+    prepare('threshold = "share=100%"', lambda plan: plan.replace("nous perdons", "et nous", 1))
+    assert prepare.told.splitlines()[:4] == [
+        "A: 17 words; 5 to rewrite, with 1 error.",
+        "  Passage: et nous nourrice un sommet.",
+        "  Errors: “nourrice” for “risquons”",
+        "  Marked places in the text: raw 0, oracle 2, confidence 1, phonetic 1",
+    ]
+    assert not caplog.messages
+    prepare(edit=lambda plan: plan.replace("nous perdons", "un sommet", 1))
+    assert caplog.messages == ["text 'A': the passage has no errors, so it tests nothing; change `rewrite`"]
+
+
 def test_the_first_stored_format_still_opens(tmp_path):
     with closing(sqlite3.connect(tmp_path / "s")) as database:
         database.executescript((REFERENCE / "study-1.sql").read_text(encoding="utf-8"))
@@ -274,7 +324,10 @@ def test_thresholds_and_scrolling_can_be_compared(prepare):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('"nous perdons"', '"nous"', "more than once"), ("un sommet", "une colline", "are not there"), ("title", "titel", "titel: is not a setting"),
+    [('"nous perdons"', '"nous"', "more than once"), ("un sommet", "Voici", "`rewrite` quotes 'Voici', which is not in said.txt after 'nous perdons'"),
+     ("rewrite", 'excerpt = ["Là", "fin"]\nrewrite', "`excerpt` quotes 'Là', which is more than once in said.txt;"),
+     ("rewrite", 'excerpt = ["Puis", "fin"]\nrewrite', "`rewrite` quotes 'nous perdons', which is not in the excerpt$"),
+     ("title", "titel", "titel: is not a setting"),
      ('"Lire"', "“Lire”", "line 1"), ('answer = "hier"', 'answer = "jamais"', "text 1 question 2: the answer is not one"),
      ("said.txt", "absent.txt", "no such file"), ('name = "B"', 'name = "A"', "comes twice")],
 )  # fmt: skip
@@ -293,6 +346,6 @@ def test_the_square_is_latin_and_balanced(size):
 @pytest.mark.model
 def test_the_example_works_as_it_is(examples, run):
     done = run("study", "prepare", examples / "study" / "plan.toml")
-    counts = re.findall(r"(\d+) words; (\d+) to rewrite, with (\d+) errors", done.stdout)
+    counts = re.findall(r"(\d+) words; (\d+) to rewrite, with (\d+) error", done.stdout)
     assert len(counts) == 4 and all(210 < int(a) < 260 and 55 < int(b) < 75 and 0 < int(c) < 30 for a, b, c in counts)
     assert run("study", "report", "plan.study").returncode == 0

@@ -1,6 +1,7 @@
 """The study's report on simulated readers, against statsmodels."""
 
 import re
+from dataclasses import replace
 from html import unescape
 from itertools import product
 
@@ -13,7 +14,7 @@ from statsmodels.stats.multitest import multipletests
 from earmark.study.design import Design, Material, Showing
 from earmark.study.plan import MODALITIES, Question
 from earmark.study.report import write_page
-from earmark.study.scoring import Scored
+from earmark.study.scoring import Mistake, Scored
 from earmark.study.sessions import Response, modality_of
 from earmark.study.statistics import Observation, estimate
 
@@ -73,7 +74,7 @@ def test_every_figure_is_that_of_statsmodels(count, leaving):
         for row, expected in zip(table, by_statsmodels(scored, *outcome), strict=True):
             assert row[:5] == pytest.approx(expected[:5], abs=0.0501)
             assert row[5:] == pytest.approx(expected[5:], abs=0.001)
-    assert ("Nothing can be concluded" in report) == (not tables or len(tables[0][0]) == 1)
+    assert ("cannot tell yet whether marks help" in report) == (not tables or len(tables[0][0]) == 1)
 
 
 @pytest.mark.parametrize("count", range(1, 10))
@@ -86,11 +87,25 @@ def test_known_scores_give_their_means_or_none(count):
 def test_the_conclusion_and_the_counts():
     errors = lambda who, text, modality: [30, 30, 50, 10][modality] + (who * text) % 3  # noqa: E731
     report = unescape(write_page(DESIGN, list(readings([4] * 8 + [2, 0], errors, np.random.default_rng(0)))))
-    assert "10 participants began: 8 finished all 4 texts, 1 finished some, and 1 finished none" in report
+    assert "10 participants began: 8 finished all 4 texts, and 2 gave up" in report
+    assert [int(n) for n in re.findall(r"<td>(\d+)", report.partition("<th>Gave up")[2])[1::6]] == [0, 1, 0, 1]
+    assert re.search(
+        r'"conclusion"><p>Underlining [^.]+“confidence”. hindered readers. Showing [^.]+“phonetic”. helped readers. '
+        r"One cannot tell yet [^.]+“oracle”.\. The comparison is with showing no marks",
+        report,
+    )
     assert re.findall(r"“(\w+)”, they had [\d.]+%: ([a-z ]+) \(", report) == [
         ("oracle", "no clear difference"), ("confidence", "clearly more"), ("phonetic", "clearly fewer"),
     ]  # fmt: skip
     assert "This rests on 9 participants" in report
+
+
+def test_passages_that_were_cut_short_are_shown():
+    scored = list(readings([4] * 4, lambda who, text, modality: 2 if who else 50, np.random.default_rng(0)))
+    scored[:4] = [replace(s, mistakes=[Mistake(("a",) * 50, ())]) for s in scored[:4]]
+    assert re.search(
+        r"left 14.0% .* had made 0.0%. 1 participant cut 4 of those 16 .* had 2.0%", write_page(DESIGN, scored)
+    )
 
 
 def test_the_intervals_and_the_tests_keep_their_promises():

@@ -14,13 +14,21 @@ from earmark.text.languages import recognised_language
 from earmark.transcript import Transcript
 
 
-def prepare_study(plan: StrPath, study: StrPath, *, model: StrPath | None = None) -> str:
-    """Make the file `study` from a TOML plan. Return a line about each text, to check before anyone reads it."""
+def prepare_study(plan: StrPath, study: StrPath, *, model: StrPath | None = None, answers_only: bool = False) -> str:
+    """Make the file `study` from a TOML plan. Return a description of each text, to check before anyone reads it.
+
+    With `answers_only`, an existing study takes the plan's right answers and nothing else. The changes are returned.
+    """
     from earmark.study.plan import read_plan
-    from earmark.study.prepare import describe, prepare
+    from earmark.study.prepare import describe, describe_answers, prepare, with_answers
     from earmark.study.sessions import Sessions
 
     settings = read_plan(as_path(plan))
+    if answers_only:
+        with closing(Sessions(as_path(study))) as sessions:
+            old = sessions.design
+            sessions.revise(lambda design: with_answers(design, settings))
+            return describe_answers(old, sessions.design)
     language = str(recognised_language(settings.language))
 
     def transcribe(recordings: list[Path]) -> Iterator[Transcript]:

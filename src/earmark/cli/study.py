@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 import earmark
 from earmark.cli import flags
@@ -22,10 +22,13 @@ def prepare(
     plan: Annotated[Path, Argument(metavar="PLAN.toml", help="The texts, their passages and their questions.")],
     outputs: Annotated[list[Path] | None, flags.output("STUDY", "By default the plan's name, with .study.")] = None,
     model: flags.Model = None,
+    answers_only: Annotated[
+        bool, Option("--answers-only", help="Only correct the right answers of a study, even one that has begun.")
+    ] = False,
 ) -> None:
     """Make a study from a plan. This transcribes its recordings, and prepares each text with each kind of mark."""
     check_writable((study := single_output(outputs, Path(f"{plan.stem}.study"))).parent)
-    emit(earmark.prepare_study(plan, study, model=model))
+    emit(earmark.prepare_study(plan, study, model=model, answers_only=answers_only))
     tell(f"Wrote {study}")
 
 

@@ -1,5 +1,7 @@
 """A study's design: everything that it shows and scores, fixed before the first participant comes."""
 
+from itertools import groupby
+
 from pydantic import BaseModel
 
 from earmark.study.plan import Question
@@ -18,6 +20,11 @@ class Showing(BaseModel):
     pieces: list[ShownWord]
     marks: str
     scrolling: bool
+
+    @property
+    def marked_places(self) -> int:
+        """Neighbouring marked words count as one place, because their sounds are shown as one."""
+        return sum(marked for marked, _ in groupby(piece.kind != "plain" for piece in self.pieces))
 
 
 class Material(BaseModel):

@@ -1,5 +1,6 @@
 """Turning a plan into a design."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,8 @@ from earmark.study.scoring import word_errors
 from earmark.text.normalize import normalize, split_words
 from earmark.text.words import fold, word_key
 from earmark.transcript import Transcript, Word
+
+_log = logging.getLogger(__name__)
 
 _MARKS: dict[str, Marks] = {"raw": "none", "oracle": "oracle", "confidence": "underline", "phonetic": "phonetic"}
 _MAX_EXCERPT_WORDS = 2000
@@ -47,15 +50,44 @@ def prepare(
     return Design(language=language, texts=texts, **unchanged)
 
 
+def with_answers(design: Design, plan: Plan) -> Design:
+    """Return the design with the plan's right answers, which must be to the very questions that it asks."""
+    if [text.name for text in plan.text] != (names := [text.name for text in design.texts]):
+        raise EarmarkError(f"the plan's texts are not the study's, which are {', '.join(names)}")
+    revised = design.model_copy(deep=True)
+    for text, planned in zip(revised.texts, plan.text, strict=True):
+        if [(q.ask, q.choices) for q in text.questions] != [(q.ask, q.choices) for q in planned.question]:
+            raise EarmarkError(f"text '{text.name}': the questions or their choices differ; change only `answer`")
+        text.questions = planned.question
+    return revised
+
+
+def describe_answers(old: Design, new: Design) -> str:
+    lines = [
+        f"{text.name}: “{now.ask}” takes “{'” or “'.join(now.answers)}”, and took “{'” or “'.join(was.answers)}”.\n"
+        for text, revised in zip(old.texts, new.texts, strict=True)
+        for was, now in zip(text.questions, revised.questions, strict=True)
+        if was.answers != now.answers
+    ]
+    return "".join(lines) or "No right answer has changed.\n"
+
+
 def describe(design: Design) -> str:
+    """Return each text's counts, its passage and that passage's errors. Warn of a passage that has none."""
     lines = []
     for text in design.texts:
-        errors, words = word_errors(text.said, text.heard, design.language)
+        errors, words, mistakes = word_errors(text.said, text.heard, design.language)
         length = max(len(showing.pieces) for showing in text.showings)
-        marks = (sum(piece.kind != "plain" for piece in showing.pieces) for showing in text.showings)
-        counts = ", ".join(f"{name} {count}" for name, count in zip(design.modalities, marks, strict=True))
-        lines.append(f"{text.name}: {length} words; {words} to rewrite, with {errors} errors. Marks: {counts}.\n")
-    return "".join(lines)
+        places = (f"{name} {s.marked_places}" for name, s in zip(design.modalities, text.showings, strict=True))
+        lines += [
+            f"{text.name}: {length} words; {words} to rewrite, with {errors} error{'s' * (errors != 1)}.",
+            f"  Passage: {text.heard}",
+            f"  Errors: {', '.join(map(str, mistakes)) or 'none'}",
+            f"  Marked places in the text: {', '.join(places)}",
+        ]
+        if not errors:
+            _log.warning("text '%s': the passage has no errors, so it tests nothing; change `rewrite`", text.name)
+    return "\n".join(lines) + "\n"
 
 
 def _parse_modality(modality: str, plan: Plan) -> _Modality:
@@ -81,22 +113,24 @@ def _quoted_passages(text: PlannedText, folder: Path, language: str) -> tuple[li
     words = found[0].words
     places = [place for place, word in enumerate(words) if word_key(word)]
 
-    def between(ends: tuple[str, str], within: slice, what: str) -> slice:
+    def between(ends: tuple[str, str], within: slice, key: str) -> slice:
         keys = [fold(word_key(words[place])) if within.start <= place < within.stop else "" for place in places]
-        first, last = ([fold(key) for word in split_words(end, language) if (key := word_key(word))] for end in ends)
+        first, last = ([fold(k) for word in split_words(end, language) if (k := word_key(word))] for end in ends)
         starts = [at for at in range(len(keys)) if first and keys[at : at + len(first)] == first]
         later = range(min(starts, default=0), len(keys))
         stops = [at + len(last) for at in later if last and keys[at : at + len(last)] == last]
         for quotation, matches in zip(ends, (starts, stops), strict=True):
             if len(matches) != 1:
-                fault = "come more than once; quote more" if matches else "are not there, in that order"
-                raise EarmarkError(f"text '{text.name}': in {what}, the words '{quotation}' {fault}")
+                where = "the excerpt" if key == "rewrite" and text.excerpt else text.reference
+                order = f" after '{ends[0]}'" * (matches is stops)
+                fault = f"more than once in {where}{order}; quote more" if matches else f"not in {where}{order}"
+                raise EarmarkError(f"text '{text.name}': `{key}` quotes '{quotation}', which is {fault}")
         return slice(places[starts[0]], places[stops[0] - 1] + 1)
 
-    excerpt = between(text.excerpt, slice(0, len(words)), "the reference") if text.excerpt else slice(0, len(words))
+    excerpt = between(text.excerpt, slice(0, len(words)), "excerpt") if text.excerpt else slice(0, len(words))
     if excerpt.stop - excerpt.start > _MAX_EXCERPT_WORDS:
         raise EarmarkError(f"text '{text.name}': is over {_MAX_EXCERPT_WORDS:,} words; give an excerpt of about 240")
-    return words, excerpt, between(text.rewrite, excerpt, "the excerpt")
+    return words, excerpt, between(text.rewrite, excerpt, "rewrite")
 
 
 def _locate(

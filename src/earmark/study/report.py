@@ -16,6 +16,12 @@ _MEANINGS = {
     "confidence": "The words that the recogniser doubts are underlined.",
     "phonetic": "The words that the recogniser doubts are replaced by their sounds.",
 }
+_IN_PLAIN_WORDS = {
+    "raw": "showing no marks",
+    "oracle": "underlining the words that really are wrong",
+    "confidence": "underlining the words that the recogniser doubts",
+    "phonetic": "showing the doubted words as sounds",
+}
 _METHOD = (
     "Each participant reads each text in one modality only, so a plain mean would mix up modalities, texts and "
     "readers. Each mean here is what these participants would score on all of these texts, estimated by least "
@@ -36,8 +42,10 @@ def write_page(design: Design, scored: Sequence[Scored]) -> str:
         return estimate(observations, texts, size, scale)
 
     errors = fit(lambda s: 100 * s.error_rate, _PERCENT)
-    body = conclusion(_conclusions(design, errors))
-    body += "<h2>The modalities</h2>" + paragraphs("A modality is a way of showing the recogniser's text.")
+    body = conclusion([*_conclusions(design, errors), _against_recogniser(design, finished)])
+    body += "<h2>The modalities</h2>" + paragraphs(
+        "A modality is a way of showing the recogniser's text. Neighbouring marked words count as one place."
+    )
     body += glossary(_modalities(design))
     if finished:
         asking = sum(bool(text.questions) for text in design.texts)
@@ -76,8 +84,8 @@ def _summary(size: int, scored: Sequence[Scored]) -> str:
     whole = sum(count == size for count in done.values())
     kinds = ", ".join(f"{kind} {count}" for kind, count in Counter(hearing.values()).most_common())
     return (
-        f"{counted(len(hearing), 'participant')} began: {whole} finished all {size} texts, {len(done) - whole} "
-        f"finished some, and {len(hearing) - len(done)} finished none. Their hearing: {kinds}."
+        f"{counted(len(hearing), 'participant')} began: {whole} finished all {size} texts, and "
+        f"{len(hearing) - whole} gave up or had yet to finish. Their hearing: {kinds}."
     )
 
 
@@ -86,11 +94,12 @@ def _conclusions(design: Design, errors: Estimates) -> Iterator[str]:
     if errors.means is None:
         pairs = len({(each.text, each.modality) for each in errors.used})
         yield (
-            "Nothing can be concluded yet, because a modality's effect cannot be told from those of its texts and its "
-            f"readers. That takes at least {size} participants, so that every text is read in every modality. "
+            f"One cannot tell yet whether marks help. That takes at least {size} participants, so that every text is "
+            "read in every way of showing it, or the effect of the marks is mixed up with those of texts and readers. "
             f"So far, {pairs} of those {size**2} pairs can be used."
         )
         return
+    yield _verdict(design, errors)
     first, *means = errors.means
     readers = counted(len({each.participant for each in errors.used}), "participant")
     yield f"With “{baseline}”, the rewritten passages had {first:.1f}% word errors."
@@ -111,11 +120,46 @@ def _conclusions(design: Design, errors: Estimates) -> Iterator[str]:
     )
 
 
+def _verdict(design: Design, errors: Estimates) -> str:
+    """Say what helped, in words that also introduce the modalities' names."""
+    baseline, *ways = (f"{_IN_PLAIN_WORDS[name.lower().split()[0]]} (“{name}”)" for name in design.modalities)
+    contrasts = zip(ways, errors.contrasts or (), strict=False)
+    clear = {way: "helped" if c.high < 0 else "hindered" for way, c in contrasts if c.p < LEVEL}
+    sentences = [f"{way[0].upper()}{way[1:]} {effect} readers." for way, effect in clear.items()]
+    if unclear := [way for way in ways if way not in clear]:
+        sentences.append(f"One cannot tell yet whether readers are helped by {' or by '.join(unclear)}.")
+    return " ".join([*sentences, f"The comparison is with {baseline}."])
+
+
+def _against_recogniser(design: Design, finished: Sequence[Scored]) -> str:
+    if not finished:
+        return ""
+    own = _recogniser_errors(design)
+    told = (
+        f"Over all the finished passages, the readers left {100 * fmean(s.error_rate for s in finished):.1f}% word "
+        f"errors, where the recogniser had made {fmean(own[s.response.text] for s in finished):.1f}%."
+    )
+    if short := [s.response.participant for s in finished if s.is_cut_short]:
+        told += (
+            f" {counted(len(set(short)), 'participant')} cut {len(short)} of those {len(finished)} passages short, by "
+            "over a fifth of the words, and each missing word is an error."
+        )
+        if whole := [s.error_rate for s in finished if not s.is_cut_short]:
+            told += f" The other passages had {100 * fmean(whole):.1f}%."
+    return told
+
+
+def _recogniser_errors(design: Design) -> list[float]:
+    counts = (word_errors(text.said, text.heard, design.language) for text in design.texts)
+    return [min(100 * errors / max(words, 1), 100) for errors, words, _ in counts]
+
+
 def _modalities(design: Design) -> Iterator[tuple[str, str]]:
     for place, name in enumerate(design.modalities):
-        pieces = [piece for text in design.texts for piece in text.showings[place].pieces]
-        marks = sum(piece.kind != "plain" for piece in pieces)
-        meaning = _MEANINGS[name.lower().split()[0]] + f" The texts have {counted(marks, 'mark')} in all." * bool(marks)
+        places = sum(text.showings[place].marked_places for text in design.texts)
+        meaning = _MEANINGS[name.lower().split()[0]] + f" The texts are marked in {counted(places, 'place')}." * bool(
+            places
+        )
         yield name, meaning + " The words appear at the pace of the speech." * design.texts[0].showings[place].scrolling
 
 
@@ -138,9 +182,8 @@ def _signed(value: float) -> str:
 
 def _by_text(design: Design, finished: Sequence[Scored]) -> str:
     rows = []
-    for number, text in enumerate(design.texts):
-        errors, words = word_errors(text.said, text.heard, design.language)
-        row = [text.name, f"{min(100 * errors / max(words, 1), 100):.1f}"]
+    for number, (text, own) in enumerate(zip(design.texts, _recogniser_errors(design), strict=True)):
+        row = [text.name, f"{own:.1f}"]
         for modality in range(len(design.modalities)):
             rates = [s.error_rate for s in finished if (s.response.text, s.response.modality) == (number, modality)]
             row.append(f"{100 * fmean(rates):.1f}\u00a0({len(rates)})" if rates else "–")
@@ -151,19 +194,18 @@ def _by_text(design: Design, finished: Sequence[Scored]) -> str:
 def _attendance(design: Design, scored: Sequence[Scored]) -> str:
     rows = []
     for modality, name in enumerate(design.modalities):
-        begun = [s.response for s in scored if s.response.modality == modality]
-        done = [r for r in begun if r.finished]
-        late, blank = (
-            [r for r in done if r.seconds >= 60 * design.minutes],
-            [r for r in done if not r.rewritten.strip()],
-        )
-        rows.append([name, *(str(len(group)) for group in (begun, done, late, blank))])
+        begun = [s for s in scored if s.response.modality == modality]
+        done = [s for s in begun if s.response.finished]
+        late = sum((s.response.seconds or 0) >= 60 * design.minutes for s in done)
+        short, blank = sum(s.is_cut_short for s in done), sum(not s.response.rewritten.strip() for s in done)
+        rows.append([name, *map(str, (len(begun), len(begun) - len(done), len(done), late, short, blank))])
     note = paragraphs(
-        "A text is finished once it is rated. The comparisons use the finished texts of everyone who finished at least "
-        "two, even if the time ran out or the passage was left blank, which scores 100% errors. If many more people "
+        "A text is finished once it is rated, so “Gave up” includes anyone who is still reading. The last three "
+        "columns count finished texts. The comparisons use the finished texts of everyone who finished at least two, "
+        "even if the time ran out, or the passage was cut short by over a fifth or left blank. If many more people "
         "gave up in one modality than in the others, its figures may flatter it."
     )
-    return note + table(("Modality", "Texts begun", "Finished", "Out of time", "Left blank"), rows)
+    return note + table(("Modality", "Texts begun", "Gave up", "Finished", "Out of time", "Cut short", "Blank"), rows)
 
 
 def _plot(design: Design, errors: Estimates) -> str:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import dropwhile, pairwise, zip_longest
+from itertools import dropwhile, pairwise, takewhile, zip_longest
+from typing import NamedTuple
 
 from earmark.study.design import Design
 from earmark.study.plan import Question
@@ -19,6 +20,27 @@ _MAX_RUN_TOKENS = 3
 _FRENCH_MERGED_VOWELS = {"è": "é", "un": "in"}  # many accents merge these
 _MINUS = re.compile(r"(?<!\S)[-−](?=\d)")
 _YEAR_OF_DATE = re.compile(r", \d{4}\b")
+_ARTICLES = {
+    "en": "the a an some my your his her its our their",
+    "fr": "le la les l' un une des du de d' mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs",
+}
+_POINTERS = {"en": "at in on to by this that these those", "fr": "à a au aux en dans chez par sur ce cet cette ces"}
+"""These may be left out of an answer but not replaced: "under the box" is not "in the box"."""
+_ONE = frozenset({"a", "an", "one", "un", "une"})
+_MAX_MISSING_SHARE = 0.2
+
+
+class Mistake(NamedTuple):
+    """Neighbouring words that were said, and those that stand in their place. Either may be empty."""
+
+    said: Tokens
+    written: Tokens
+
+    def __str__(self) -> str:
+        said, written = (" ".join(tokens).replace("' ", "'") for tokens in self)
+        return (
+            f"“{written}” for “{said}”" if said and written else f"“{said or written}” {'missing' if said else 'added'}"
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +50,11 @@ class Scored:
     words: int
     right: list[bool]
     """Whether each question was answered rightly."""
+    mistakes: Sequence[Mistake] = ()
+
+    @property
+    def is_cut_short(self) -> bool:
+        return sum(len(said) - len(written) for said, written in self.mistakes) > _MAX_MISSING_SHARE * self.words
 
     @property
     def error_rate(self) -> float:
@@ -41,14 +68,16 @@ def score_responses(design: Design, responses: Sequence[Response]) -> list[Score
         text = design.texts[response.text]
         answers = zip_longest(text.questions, response.answers[: len(text.questions)])
         right = [is_right(question, given or "", design.language) for question, given in answers]
-        scored.append(Scored(response, *word_errors(text.said, response.rewritten, design.language), right))
+        errors, words, mistakes = word_errors(text.said, response.rewritten, design.language)
+        scored.append(Scored(response, errors, words, right, mistakes))
     return scored
 
 
-def word_errors(reference: str, written: str, language: str) -> tuple[int, int]:
-    """Return the number of word errors in what a reader wrote, and the reference's length."""
+def word_errors(reference: str, written: str, language: str) -> tuple[int, int, list[Mistake]]:
+    """Return the number of word errors in what a reader wrote, the reference's length, and the errors themselves."""
     expected, found = _tokens(reference, written, language), _tokens(written, reference, language)
-    return _distance(expected, found, language), len(expected)
+    mistakes = _mistakes(expected, found, language)
+    return sum(max(map(len, mistake)) for mistake in mistakes), len(expected), mistakes
 
 
 def is_right(question: Question, given: str, language: str) -> bool:
@@ -60,15 +89,20 @@ def is_right(question: Question, given: str, language: str) -> bool:
 
 
 def _contains(given: str, answer: str, language: str) -> bool:
-    """A number must be whole and be a number: "20" is not in "25" or "120", and "4" is not in "for ages"."""
+    """The answer's opening articles and prepositions may be left out.
+
+    A number must be whole and be a number: "20" is not in "25" or "120", and "4" is not in "for ages".
+    """
     expected, found = _tokens(answer, given, language), _tokens(given, answer, language)
     if not expected:
         return given.strip() == answer
     numbers = number_words(language)
+    articles, pointers = (set(words.get(language, "").split()) for words in (_ARTICLES, _POINTERS))
+    optional = articles | pointers
 
     def is_number(token: str) -> bool:
         return token in numbers or (
-            not is_word(token, language) and any(_distance((n,), (token,), language) == 0 for n in numbers)
+            not is_word(token, language) and any(not _mistakes((n,), (token,), language) for n in numbers)
         )
 
     def edge_is_sound(wanted: str, typed: str, beyond: Tokens) -> bool:
@@ -77,12 +111,27 @@ def _contains(given: str, answer: str, language: str) -> bool:
             (typed in numbers or not is_word(typed, language)) and not (following and is_number(following))
         )
 
-    return any(
-        _distance(expected, found[start:end], language) == 0
-        and edge_is_sound(expected[0], found[start], found[:start][::-1])
-        and edge_is_sound(expected[-1], found[end - 1], found[end:])
-        for start in range(len(found))
-        for end in range(start + 1, min(start + len(expected) + _MAX_RUN_TOKENS, len(found) + 1))
+    def places(wanted: Tokens) -> Iterator[tuple[Tokens, Tokens]]:
+        """Yield the words before each match, and those of the match."""
+        for start in range(len(found)):
+            for end in range(start + 1, min(start + len(wanted) + _MAX_RUN_TOKENS, len(found) + 1)):
+                if (
+                    not _mistakes(wanted, found[start:end], language)
+                    and edge_is_sound(wanted[0], found[start], found[:start][::-1])
+                    and edge_is_sound(wanted[-1], found[end - 1], found[end:])
+                ):
+                    yield found[:start], found[start:end]
+
+    opening = tuple(takewhile(optional.__contains__, expected[:-1]))
+    core = expected[len(opening) :]
+    return (
+        any(places(expected))
+        or any(
+            (match == core or not optional.issuperset(match))  # "au" is not "l'eau"
+            and (pointers.isdisjoint(opening) or articles.union(opening).issuperset(before))
+            and (_ONE.isdisjoint(opening) or (numbers - _ONE).isdisjoint(before[-3:]))  # "deux mois" is not "un mois"
+            for before, match in (places(core) if opening else ())
+        )
     )
 
 
@@ -93,8 +142,8 @@ def _tokens(text: str, other: str, language: str) -> Tokens:
     return tuple(token for tokens in normalize(words, language, others) for token in tokens)
 
 
-def _distance(expected: Tokens, found: Tokens, language: str) -> int:
-    """Return the edit distance. A misspelling costs nothing, and nor do words that sound alike, wherever their
+def _mistakes(expected: Tokens, found: Tokens, language: str) -> list[Mistake]:
+    """Align by edit distance. A misspelling costs nothing, and nor do words that sound alike, wherever their
     breaks fall: "quel que" matches "quelque"."""
     written_runs = defaultdict(list)
     for key, start, end in _runs(found, language):
@@ -113,7 +162,15 @@ def _distance(expected: Tokens, found: Tokens, language: str) -> int:
         for j, (diagonal, above) in enumerate(pairwise(costs[i - 1]), 1):
             cost = 1 + min(row[-1], above, diagonal)
             row.append(min(cost, *(costs[a][b] for a, b in alike[i, j])) if (i, j) in alike else cost)
-    return costs[-1][-1]
+    mistakes, (i, j) = [], (end := (len(expected), len(found)))
+    while i or j:
+        if match := next(((a, b) for a, b in alike.get((i, j), ()) if costs[a][b] == costs[i][j]), None):
+            mistakes.append(Mistake(expected[i : end[0]], found[j : end[1]]))
+            i, j = end = match
+        else:
+            steps = (i - 1, j), (i, j - 1), (i - 1, j - 1)
+            i, j = next((a, b) for a, b in steps if min(a, b) >= 0 and costs[a][b] < costs[i][j])
+    return [each for each in (Mistake(expected[: end[0]], found[: end[1]]), *reversed(mistakes)) if any(each)]
 
 
 def _runs(tokens: Tokens, language: str) -> Iterator[tuple[str, int, int]]:

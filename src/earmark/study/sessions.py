@@ -50,7 +50,8 @@ class Response:
     hearing: str
     text: int
     modality: int
-    seconds: float
+    seconds: float | None
+    """It is None if the reading was never ended."""
     rewritten: str
     answers: list[str]
     helpful: int | None
@@ -72,7 +73,8 @@ class Sessions(Database):
         if design:
             with self.writing() as database:
                 if self.value("SELECT count(*) FROM participants"):
-                    raise EarmarkError(f"{path}: already holds participants' answers; choose another --output")
+                    remedy = "choose another --output, or give --answers-only to correct the right answers"
+                    raise EarmarkError(f"{path}: already holds participants' answers; {remedy}")
                 token = self.value("SELECT token FROM design") or secrets.token_urlsafe(12)
                 database.execute("DELETE FROM design")
                 database.execute("INSERT INTO design VALUES (?, ?)", (design.model_dump_json(), token))
@@ -85,6 +87,13 @@ class Sessions(Database):
             raise EarmarkError(f"{self.path}: is empty; run `earmark study prepare`")
         self.design = Design.model_validate_json(kept)
         self._size, self._limit = len(self.design.texts), 60 * self.design.minutes
+
+    def revise(self, revised: Callable[[Design], Design]) -> None:
+        """Change the design, whoever has joined. The change must be to something that participants do not see."""
+        with self.writing() as database:
+            self._read_design()
+            database.execute("UPDATE design SET json = ?", (revised(self.design).model_dump_json(),))
+        self._read_design()
 
     def join(self, hearing: str, key: str | None = None) -> str:
         """Return a new participant's key. They get the square's least used row, not counting people who gave up."""
@@ -174,9 +183,12 @@ class Sessions(Database):
                 database.execute(query, (key, text, *values))
 
     def responses(self) -> list[Response]:
-        query = """SELECT id, hearing, text, row, min(coalesce(ended, ?) - started, ?), rewritten, answers,
-            helpful, difficult FROM readings JOIN participants ON id = participant ORDER BY id, text"""
-        rows, responses = self.rows(query, self._clock(), self._limit), []
+        """A text that was rated without being ended had run out of time."""
+        query = """SELECT id, hearing, text, row,
+            CASE WHEN ended IS NULL AND helpful IS NOT NULL THEN ?1 ELSE min(ended - started, ?1) END,
+            rewritten, answers, helpful, difficult FROM readings JOIN participants ON id = participant
+            ORDER BY id, text"""
+        rows, responses = self.rows(query, self._limit), []
         for who, hearing, text, row, seconds, rewritten, answers, *ratings in rows:
             modality = modality_of(row, text, self._size)
             responses.append(Response(who, hearing, text, modality, seconds, rewritten, json.loads(answers), *ratings))

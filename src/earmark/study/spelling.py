@@ -8,13 +8,14 @@ from string import ascii_lowercase
 from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
-from earmark.text.lemmas import in_dictionary
+from earmark.text.lemmas import in_dictionary, lemma
 from earmark.text.ngrams import shipped_ngrams
 from earmark.text.normalize import normalize
 from earmark.text.words import fold
 
 _LANGUAGES = ("en", "fr")
 _LETTERS_FOR_SLIPS = (3, 6)  # the length from which a word may have one slip, and two
+_MIN_RARE_LETTERS = 5  # the lists lack too many shorter words that are in use
 _ATTESTED = (-14.5, -5.0)
 """The log-probabilities of a word that the n-grams vouch for. Rarer ones include misspellings, and a commoner one
 is already listed or shares its hash with a longer n-gram."""
@@ -53,7 +54,8 @@ def is_in_use(token: str, language: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def is_misspelling(typed: str, meant: str, language: str) -> bool:
-    """Whether `typed` is no word, and is a slip or two from `meant`, with no other word nearer.
+    """Whether `typed` is no word, and is a slip or two from `meant`, with no other word nearer. A word that is in use
+    in none of its forms, such as "prote", also passes for a usual one that is one slip away, unless that is a number.
 
     A slip adds, drops or changes a letter, or swaps two. A doubled letter or an accent is not even a slip.
     """
@@ -64,9 +66,11 @@ def is_misspelling(typed: str, meant: str, language: str) -> bool:
         return False
     if not slips:  # the lemma tables have "stoped", from a miners' word
         return not is_word(typed, language) or is_in_use(meant, language)
+    numbers = number_words(language)
     if is_word(typed, language):
-        return False
-    if meant in (numbers := number_words(language)):  # "sixy" could be "six" or "sixty"
+        is_rare = len(given) >= _MIN_RARE_LETTERS and not is_in_use(lemma(given, language), language)
+        return is_rare and slips == 1 and is_in_use(meant, language) and meant not in numbers
+    if meant in numbers:  # "sixy" could be "six" or "sixty"
         return all(OSA.distance(given, fold(other)) > slips for other in numbers - {meant})
     return slips == 1 or _word_list(language).isdisjoint(_one_slip_from(given))
 

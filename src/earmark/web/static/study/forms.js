@@ -18,10 +18,10 @@ export function radios(name, legend, options, chosen) {
 export const aboutMarks = ({ marks, sounds, language }) =>
   marks === "phonetic" ? `${say(marks)} ${say(sounds.length ? `example-${language}` : "ipa")}` : say(marks);
 
-export function keyToSounds({ marks, sounds, language }, open) {
+export function keyToSounds({ marks, sounds, language }) {
   const entries = sounds.map((entry) => entry.split(/[=[\]]/)).map(([sign, before, letters, after]) =>
     el("li", {}, el("span.sign", {}, sign), " ", before, el("b", {}, letters), after));
-  return marks === "phonetic" && sounds.length > 0 && el("details", { open }, el("summary", {}, say("key")), el("ul", { lang: language }, entries));
+  return marks === "phonetic" && sounds.length > 0 && el("ul.key", { lang: language }, entries);
 }
 
 // Asks before something that cannot be undone.

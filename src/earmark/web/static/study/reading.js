@@ -12,8 +12,11 @@ export function reading(state, finish) {
     const word = el("span", { time, hidden: state.scrolling }, opening, kind === "plain" ? body : el(`span.${kind}`, {}, body), closing, " ");
     parts[rewrite ? 1 : parts[1].firstChild ? 2 : 0].append(word);
   }
-  const pane = el("section", { tabIndex: 0, ariaLabel: say("text") },
-    el("h1", {}, aboutMarks(state)), keyToSounds(state, false), el("div", { id: "text", lang: state.language }, parts));
+  // The sounds were explained on the screen before, so their long explanation is folded away to leave room for the text.
+  const about = state.marks === "phonetic"
+    ? el("details", {}, el("summary", {}, el("h1", {}, say("key"))), el("p", {}, aboutMarks(state)), keyToSounds(state))
+    : el("h1", {}, aboutMarks(state));
+  const pane = el("section", { tabIndex: 0, ariaLabel: say("text") }, about, el("div", { id: "text", lang: state.language }, parts));
   const box = el("textarea", { name: "rewritten", maxLength: 5000, value: state.rewritten, ...typing });
   box.onfocus = () => {
     const { offsetTop, offsetHeight } = parts[1];

@@ -26,7 +26,7 @@ const SCREENS = {
       el("label.row", {}, el("input", { type: "checkbox", required: true }), say("agree")));
   },
   ready: () => form("sheet", () => step(request("start", { text: state.text })), "start", el("h1", {}, place()),
-    paragraphs(aboutMarks(state)), keyToSounds(state, true), paragraphs(state.scrolling && say("scrolling"), say("limit", timing()))),
+    paragraphs(aboutMarks(state)), keyToSounds(state), paragraphs(state.scrolling && say("scrolling"), say("limit", timing()))),
   reading: () => reading(state, finish),
   timeUp: () => notice("timeUp", "sending"),
   rating() {

@@ -162,15 +162,15 @@ def _mistakes(expected: Tokens, found: Tokens, language: str) -> list[Mistake]:
         for j, (diagonal, above) in enumerate(pairwise(costs[i - 1]), 1):
             cost = 1 + min(row[-1], above, diagonal)
             row.append(min(cost, *(costs[a][b] for a, b in alike[i, j])) if (i, j) in alike else cost)
-    mistakes, (i, j) = [], (end := (len(expected), len(found)))
+    mistakes, (i, j) = [], (stop := (len(expected), len(found)))
     while i or j:
         if match := next(((a, b) for a, b in alike.get((i, j), ()) if costs[a][b] == costs[i][j]), None):
-            mistakes.append(Mistake(expected[i : end[0]], found[j : end[1]]))
-            i, j = end = match
+            mistakes.append(Mistake(expected[i : stop[0]], found[j : stop[1]]))
+            i, j = stop = match
         else:
             steps = (i - 1, j), (i, j - 1), (i - 1, j - 1)
             i, j = next((a, b) for a, b in steps if min(a, b) >= 0 and costs[a][b] < costs[i][j])
-    return [each for each in (Mistake(expected[: end[0]], found[: end[1]]), *reversed(mistakes)) if any(each)]
+    return [each for each in (Mistake(expected[: stop[0]], found[: stop[1]]), *reversed(mistakes)) if any(each)]
 
 
 def _runs(tokens: Tokens, language: str) -> Iterator[tuple[str, int, int]]:

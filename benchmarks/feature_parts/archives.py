@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 
 import earmark
-from feature_parts.inputs import CALLS, EARNINGS
+from feature_parts.inputs import CALLS, EARNINGS, written
 
 NAME, QUERY, MISHEARD = CALLS[0].stem, "free cash flow", "Ponton"
 
@@ -50,7 +50,8 @@ def changing(watch, archive, folder):
     timed("merge-speakers", [NAME, "B", "Anne"], lambda: archive.merge_speakers(NAME, "B", "Anne"))
     watch.api("archive: correct, and get offers", lambda: archive.offers(archive.correct(archive.queue(1)[0], "Monro")))
     timed("predict", [], archive.predict)
-    timed("relink", [folder / "out"], lambda: archive.relink(folder / "out"))
+    audio = [written(folder / f"{own.name}.wav", "") for own in archive.recordings()]  # named files are not opened
+    timed("relink", audio, lambda: archive.relink(audio))
     timed("remove", [NAME, "--force"], lambda: archive.remove(NAME, force=True))
 
 

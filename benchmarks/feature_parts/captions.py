@@ -20,7 +20,7 @@ def run(watch, folder):
 
     with closing(transcriber.live(iter([iter(blocks)]), "en", vocabulary=terms)) as captions:
         next(passes := (event for event in captions if isinstance(event, earmark.Partial)))
-        feature = "live: add a term, and caption the next 4 s"
+        feature = "live: add a term, and get the next words"
         watch.api(feature, lambda: (captions.add_term("Achterberg"), next(passes)), repeatable=False)
 
     (path := folder / "talk.wav").write_bytes(sound)

@@ -49,7 +49,7 @@ def test_copies_are_one_recording_in_any_order_and_any_may_be_deleted(archive, a
     assert audio_of(archive) == {"a": "bells"}
     assert add(archive, *files.values()) == [("unchanged", "a")]
     archive.remove("a")
-    assert [path.exists() for path in files.values()] == [lost == "upload"] and not archive.store.copies.all()
+    assert [path.exists() for path in files.values()] == [lost == "upload"] and not archive.store.copies.digests()
 
 
 def test_copies_in_one_folder_take_the_plainest_name_and_are_heard_once(archive, add, save, tmp_path):

@@ -119,11 +119,11 @@ class Twins:
 
 def find_audio_again(store: Store) -> None:
     """Store the new place of any audio that has moved with the archive, or that has gone and left a copy."""
-    whereabouts, copies = Whereabouts(store.folder.archive, store.copies), store.copies.all()
+    whereabouts, of_copies = Whereabouts(store.folder.archive, store.copies), store.copies.digests()
     found = {}
     for old in store.files.all():
         with suppress(OSError):
-            is_source, digests = old.audio == old.source, {copy.digest for copy in copies.get(old.id, [])}
+            is_source, digests = old.audio == old.source, of_copies[old.id]
             was_replaced = is_source and digests and old.source.is_file() and not has_content_of(old.source, old)
             if not old.audio or (os.path.isfile(old.audio) and not was_replaced):  # noqa: PTH113
                 continue

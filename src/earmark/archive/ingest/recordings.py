@@ -143,8 +143,6 @@ def remove(store: Store, recording: int) -> None:
     store.files.mark_outdated(recording)
     _delete_text(store, recording)
     store.recordings.delete(recording)
-    store.copies.delete(recording)
-    store.renamings.delete(recording)
     store.corrections.delete_empty()
     store.changes.log(recording, erases=True)
 

@@ -8,7 +8,7 @@ from itertools import accumulate, chain, groupby, pairwise
 from earmark.archive.documents import words_within
 from earmark.archive.prediction import feedback
 from earmark.archive.records import Change, Correction, CorrectionKind, Entry, Passage, Progress, Relabelling, Renaming
-from earmark.archive.review.names import later_renaming, undo_renamings
+from earmark.archive.review.names import undo_renamings
 from earmark.archive.review.retime import (
     Step,
     changed_steps,
@@ -181,8 +181,8 @@ def undo(store: Store, number: int) -> Correction:
     with store.writing():
         if (correction := store.corrections.get(number)).undone:
             raise ConflictError(f"correction {number} has already been undone", "already-undone", correction=number)
-        on_top = store.corrections.latest_on_top_of(number), blocking(store, correction), later_renaming(store, number)
-        if later := max(filter(None, on_top), default=None):
+        on_top = store.corrections.latest_on_top_of(number), store.renamings.latest_on_top_of(number)
+        if later := max(filter(None, (*on_top, blocking(store, correction))), default=None):
             raise _blocked(correction, store.corrections.get(later))
         store.corrections.undo(number)
         for recording in {change.recording for change in correction.relabellings}:

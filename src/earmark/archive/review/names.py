@@ -48,13 +48,6 @@ def _apply(store: Store, rows: Sequence[RenamingRow]) -> None:
         store.renamings.set_name(row.recording, row.after)
 
 
-def later_renaming(store: Store, correction: int) -> int | None:
-    """Return the latest standing correction that has renamed any of the same recordings since this one."""
-    own = {row.recording for row in store.renamings.of_correction(correction)}
-    later = (row.correction for row in store.renamings.all() if row.recording in own and row.correction > correction)
-    return max((number for number in later if not store.corrections.get(number).undone), default=None)
-
-
 def undo_renamings(store: Store, correction: int) -> None:
     rows = store.renamings.of_correction(correction)
     _apply(store, [row._replace(before=row.after, after=row.before) for row in rows])

@@ -1,7 +1,6 @@
-"""The other files that hold a recording's audio, byte for byte. They are kept among the archive's settings."""
+"""The other files that hold a recording's audio, byte for byte."""
 
-import json
-import os
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,27 +19,18 @@ class Copies(Table):
         super().__init__(database)
         self._packed, self._path = folder.packed, folder.unpacked
 
-    def _unpacked(self, stored: str | None) -> list[Copy]:
-        return [Copy(self._path(os.fsencode(path)), *rest) for path, *rest in json.loads(stored or "[]")]
-
     def of(self, recording: int) -> list[Copy]:
-        return self._unpacked(self._db.value("SELECT value FROM settings WHERE name = 'copies ' || ?", recording))
+        rows = self._db.rows("SELECT path, size, digest FROM copies WHERE recording = ? ORDER BY rowid", recording)
+        return [Copy(self._path(path), size, digest) for path, size, digest in rows]
 
-    def all(self) -> dict[int, list[Copy]]:
-        rows = self._db.rows("SELECT name, value FROM settings WHERE name GLOB 'copies *'")
-        return {int(name.split()[1]): self._unpacked(stored) for name, stored in rows}
-
-    def has(self, path: Path) -> bool:
-        query = """SELECT 1 FROM settings, json_each(settings.value) copy
-            WHERE name GLOB 'copies *' AND instr(copy.value, ?) = 2"""
-        return bool(self._db.value(query, json.dumps(os.fsdecode(self._packed(path)))))
+    def digests(self) -> defaultdict[int, set[str]]:
+        """Return the digests of each recording's copies."""
+        found = defaultdict[int, set[str]](set)
+        for recording, digest in self._db.rows("SELECT recording, digest FROM copies"):
+            found[recording].add(digest)
+        return found
 
     def add(self, recording: int, new: Copy) -> None:
-        with self._db.writing():
-            if new not in (known := self.of(recording)):
-                kept = [*(copy for copy in known if copy.path != new.path), new]
-                stored = json.dumps([[os.fsdecode(self._packed(path)), *rest] for path, *rest in kept])
-                self._db.change("INSERT OR REPLACE INTO settings VALUES ('copies ' || ?, ?)", recording, stored)
-
-    def delete(self, recording: int) -> None:
-        self._db.change("DELETE FROM settings WHERE name = 'copies ' || ?", recording)
+        if new not in self.of(recording):
+            values = recording, self._packed(new.path), new.size, new.digest
+            self._db.change("INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?)", *values)

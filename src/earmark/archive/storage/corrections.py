@@ -72,9 +72,7 @@ class Corrections(Table):
         """Return the old and new texts of what find and replace has changed: first of passages, and then of names."""
         standing = "SELECT id FROM corrections WHERE kind = 'replace' AND NOT undone"
         query = f"SELECT DISTINCT before, after FROM {{}} WHERE correction IN ({standing})"
-        passages, speakers = (self._db.rows(query.format(table)) for table in _PARTS)
-        numbers = {number for (number,) in self._db.rows(standing)}
-        recordings = [(row.before, row.after) for row in Renamings(self._db).all() if row.correction in numbers]
+        passages, speakers, recordings = (self._db.rows(query.format(table)) for table in (*_PARTS, "renamings"))
         return passages, speakers + recordings
 
     def count_in(self, recording: int) -> int:
@@ -165,9 +163,8 @@ class Corrections(Table):
         self._db.change("UPDATE corrections SET undone = 1 WHERE id = ?", number)
 
     def delete_empty(self) -> None:
-        used = " UNION ".join(f"SELECT correction FROM {table}" for table in _PARTS)
-        statement = f"DELETE FROM corrections WHERE id NOT IN ({used} UNION SELECT value FROM json_each(?))"
-        self._db.change(statement, pack([row.correction for row in Renamings(self._db).all()]))
+        used = " UNION ".join(f"SELECT correction FROM {table}" for table in (*_PARTS, "renamings"))
+        self._db.change(f"DELETE FROM corrections WHERE id NOT IN ({used})")
 
     def _rewrite(self, segment: int, words: str | None, checked: str) -> None:
         """Give a segment its next version. Without `words`, it goes back to the original ones."""

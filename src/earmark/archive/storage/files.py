@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from earmark.archive.storage.copies import Copies
 from earmark.archive.storage.own_folder import OwnFolder
 from earmark.system.database import Database, Table
 
@@ -53,7 +52,7 @@ class Files(Table):
 
     def __init__(self, database: Database, folder: OwnFolder) -> None:
         super().__init__(database)
-        self._packed, self._path, self._copies = folder.packed, folder.unpacked, Copies(database, folder)
+        self._packed, self._path = folder.packed, folder.unpacked
 
     def _where(self, condition: str, *values: object) -> list[FileRow]:
         columns = ", ".join(FileRow._fields).replace("detached", _DETACHED)
@@ -81,8 +80,10 @@ class Files(Table):
 
     def is_used(self, path: Path) -> bool:
         """Whether the file is the source, the audio or a copy of the audio of any recording, detached or not."""
-        query = "SELECT 1 FROM recordings WHERE source = ?1 OR audio = ?1"
-        return bool(self._db.value(query, self._packed(path))) or self._copies.has(path)
+        query = (
+            "SELECT 1 FROM recordings WHERE source = ?1 OR audio = ?1 UNION ALL SELECT 1 FROM copies WHERE path = ?1"
+        )
+        return bool(self._db.value(query, self._packed(path)))
 
     def numbered(self, recordings: Sequence[int]) -> list[FileRow]:
         return self._where(f"{_ATTACHED} AND id IN (SELECT value FROM json_each(?))", json.dumps(recordings))

@@ -120,8 +120,17 @@ def _to_version_5(database: sqlite3.Connection) -> None:
 
 
 def _to_version_6(database: sqlite3.Connection) -> None:
-    """Checks now move the predictions, and the shipped predictor is new, so all is due to be predicted again."""
+    """Checks now move the predictions, and the shipped predictor is new, so all is due to be predicted again.
+
+    Recordings can be renamed, and can have copies of their audio.
+    """
     for statement in (
+        """CREATE TABLE renamings (correction INTEGER NOT NULL REFERENCES corrections,
+          recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+          before TEXT NOT NULL, after TEXT NOT NULL, PRIMARY KEY (correction, recording)) WITHOUT ROWID""",
+        """CREATE TABLE copies (recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+          path BLOB NOT NULL, size INTEGER NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (recording, path))""",
+        "CREATE INDEX copies_by_path ON copies (path)",
         "ALTER TABLE recordings ADD COLUMN missed REAL NOT NULL DEFAULT 0",
         "ALTER TABLE recordings ADD COLUMN feared REAL NOT NULL DEFAULT 0",
         "ALTER TABLE recordings ADD COLUMN odds REAL NOT NULL DEFAULT 1",

@@ -1,6 +1,5 @@
-"""The changes that corrections made to recordings' names. They are kept among the archive's settings."""
+"""The changes that corrections made to recordings' names."""
 
-import json
 import re
 from typing import NamedTuple
 
@@ -23,36 +22,29 @@ class RenamingRow(NamedTuple):
 
 
 class Renamings(Table):
-    def _matching(self, pattern: str) -> list[RenamingRow]:
-        rows = self._db.rows(f"SELECT value FROM settings WHERE name GLOB 'renaming {pattern}'")
-        return sorted(RenamingRow(*json.loads(stored)) for (stored,) in rows)
-
-    def all(self) -> list[RenamingRow]:
-        """The oldest comes first."""
-        return self._matching("*")
-
     def of_correction(self, correction: int) -> list[RenamingRow]:
-        return self._matching(f"{correction:d} *")
+        query = "SELECT correction, recording, before, after FROM renamings WHERE correction = ? ORDER BY recording"
+        return list(map(RenamingRow._make, self._db.rows(query, correction)))
+
+    def latest_on_top_of(self, correction: int) -> int | None:
+        """Return the latest standing correction that has renamed any of the same recordings since this one."""
+        query = """SELECT max(c.id) FROM renamings JOIN corrections c ON c.id = correction
+            WHERE c.id > ?1 AND NOT undone AND recording IN (SELECT recording FROM renamings WHERE correction = ?1)"""
+        return self._db.value(query, correction) or None
 
     def once_named(self, name: str) -> list[int]:
         """Return the recordings that have had this name, with or without a number after it."""
-        query = """SELECT json_extract(value, '$[1]') FROM settings WHERE name GLOB 'renaming *' AND
-            (json_extract(value, '$[2]') = ?1 OR json_extract(value, '$[2]') BETWEEN ?1 || '-' AND ?1 || '-:')"""
+        query = "SELECT recording FROM renamings WHERE before = ?1 OR before BETWEEN ?1 || '-' AND ?1 || '-:'"
         return [recording for (recording,) in self._db.rows(query, name)]
 
     def present_names(self) -> dict[str, str]:
         """Map each name that a recording has lost, and that no other has taken, to its present one."""
-        query = """SELECT json_extract(value, '$[2]') AS former, r.name FROM settings s
-            JOIN recordings r ON r.id = json_extract(value, '$[1]')
-            WHERE s.name GLOB 'renaming *' AND former NOT IN (SELECT name FROM recordings)"""
+        query = """SELECT before, name FROM renamings JOIN recordings r ON r.id = recording
+            WHERE before NOT IN (SELECT name FROM recordings) ORDER BY correction"""
         return dict(self._db.rows(query))
 
     def add(self, row: RenamingRow) -> None:
-        name = f"renaming {row.correction} {row.recording}"
-        self._db.change("INSERT INTO settings VALUES (?, ?)", name, json.dumps(row))
+        self._db.change("INSERT INTO renamings VALUES (?, ?, ?, ?)", *row)
 
     def set_name(self, recording: int, name: str) -> None:
         self._db.change("UPDATE recordings SET name = ? WHERE id = ?", name, recording)
-
-    def delete(self, recording: int) -> None:
-        self._db.change("DELETE FROM settings WHERE name GLOB 'renaming * ' || ?", recording)

@@ -63,6 +63,17 @@ CREATE TABLE relabellings (  -- changes of speaker: of a stretch of a segment or
 );
 CREATE INDEX relabellings_by_correction ON relabellings (correction);
 CREATE INDEX relabellings_by_recording ON relabellings (recording);
+CREATE TABLE renamings (  -- changes of a recording's name
+  correction INTEGER NOT NULL REFERENCES corrections,
+  recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+  before TEXT NOT NULL, after TEXT NOT NULL, PRIMARY KEY (correction, recording)
+) WITHOUT ROWID;
+
+CREATE TABLE copies (  -- other files that hold a recording's audio, byte for byte
+  recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+  path BLOB NOT NULL, size INTEGER NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (recording, path)
+);
+CREATE INDEX copies_by_path ON copies (path);
 
 CREATE TABLE subtitles (  -- the cues of a recording that came from a subtitle file, as they were written
   recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, cues TEXT NOT NULL

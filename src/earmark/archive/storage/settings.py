@@ -6,12 +6,10 @@ from typing import Any
 
 from earmark.system.database import Table
 
-_OF_PREDICTIONS = "name != 'identity' AND name NOT GLOB 'copies *' AND name NOT GLOB 'renaming *'"
-
 
 class StoredSettings(Table):
     def all(self) -> dict[str, Any]:
-        return dict(self._db.rows(f"SELECT name, value FROM settings WHERE {_OF_PREDICTIONS} ORDER BY name"))
+        return dict(self._db.rows("SELECT name, value FROM settings ORDER BY name"))
 
     def identity(self) -> str | None:
         """Return a random name that stays the archive's wherever it moves, or None until it has been given one."""
@@ -26,6 +24,6 @@ class StoredSettings(Table):
     def replace_all(self, settings: Mapping[str, str | bytes]) -> None:
         """Replace the settings, and make every recording due to be predicted again."""
         with self._db.writing():
-            self._db.change(f"DELETE FROM settings WHERE {_OF_PREDICTIONS}")
+            self._db.change("DELETE FROM settings WHERE name != 'identity'")
             self._db.change_many("INSERT INTO settings VALUES (?, ?)", settings.items())
             self._db.change("UPDATE recordings SET forecast_among = NULL")

@@ -52,10 +52,10 @@ def test_the_errors_of_a_passage(language, said, written, errors):
      ("fr", "2", "deux mois", "beaucoup de mois|22|douze"), ("fr", "1910", "en dix-neuf cent dix", "1911|910|1970"),
      ("fr", "le contrôleur", "contrôleur|un contrôleur|controleur|c'est le vieux contrôleur", "le|le conducteur"),
      ("fr", "de l'escabeau", "escabeau|d'un escabo", "de l'échelle"), ("fr", "l'eau", "eau|de leau", "au vin"),
-     ("fr", "un mois", "1 mois|le mois", "deux mois|21 mois"), ("fr", "à la gare", "gare|à une gare|il va à la gare", "devant la gare"),
+     ("fr", "un mois", "1 mois|le mois", "des mois|deux mois|21 mois"), ("fr", "à la gare", "gare|à une gare|il va à la gare", "devant la gare"),
      ("fr", "ce soir", "le soir", "hier soir"),
      ("fr", "en 1910", "1910", "1911|avant 1910"), ("fr", "un", "1", "le|deux"), ("fr", "le son", "son", "le"),
-     ("en", "in the box", "box|a box|it is in the box", "under the box|on the box|in the"), ("en", "his mother", "the mother", "his father"),
+     ("en", "in the box", "box|a box|it is in the box", "under the box|on the box|in the"), ("en", "his mother", "the mother", "his father|her mother"),
      ("en", "a hundred", "100", "200"), ("en", "A", "a", "b"),
      ("de", "20", "zwanzig", "25|120")],
 )  # fmt: skip

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 
 _WARNING_INTERVAL_SECONDS = 30.0
 _FALLING_BEHIND = "this machine is falling behind: captions will be later and rougher, and […] shows any skip"
-_NOT_SAVING = "The text will not be saved. To keep it, start again with --output FILE."
+_NOT_SAVING = "Apart from what is printed, the text will not be saved. To keep it, start again with --output FILE."
+_NOT_SAVED = "Apart from what was printed, the text was not saved."
 _RECOVERY_COPY = " A private copy, in case of a crash, is deleted at the end."
 _SOURCE_HELP = "A file, a stream's URL, or - for standard input. By default the microphone."
 _MARKS_HELP = "How to show doubtful words: underlined, or spelled as they sound (phonetic)."
@@ -119,7 +120,7 @@ def _announce(event: LiveEvent, site: CaptionsSite | None) -> None:
 
 
 def _farewell(event: LiveEvent, *, still_served: bool) -> str:
-    news = f"The text is saved in {_files(event)}." if event.saved_in else "The text was not saved."
+    news = f"The text is saved in {_files(event)}." if event.saved_in else _NOT_SAVED
     if still_served:
         news += " Readers can still open it and download it until Ctrl-C."
     elif event.is_served and not event.saved_in:

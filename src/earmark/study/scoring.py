@@ -20,9 +20,10 @@ _MAX_RUN_TOKENS = 3
 _FRENCH_MERGED_VOWELS = {"è": "é", "un": "in"}  # many accents merge these
 _MINUS = re.compile(r"(?<!\S)[-−](?=\d)")
 _YEAR_OF_DATE = re.compile(r", \d{4}\b")
-_ARTICLES = {
-    "en": "the a an some my your his her its our their",
-    "fr": "le la les l' un une des du de d' mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs",
+_ARTICLES = {"en": "the a an some", "fr": "le la les l' un une des du de d'"}
+_POSSESSIVES = {
+    "en": "my your his her its our their",
+    "fr": "mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs",
 }
 _POINTERS = {"en": "at in on to by this that these those", "fr": "à a au aux en dans chez par sur ce cet cette ces"}
 """These may be left out of an answer but not replaced: "under the box" is not "in the box"."""
@@ -89,7 +90,7 @@ def is_right(question: Question, given: str, language: str) -> bool:
 
 
 def _contains(given: str, answer: str, language: str) -> bool:
-    """The answer's opening articles and prepositions may be left out.
+    """The answer's opening articles, possessives and prepositions may be left out.
 
     A number must be whole and be a number: "20" is not in "25" or "120", and "4" is not in "for ages".
     """
@@ -97,8 +98,8 @@ def _contains(given: str, answer: str, language: str) -> bool:
     if not expected:
         return given.strip() == answer
     numbers = number_words(language)
-    articles, pointers = (set(words.get(language, "").split()) for words in (_ARTICLES, _POINTERS))
-    optional = articles | pointers
+    articles, owners, pointers = (set(kind.get(language, "").split()) for kind in (_ARTICLES, _POSSESSIVES, _POINTERS))
+    optional, several = articles | owners | pointers, numbers - _ONE | {"des"}
 
     def is_number(token: str) -> bool:
         return token in numbers or (
@@ -128,8 +129,9 @@ def _contains(given: str, answer: str, language: str) -> bool:
         any(places(expected))
         or any(
             (match == core or not optional.issuperset(match))  # "au" is not "l'eau"
-            and (pointers.isdisjoint(opening) or articles.union(opening).issuperset(before))
-            and (_ONE.isdisjoint(opening) or (numbers - _ONE).isdisjoint(before[-3:]))  # "deux mois" is not "un mois"
+            and (pointers.isdisjoint(opening) or articles.union(owners, opening).issuperset(before))
+            and (owners.isdisjoint(opening) or owners.difference(opening).isdisjoint(before[-1:]))  # "her" is not "his"
+            and (_ONE.isdisjoint(opening) or several.isdisjoint(before[-3:]))  # "deux mois" is not "un mois"
             for before, match in (places(core) if opening else ())
         )
     )

@@ -17,14 +17,14 @@ LINES = [
 OTHER = "our baker closed that shop after midnight and some sailors painted their boat"
 
 
-@pytest.mark.parametrize("shift", [-1.0, 0.0, 1.5])
-def test_the_worst_words_alone_give_the_shift_of_all(shift):
+@pytest.mark.parametrize(("shift", "moved"), [(-1.0, -1.0), (0.0, 0.0), (0.3, 0.0), (1.5, 1.1)])
+def test_the_worst_words_alone_give_the_shift_of_all_less_the_queues_bias(shift, moved):
     rng, checked = np.random.default_rng(0), []
     for recording in range(50):
         worst = np.sort(rng.normal(-2, 1.5, 4000))[-200:]
         wrong = rng.random(len(worst)) < probability(worst + shift)
         checked.append(Evidence(recording, *surprises(probability(worst), wrong)))
-    assert np.log(odds_factors(checked)[0]) == pytest.approx(shift, abs=0.1)
+    assert np.log(odds_factors(checked)[0]) == pytest.approx(moved, abs=0.1)
 
 
 def test_one_recording_moves_itself_most_and_many_move_the_others():
@@ -53,7 +53,7 @@ def entries(archive, name):
 
 def test_errors_lower_the_same_recognisers_other_recordings_everywhere_until_undone(archive):
     before, profile = levels(archive), archive.store.recordings.named("alike").profile
-    made = archive.correct(entries(archive, "checked")[0], OTHER)
+    made = archive.correct_all((entry, OTHER) for entry in entries(archive, "checked"))
     after, values = levels(archive), [entry.indexability for entry in entries(archive, "alike")]
     assert after["alike"] < before["alike"] - 0.005 and after["subtitled"] == before["subtitled"]
     assert np.mean(values) == pytest.approx(after["alike"], abs=0.01)
@@ -77,11 +77,11 @@ def test_confirmations_raise_them(archive):
 
 def test_words_that_were_changed_because_they_were_wrong_move_nothing(archive):
     before = levels(archive)
-    archive.correct(entries(archive, "checked")[0], OTHER, only_changes=True)
+    archive.correct_all([(entry, OTHER) for entry in entries(archive, "checked")], only_changes=True)
     assert levels(archive)["alike"] == before["alike"]
 
 
 def test_a_recording_added_later_starts_from_what_was_learned(archive, save):
-    archive.correct(entries(archive, "checked")[0], OTHER)
+    archive.correct_all((entry, OTHER) for entry in entries(archive, "checked"))
     archive.add(save("later.stm", (archive.recordings()[0].source).read_text().replace("alike", "later")), "en")
     assert levels(archive)["later"] == levels(archive)["alike"]

@@ -1,8 +1,8 @@
 """Learning from checked passages how much better or worse a recogniser is than predicted, to move every prediction.
 
 The queue offers the worst passages, so their error rate says little about the rest. Neither does the ratio of errors
-found to errors expected, since a word that is probably wrong cannot become much more so. What carries over from
-doubtful words to the others is the ratio of the odds, which Mantel and Haenszel's estimator gives from any such choice.
+found to errors expected, since a word that is probably wrong cannot become much more so. What best carries over from
+doubtful words to the others is the ratio of the odds, which Mantel and Haenszel's estimator gives.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,8 @@ from earmark.units import Booleans, Floats
 _SPREAD_OF_RECOGNISERS, _SPREAD_OF_RECORDINGS = 0.4, 0.3
 """How far the predicted log-odds of an error are commonly off for a recogniser, and then for one of its recordings."""
 _CLUSTERING = 2.0  # Errors come in runs, so each tells this many times less than if they were independent.
+_QUEUE_BIAS = 0.4
+"""The queue's passages may prove this much worse than predicted even where the rest is as predicted."""
 _NEWTON_STEPS = 8
 
 
@@ -40,5 +42,6 @@ def odds_factors(checked: Sequence[Evidence]) -> tuple[float, list[float]]:
         pull, damping = score + information * shifts, 1 + information * _SPREAD_OF_RECORDINGS**2
         shared = (pull / damping).sum() / ((information / damping).sum() + _SPREAD_OF_RECOGNISERS**-2)
         shifts = (shared + pull * _SPREAD_OF_RECORDINGS**2) / damping
-    rounded = np.exp(np.round(np.append(shared, shifts), 2))  # so that few checks rewrite every row
+    shifts = np.append(shared, shifts)
+    rounded = np.exp(np.round(shifts - np.clip(shifts, 0, _QUEUE_BIAS), 2))  # so that few checks rewrite every row
     return float(rounded[0]), rounded[1:].tolist()

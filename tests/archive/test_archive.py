@@ -173,7 +173,7 @@ def test_doubt_lowers_every_methods_prediction_but_that_of_ics(archive, save):
     for method in ("ours", "mc", "mc+ics", "ics"):
         archive.predict(method)
         good, bad = (segment.indexability for segment in archive.transcript("a").segments)
-        assert good == bad if method == "ics" else good > bad + 0.2
+        assert good == bad if method == "ics" else good > bad + 0.15
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from earmark.text.elision import ELIDED
 from earmark.text.numbers import readings
@@ -42,21 +43,25 @@ def normalize(words: Sequence[str], language: str, other: Sequence[str] = ()) ->
     A number has several readings. If the `other` text spells out one of them, that reading is taken.
     """
     choices = [_choices(word, language) for word in words]
-    spelled = ""
-    if any(len(options) > 1 for options in choices):
-        heard = (_choices(word, language) for word in other)
-        spelled = f" {' '.join(' '.join(options[0]) if len(options) == 1 else '#' for options in heard)} "
-    written = {_choices(word, language) for word in other} if spelled else set()
-    tokens = [
-        options[0]
-        if len(options) == 1 or options in written
-        else next((option for option in options if f" {' '.join(option)} " in spelled), options[0])
-        for options in choices
-    ]
+    numbers = {options for options in choices if len(options) > 1}
+    heard = [_choices(word, language) for word in other] if numbers else []
+    spelled = _runs_of({token for options in numbers for option in options for token in option}, heard)
+    taken = {
+        options: next((option for option in options if f" {' '.join(option)} " in spelled), options[0])
+        for options in numbers.difference(heard)
+    }
+    tokens = [taken.get(options, options[0]) for options in choices]
     for index in range(len(words) - 1):
         if _CURRENCY_FIRST.match(words[index]) and tokens[index + 1] and tokens[index + 1][0] in _SCALES:
             tokens[index], tokens[index + 1] = tokens[index][:-1], tokens[index + 1] + tokens[index][-1:]
     return tokens
+
+
+def _runs_of(wanted: set[str], words: Sequence[tuple[Tokens, ...]]) -> str:
+    """Return each distinct run of the wanted tokens once, which is far shorter to search than the whole text."""
+    tokens = (token for options in words for token in (len(options) == 1 and options[0]) or ("#",))
+    runs = {" ".join(run) for is_wanted, run in groupby(tokens, wanted.__contains__) if is_wanted}
+    return f" {' # '.join(runs)} "
 
 
 @lru_cache(maxsize=65_536)

@@ -253,7 +253,7 @@ def test_the_tiers_of_speech_are_found_in_the_usual_layouts(save, tiers, expecte
 def test_tiers_can_be_chosen_by_name(run, save):
     save("a.eaf", EAF)
     done = run("convert", "a.eaf", "--tier", "English")
-    assert (done.stdout, done.stderr) == ("It overflows.\n", "")
+    assert (done.stdout, done.stderr) == ("Anne: It overflows.\n", "")
     assert "has no tier 'B'; it has 'A'," in run("convert", "a.eaf", "--tier", "B").stderr
 
 

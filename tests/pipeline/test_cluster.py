@@ -1,7 +1,6 @@
 """Transcribing for an archive on a real local Dask cluster, and in several processes."""
 
 import os
-import shutil
 import signal
 import socket
 import threading
@@ -23,7 +22,9 @@ pytestmark = pytest.mark.model
 def recordings(tmp_path_factory, examples):
     folder = tmp_path_factory.mktemp("recordings")
     for number in range(6):
-        shutil.copy(examples / ("talk.mp3", "cours.mp3")[number % 2], folder / f"{number}.mp3")
+        sound = (examples / ("talk.mp3", "cours.mp3")[number % 2]).read_bytes()
+        tag = f"TAG{number}".encode().ljust(128, b"\0")  # identical files would make one recording
+        (folder / f"{number}.mp3").write_bytes(sound + tag)
     (folder / "3 bad.wav").write_bytes(b"\1" * 99)
     return folder
 

@@ -29,7 +29,7 @@ def test_who_speaks_is_shown_and_typing_on_a_line_goes_to_its_speaker(empty, sit
     expect(news(page)).to_contain_text("Saved")
     assert "Quéron. hein\nLéo: Ah. Ouais.\n" in script_of(empty.transcript("ferme"))
     page.get_by_role("button", name="Français").click()
-    expect(page.get_by_title("peut-être quelqu’un d’autre que Léo")).to_have_text("Léo\u00a0?")
+    expect(page.get_by_title("Ce n’est peut-être pas Léo")).to_have_text("Léo\u00a0?")
     assert not page.locator("img").count()
 
 

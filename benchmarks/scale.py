@@ -149,7 +149,8 @@ def upgrade(folder):
 
 WAIT = """async ([act, selector]) => {
   const [before, began] = [document.querySelector(selector), performance.now()];
-  await new Promise((resolve) => {
+  await new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`${act} did not change ${selector}`)), 20000);
     const changed = () => (document.querySelector(selector) ?? before) !== before;
     const watcher = new MutationObserver(() => changed() && resolve(watcher.disconnect()));
     watcher.observe(document.body, { childList: true, subtree: true, attributes: true });
@@ -174,7 +175,7 @@ def page(folder, name="1000h.earmark"):
         tab.goto(f"{link.partition('#')[0]}#/history")
 
         def act(label, action, selector):
-            tab.wait_for_timeout(150)
+            tab.wait_for_timeout(800 if action.startswith(".editor") else 150)  # a new editor ignores early clicks
             times[label].append(tab.evaluate(WAIT, [action, selector]))
 
         for query in queries:

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from desk import button, field, news, played_past, problem, talk_json
-from helpers import served
+from helpers import served, until
 from playwright.sync_api import Error, expect
 from rooms import shows, state_is
 from tones import running, speak
@@ -22,11 +22,15 @@ LAPTOP, PHONE = "192.0.2.10", "192.0.2.20"
 
 @pytest.fixture(scope="module")
 def hosts(program):
-    """For each address, the words that run a command on its host."""
+    """For each address, the words that run a command on its host.
+
+    Chromium drops its requests when the network changes, so the links are up before it starts. They get no IPv6
+    address, which would appear a second or two later.
+    """
     ip, names = program("ip"), {address: f"earmark-{uuid.uuid4().hex}" for address in (LAPTOP, PHONE)}
 
     def configure(command):
-        subprocess.run([ip, *command.split()], check=True)
+        return subprocess.check_output([ip, *command.split()], text=True)
 
     with ExitStack() as stack:
         for name in names.values():
@@ -35,8 +39,11 @@ def hosts(program):
             stack.callback(configure, f"netns delete {name}")
         configure(f"-n {names[LAPTOP]} link add eth0 type veth peer name eth0 netns {names[PHONE]}")
         for address, name in names.items():
-            for command in (f"address add {address}/24 dev eth0", "link set eth0 up", "link set lo up"):
-                configure(f"-n {name} {command}")
+            configure(f"-n {name} address add {address}/24 dev eth0")
+            for setting in ("eth0 addrgenmode none", "eth0 up", "lo up"):
+                configure(f"-n {name} link set {setting}")
+        until(lambda: all("state UP" in configure(f"-n {name} link show eth0") for name in names.values()))
+        assert "inet6" not in configure(f"-n {names[PHONE]} address show eth0")
         yield {address: [ip, "netns", "exec", name] for address, name in names.items()}
 
 

@@ -142,6 +142,29 @@ def test_after_a_crash_the_gap_ends_the_earlier_paragraph_on_the_page_and_in_the
     assert "[…]" not in earmark.render(room.transcript(), "srt").strip().split("\n\n")[-1]
 
 
+def test_the_settings_have_a_key_to_the_sounds_of_the_language_last_captioned(room, site, page):
+    page.goto(with_settings(site.reader_link, "marks=phonetic"))
+    cases = ("fr", "Oui", "ou loup"), ("en", "Yes", "ee see"), ("de", "Ja", "International")
+    for voice, (language, word, explained) in enumerate(cases, 1):
+        room.publish(Language(language))
+        room.publish(SpeakerChange(voice))
+        say(room, word)
+        expect(page.locator("#text p").last).to_contain_text(word)
+        page.click("#open-settings")
+        expect(page.locator("#key")).to_be_visible()
+        expect(page.locator("#key")).to_contain_text(explained)
+        page.keyboard.press("Escape")
+    page.keyboard.press("m")
+    page.click("#open-settings")
+    expect(page.locator("#key")).to_be_hidden()
+
+
+def test_a_long_paragraph_ends_at_a_sentence_and_not_at_a_title(room, site, page):
+    page.goto(site.reader_link)
+    say(room, f"{'la ' * 70}M. Martin. Oui")
+    expect(page.locator("#text p")).to_have_text([re.compile(r"la M\. Martin\.$"), "Oui"])
+
+
 def test_the_same_words_stay_in_view_when_the_layout_changes(room, site, page):
     page.set_viewport_size({"width": 390, "height": 844})
     page.goto(site.reader_link)

@@ -281,11 +281,14 @@ class Archive:
         """Record that a passage is right as it stands, and return that as a correction."""
         return self.correct(passage, passage.text, seconds=seconds)
 
-    def offers(self, correction: Correction) -> list[Offer]:
-        """Return the other places where the same correction may apply, the likeliest first."""
+    def offers(self, correction: Correction, limit: int | None = None) -> list[Offer]:
+        """Return the other places where the same correction may apply, the likeliest first.
+
+        A common word has thousands in a large archive. A `limit` ends the search early, after the same recording's.
+        """
         from earmark.archive.review.offers import offers
 
-        return offers(self.store, self._index, correction)
+        return offers(self.store, self._index, correction, limit)
 
     def accept(self, offers: Iterable[Edit], *, seconds: float = 0.0) -> Correction:
         """Apply these offers or hits' edits, and return the single correction that they make."""

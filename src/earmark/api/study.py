@@ -8,7 +8,6 @@ from earmark.api.paths import StrPath, as_path
 from earmark.api.transcripts import Transcriber
 from earmark.errors import EarmarkError
 from earmark.options import Confidence
-from earmark.system.os_errors import os_errors_reported
 from earmark.system.writing import write_whole
 from earmark.text.languages import recognised_language
 from earmark.transcript import Transcript
@@ -55,7 +54,6 @@ def report_study(study: StrPath, page: StrPath, *, overwrite: bool = False) -> P
     with closing(Sessions(as_path(study))) as sessions:
         design, scored = sessions.design, score_responses(sessions.design, sessions.responses())
     write_whole(as_path(page), write_page(design, scored).encode(), overwrite=overwrite)
-    with os_errors_reported(answers := as_path(page).with_suffix(".csv")):
-        answers.touch(as_path(study).stat().st_mode & 0o666 | 0o200)  # a new file is as private as the study
-    write_whole(answers, write_csv(design, scored), overwrite=overwrite)
+    answers, as_private = as_path(page).with_suffix(".csv"), as_path(study).stat().st_mode & 0o666 | 0o200
+    write_whole(answers, write_csv(design, scored), overwrite=overwrite, mode=as_private)
     return answers

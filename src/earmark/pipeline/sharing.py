@@ -109,7 +109,7 @@ class SharedPipeline:
         self._pool = DeadlinePool[RecognizedPiece](self._engine.workers)
         self.drop = self._pool.drop
         for language, text in _WARM_UP.items():  # the first caller should not wait for the tables to load
-            with as_file(np.frombuffer(synthesize(text, language), np.int16), SYNTHESIS_RATE) as path:
+            with as_file(np.frombuffer(synthesize(text, language), np.int16), SYNTHESIS_RATE, "a test sound") as path:
                 self._transcribe(GivenFile(path, language), Caller(), 0)
         threadpool_limits(1, "blas")
 

@@ -8,7 +8,7 @@ import shutil
 import threading
 import time
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
 
@@ -21,8 +21,11 @@ _DRAFT, _ABANDONED_SECONDS = ".earmark-{}.partial", 600
 _replacing = threading.Lock()
 
 
-def write_whole(path: Path, content: bytes, *, overwrite: bool = False) -> None:
-    """Write a file in one step. Unless told to `overwrite`, a different file of that name is kept as a backup."""
+def write_whole(path: Path, content: bytes, *, overwrite: bool = False, mode: int = 0o666) -> None:
+    """Write a file in one step. Unless told to `overwrite`, a different file of that name is kept as a backup.
+
+    A new file has no permissions beyond those in `mode`, and one that is replaced keeps its own.
+    """
     with os_errors_reported(f"cannot write {path}"):
         if path.exists() and not path.is_file():  # a device or a pipe
             path.write_bytes(content)
@@ -32,7 +35,7 @@ def write_whole(path: Path, content: bytes, *, overwrite: bool = False) -> None:
         _clear_abandoned_drafts(target.parent, time.time() // _ABANDONED_SECONDS)
         draft = target.with_name(_DRAFT.format(secrets.token_hex(8)))
         try:
-            with draft.open("xb") as file:
+            with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
                 if target.exists():
                     shutil.copymode(target, draft)
                 file.write(content)

@@ -56,6 +56,7 @@ class CaptionsSite:
             app.get(path)(lambda: FileResponse(STATIC / "captions/captions.html"))
         speaker = [Depends(self._admit_speaker)]
         app.get("/room", dependencies=speaker)(self._describe)
+        app.get("/alphabets")(room.alphabets)
         app.get("/transcript")(self._download)
         app.post("/control/{action}", status_code=204, dependencies=speaker)(self._control)
         app.get("/terms", dependencies=speaker)(self._terms)

@@ -99,9 +99,11 @@ class _ViewRoutes:
         original = None if segment is None else " ".join(w.text for w in self._store.segments.original_words(segment))
         return answer(corrections=self._archive.history(100, segment), original=original)
 
-    def offers(self, correction: Number) -> Response:
-        offers = self._archive.offers(self._archive.correction(correction))
-        return answer(offers=offers, audible=views.audible(self._store, {offer.recording for offer in offers}))
+    def offers(self, correction: Number, every: bool = False) -> Response:
+        found = self._archive.offers(self._archive.correction(correction), None if every else _PLACES + 1)
+        offers = found if every else found[:_PLACES]
+        audible = views.audible(self._store, {offer.recording for offer in offers})
+        return answer(offers=offers, audible=audible, more=len(offers) < len(found))
 
     def progress(self) -> Response:
         return answer(progress=self._archive.progress())

@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from earmark.captions.marks import sound_runs
 from earmark.confidence.thresholds import marked
 from earmark.formats.json_lines import transcript_of
+from earmark.formats.page.wording import SOUNDS_AS_IN
 from earmark.formats.write import write_bytes
 from earmark.options import Style
 from earmark.streaming.terminal import PARAGRAPH_PAUSE
-from earmark.text.words import split_punctuation
+from earmark.text.words import closes_sentence, split_punctuation
 from earmark.transcript import LIVE_ORIGIN, Event, Gap, Language, Partial, SpeakerChange, Status, Transcript, Word
 from earmark.web.tokens import new_token
 
@@ -125,7 +126,7 @@ class Room:
             not isinstance(last, Word)
             or voice != self._voice
             or said.start - last.end >= PARAGRAPH_PAUSE
-            or (length > _LONG_PARAGRAPH_WORDS and last.text[-1] in ".?!")
+            or (length > _LONG_PARAGRAPH_WORDS and closes_sentence(last.text, said.text, language))
         )
         self._shown.append(_Shown(said, self._voice, language, 1 if opens else length + 1))
         label = {"speaker": self._voice} if voice != self._voice else {}
@@ -148,6 +149,10 @@ class Room:
     def _wake(self) -> None:
         changed, self._changed = self._changed, asyncio.Event()
         changed.set()
+
+    def alphabets(self) -> dict[str, list[str]]:
+        """Return the key to the sounds of each language that has a simple alphabet here."""
+        return {code: key.split() for code, key in SOUNDS_AS_IN.items() if self._style.alphabet == "simple"}
 
     def transcript(self) -> Transcript:
         return transcript_of(list(self._events), self._origin)

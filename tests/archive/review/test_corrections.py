@@ -129,6 +129,21 @@ def test_fix_everywhere_offers_like_sounding_doubts_and_waits_for_consent(archiv
     assert archive.transcript("second").words == before.words
 
 
+@pytest.mark.parametrize("wrong", ["monroe", "mon mon"])
+def test_limited_offers_start_in_the_same_recording_and_are_as_many_as_asked(tmp_path, save, wrong):
+    said = " | ".join([f"we met {wrong} {'mon ' * (' ' in wrong)}{'and so on ' * 14}"] * 5)
+    with Archive(tmp_path / "b", create=True) as archive:
+        archive.add([save(f"{name}.ctm", ctm(name, said)) for name in "abc"], "en")
+        entry = archive.segment(archive.search(f'"{wrong}"', recording="b")[0].segment)
+        made = archive.correct(entry, entry.text.replace(wrong, "Monro", 1))
+        every = archive.offers(made)
+        assert [offer.recording for offer in every] == [*"bbbbaaaaaccccc"]
+        for limit in (1, 4, 6, 14, 99):
+            assert archive.offers(made, limit) == every[:limit]
+        with pytest.raises(EarmarkError, match="1 or more"):
+            archive.offers(made, 0)
+
+
 def test_speech_with_no_words_can_be_typed(tmp_path, save):
     transcript = replace(spoken("before the gap"), gaps=(Gap(10, 16),))
     with Archive(tmp_path / "b", create=True) as archive:

@@ -80,6 +80,29 @@ def test_every_identical_form_is_offered_and_ticks_outlive_a_conflict(empty, sit
     assert empty.transcript("call").text.count("Monro ") == 44
 
 
+def test_offers_past_the_first_hundred_follow_them_or_are_shown_on_request(empty, site, save, page):
+    said = " | ".join(f"we met monroe {'and so on ' * 14}" for _ in range(231))
+    empty.add(save("call.ctm", ctm("call", said)), "en")
+    first = empty.segment(empty.search("monroe")[0].segment)
+    empty.correct(first, first.text.replace("monroe", "Monro", 1))
+    visit(page, site, "history")
+    button(page, "Fix elsewhere").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_text("These are the first 100 places")).to_be_visible()
+    button(dialog, "Tick all").click()
+    button(dialog, "Fix the ticked places (100)").click()
+    expect(button(dialog, "Fix the ticked places (0)")).to_be_visible()
+    dialog.get_by_role("checkbox").first.check()
+    button(dialog, "Show them all").click()
+    expect(dialog.get_by_role("checkbox")).to_have_count(130)
+    expect(button(dialog, "Fix the ticked places (1)")).to_be_visible()
+    expect(dialog.get_by_text("These are the first")).to_be_hidden()
+    button(dialog, "Tick all").click()
+    button(dialog, "Fix the ticked places (130)").click()
+    expect(dialog).to_be_hidden()
+    assert empty.transcript("call").text.count("Monro ") == 231
+
+
 def test_an_offer_after_an_elision_is_written_with_the_right_one(empty, site, save, page):
     said = f"voici madame ormaison? qui arrive {'et puis voilà ' * 14} | la maison d'ormaison est grande"
     empty.add(save("ferme.ctm", ctm("ferme", said)), "fr")

@@ -1,5 +1,6 @@
 import { stayAwake } from "./awake.js";
 import { copy, setUpDownloads } from "./copy.js";
+import { showKey } from "./key.js";
 import { clear, layOutAgain, show } from "./screen.js";
 import { setUpSettings } from "./settings.js";
 import { REFUSED, connect } from "./socket.js";
@@ -68,9 +69,11 @@ setUpSettings({
   changed() {
     showStatus();
     layOutAgain();
+    showKey();
   },
 });
 setUpDownloads();
+document.querySelector("#open-settings").addEventListener("click", showKey);
 addEventListener("hashchange", () => location.reload());
 // Without the server, reloading would replace what may be the only copy with an error page.
 addEventListener("beforeunload", (event) => {

@@ -40,6 +40,8 @@ learn({
   language: ["Interface", "Interface"],
   en: ["English", "English"],
   fr: ["Français", "Français"],
+  soundKey: ["Key to the sounds", "Légende des sons"],
+  ipa: ["The sounds are in the International Phonetic Alphabet.", "Les sons sont en alphabet phonétique international."],
   beside: ["Keep words beside their sounds", "Garder les mots à côté de leurs sons"],
   keys: ["Keys: M changes the marks, + and − the size", "Touches : M change l’affichage, + et − la taille"],
   download: ["Download:", "Télécharger :"],

@@ -12,17 +12,27 @@ import { keyOf, ticks } from "./ticks.js";
 
 // Returns how many offers there are, once the user has dealt with them, or at once if they are no longer `wanted`.
 export async function offer(correction, wanted = () => true) {
-  const load = () => patiently(get("offers", { correction: correction.number }));
+  let every = false;
+  const load = () => patiently(get("offers", { correction: correction.number, every }));
   const first = await load().catch(explain);
   if (!first?.offers.length || !wanted()) return first?.offers.length;
-  const since = performance.now();
+  let since = performance.now();
   const ticked = new Set();
   const { body, close, closed } = openDialog(say("offersTitle"));
 
-  async function fix(places) {
+  async function showAll() {
+    every = true;
+    await load().then(draw, explain);
+  }
+
+  // If only the first places were shown, the next ones follow, so that nobody takes the work for finished.
+  async function fix(places, more) {
     try {
       await correctPlaces(places, since);
-      close();
+      since = performance.now();
+      const next = more && (await load());
+      if (next?.offers?.length) draw(next);
+      else close();
     } catch (error) {
       if (error.status !== 409) return explain(error);
       draw(await load());
@@ -30,10 +40,10 @@ export async function offer(correction, wanted = () => true) {
     }
   }
 
-  function draw({ offers: found, audible }) {
+  function draw({ offers: found, audible, more }) {
     const groups = [true, false].map((identical) => found.filter((place) => place.identical === identical));
     const offers = groups.flat();
-    const { boxes, accept, all, tick, submit } = ticks({ keys: offers.map(keyOf), ticked, label: "fixTicked", apply: (chosen) => fix(chosen.map((at) => offers[at])) });
+    const { boxes, accept, all, tick, submit } = ticks({ keys: offers.map(keyOf), ticked, label: "fixTicked", apply: (chosen) => fix(chosen.map((at) => offers[at]), more) });
     const rows = offers.map((place, at) => placeRow(place, boxes[at], audible));
     const count = groups[0].length;
     const onlySame = count > 1 && groups[1].length > 0 && el("button.small", { onclick: () => tick(groups[0].keys()) }, say("tickThese"));
@@ -51,6 +61,7 @@ export async function offer(correction, wanted = () => true) {
     boxes.forEach((box, at) => (box.onfocus = () => audible.includes(offers[at].recording) && listenTo(offers[at])));
     body.replaceChildren(
       el("p.hint", {}, keysHint("offersKeys")),
+      el("p", { hidden: !more }, say("firstOffers", { count: offers.length }), " ", el("button.small", { onclick: showAll }, say("everyOffer"))),
       el("div.scrolling", { onkeydown }, section("sameWords", rows.slice(0, count), onlySame), section("soundAlike", rows.slice(count))),
       el("div.row", {}, accept, all, el("button", { onclick: close }, say("leave"))));
     (boxes[0] ?? accept).focus();

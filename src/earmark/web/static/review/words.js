@@ -105,6 +105,8 @@ learn({
 
   offersTitle: ["The same fix may apply elsewhere", "La même correction vaut peut-être ailleurs"],
   offersKeys: ["↑ ↓: listen · Space: tick · Enter: fix the ticked places", "↑ ↓ : écouter · Espace : cocher · Entrée : corriger la sélection"],
+  firstOffers: ["These are the first {count} places, and there are more.", "Voici les {count} premiers endroits, et il y en a d’autres."],
+  everyOffer: ["Show them all", "Tout afficher"],
   sameWords: ["The same words ({count})", "Les mêmes mots ({count})"],
   soundAlike: ["Words that sound alike ({count})", "Des mots au son proche ({count})"],
   tickAll: ["Tick all", "Tout cocher"],

@@ -1,5 +1,6 @@
 // The parts that the study's screens share.
 import { el } from "../shared/page.js";
+import { soundList } from "../shared/sounds.js";
 import { say } from "../shared/wording.js";
 
 export const paragraphs = (...texts) => texts.map((text) => text && el("p", {}, text));
@@ -18,11 +19,7 @@ export function radios(name, legend, options, chosen) {
 export const aboutMarks = ({ marks, sounds, language }) =>
   marks === "phonetic" ? `${say(marks)} ${say(sounds.length ? `example-${language}` : "ipa")}` : say(marks);
 
-export function keyToSounds({ marks, sounds, language }) {
-  const entries = sounds.map((entry) => entry.split(/[=[\]]/)).map(([sign, before, letters, after]) =>
-    el("li", {}, el("span.sign", {}, sign), " ", before, el("b", {}, letters), after));
-  return marks === "phonetic" && sounds.length > 0 && el("ul.key", { lang: language }, entries);
-}
+export const keyToSounds = ({ marks, sounds, language }) => marks === "phonetic" && sounds.length > 0 && soundList(sounds, language);
 
 // Asks before something that cannot be undone.
 export function check(question, yes, action) {

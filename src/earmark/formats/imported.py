@@ -177,8 +177,8 @@ def _timed_words(run: Run, clock: Seconds) -> list[Word]:
             duration = nominal if following is None else max(following - earliest, 0)
             times = shared_by_length((token.text for token in tokens), earliest, duration)
         else:
-            times = [(t.start or 0.0, (t.start or 0.0) + NOMINAL_WORD if t.end is None else t.end) for t in tokens]
+            given = ((t.start or 0.0, (t.start or 0.0) + NOMINAL_WORD if t.end is None else t.end) for t in tokens)
+            times = [(to_millisecond(start), to_millisecond(end)) for start, end in given]
         for token, (start, end) in zip(tokens, times, strict=True):
-            span = to_millisecond(start), to_millisecond(end)
-            words.append(Word(token.text, *span, token.confidence, False, token.alternatives))
+            words.append(Word(token.text, start, end, token.confidence, False, token.alternatives))
     return words

@@ -65,5 +65,9 @@ def every_word(text: Sequence[T | Choice[T]]) -> Iterator[T]:
 
 def _options(text: ChoiceText, tokens: Sequence[Tokens]) -> list[Options]:
     remaining = iter(tokens)
-    places = ([[item]] if isinstance(item, str) else item.options for item in text)
-    return [[[token for _ in option for token in next(remaining)] for option in options] for options in places]
+    return [
+        (next(remaining),)
+        if isinstance(item, str)
+        else [[token for _ in option for token in next(remaining)] for option in item.options]
+        for item in text
+    ]

@@ -10,7 +10,6 @@ import numpy as np
 
 from earmark.archive.ingest.inputs import audio_in
 from earmark.errors import EarmarkError
-from earmark.evaluation.scoring.diarization import time_errors, word_errors
 from earmark.evaluation.scoring.score import RecordingSpeakers, Score, Speakers, score_trials, speaker_figures
 from earmark.evaluation.scoring.trials import Hypothesis, Reference, Trial, language_of, named_as, trials_of
 from earmark.options import Normalization
@@ -86,6 +85,8 @@ def _trials(pairs: _Pairs, language: str | None, *, literal: bool) -> Iterator[T
 
 
 def _with_speakers(score: Score, pairs: _Pairs, collar: Seconds) -> Score:
+    from earmark.evaluation.scoring.diarization import time_errors, word_errors  # SciPy is slow to load
+
     times, words, recordings = [], [], {}
     for name, (reference, hypothesis) in pairs.items():
         said, heard = reference.diarization, hypothesis.turns

@@ -59,7 +59,7 @@ def fit(transcript: Transcript, style: Style) -> list[FittedCue] | None:
         pieces, texts = list(draft.pieces), _texts(draft.new)
         names = [one.speaker for one in draft.new if one.word.text != GAP]
         renamed = names != [one.speaker for one in draft.old if one.word.text != GAP]
-        if draft.old and [*map(unspaced, texts)] != [*map(unspaced, _texts(draft.old))]:
+        if draft.old and draft.new != draft.old and [*map(unspaced, texts)] != [*map(unspaced, _texts(draft.old))]:
             pieces = reworded(letters_of(pieces), _texts(draft.old), texts, _retyped(draft.new))
         unnamed = _labels(pieces) < _labels(draft.pieces)
         renamed_before = renamed_before or draft.lost_label or unnamed
@@ -97,7 +97,8 @@ def _labels(pieces: Sequence[Piece]) -> int:
 
 def _drafts(transcript: Transcript, subtitles: Subtitles, markup: Markup, *, gaps: bool) -> list[_Draft] | None:
     """Pair each cue with its old and new words. A cue that lost all its words goes, and a pause may gain cues."""
-    read = [(cue, slot) for cue in spoken_cues(subtitles, markup) if (slot := _slot(cue, transcript.language)).said]
+    parsed = [markup.parse(cue.text) for cue in subtitles.cues]
+    read = [(cue, slot) for cue in spoken_cues(subtitles, parsed) if (slot := _slot(cue, transcript.language)).said]
     if (placement := place(all_said(transcript), [slot for _, slot in read])) is None:
         return None
     placement = placement if gaps else placement.without_gaps()
@@ -110,10 +111,10 @@ def _drafts(transcript: Transcript, subtitles: Subtitles, markup: Markup, *, gap
             drafts.append(added.pop())
         old, new = words.get(index, ((), ()))
         if new or not old:
-            drafts.append(_Draft(cue, markup.parse(cue.text), old, new, lost_label))
+            drafts.append(_Draft(cue, parsed[index], old, new, lost_label))
             lost_label = False
             continue
-        lost_label = lost_label or bool(_labels(markup.parse(cue.text)))
+        lost_label = lost_label or bool(_labels(parsed[index]))
         if cue.notes and drafts:
             notes = f"{drafts[-1].cue.notes}\n\n{cue.notes}".strip()
             drafts[-1] = replace(drafts[-1], cue=replace(drafts[-1].cue, notes=notes))

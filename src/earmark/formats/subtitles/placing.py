@@ -64,6 +64,8 @@ def _gaps_in_order(said: Sequence[Said]) -> list[Said]:
 
 def place(said: Sequence[Said], slots: Sequence[Slot]) -> Placement | None:
     """Return each slot's words, or None if the words were given new times, so that the slots no longer fit them."""
+    if list(said) == [one for slot in slots for one in slot.said]:  # nothing was corrected
+        return Placement([list(slot.said) for slot in slots], [])
     return _Placer(said, slots).run()
 
 

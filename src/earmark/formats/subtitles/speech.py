@@ -1,6 +1,6 @@
 """Reading the words and speakers in a file's cues."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -20,13 +20,13 @@ def markup_of(subtitles: Subtitles) -> Markup:
     if subtitles.format == "vtt":
         return VttMarkup()
     plain = SrtMarkup()
-    texts = (shown(plain.parse(cue.text)) for cue in subtitles.cues if cue.text)
+    texts = (shown(plain.parse(cue.text)) if ":" in cue.text else "" for cue in subtitles.cues if cue.text)
     return SrtMarkup(speaker_names([line for text in texts for line in text.split("\n")]))
 
 
 def transcript_of(subtitles: Subtitles, language: str | None) -> Transcript:
     """Return the words with their cues, unless a program made those to roll, to highlight or to hold one token each."""
-    cues = list(_read(subtitles, markup_of(subtitles)))
+    cues = list(_read(subtitles, map(markup_of(subtitles).parse, (cue.text for cue in subtitles.cues))))
     joined = highlights_joined(cues)
     word_times = subtitles.format == "vtt" and any("><c>" in cue.text for cue in subtitles.cues)  # these always roll
     kept = None
@@ -37,17 +37,17 @@ def transcript_of(subtitles: Subtitles, language: str | None) -> Transcript:
     return replace(build_transcript([Run(c.tokens, c.start, c.end) for c in joined], language), subtitles=kept)
 
 
-def spoken_cues(subtitles: Subtitles, markup: Markup) -> list[ReadCue]:
+def spoken_cues(subtitles: Subtitles, parsed: Iterable[Sequence[Piece]]) -> list[ReadCue]:
     """Return those of the kept cues that have words, as `transcript_of` read them."""
-    return _self_contained(highlights_joined(list(_read(subtitles, markup))))
+    return _self_contained(highlights_joined(list(_read(subtitles, parsed))))
 
 
-def _read(subtitles: Subtitles, markup: Markup) -> Iterator[ReadCue]:
+def _read(subtitles: Subtitles, parsed: Iterable[Sequence[Piece]]) -> Iterator[ReadCue]:
     """Yield the cues that have text. A voice lasts to the end of its cue, and a SubRip label until the next one."""
     vtt, speaker = subtitles.format == "vtt", None
-    for place, cue in enumerate(subtitles.cues):
+    for place, (cue, pieces) in enumerate(zip(subtitles.cues, parsed, strict=True)):
         lines, speaker = [], None if vtt else speaker
-        for line in lines_of(markup.parse(cue.text)):
+        for line in lines_of(pieces):
             tokens: list[ImportedToken] = []
             for names, run in groupby(line, lambda piece: piece.kind == ("voice" if vtt else "label")):
                 if names:

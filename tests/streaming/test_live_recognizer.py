@@ -39,6 +39,12 @@ def test_words_are_final_within_the_delay_and_one_voice_gets_no_mark(model, exam
     assert not any(isinstance(event, SpeakerChange | Gap) for event in events)
 
 
+def test_numbers_are_in_digits_as_in_a_transcript(model):
+    samples = speak("We counted twenty five boats, and then we saw two hundred birds on the river.", "en-us", 150)
+    words = [word_key(word.text) for word in transcript_of(recognizer_of(model, "en").replay(samples)).words]
+    assert [word for word in words if word.isdigit()] == ["25", "200"]
+
+
 def test_a_phrase_that_the_model_skips_is_heard_again_alone(model, monkeypatch):
     """The first decoder is made deaf, as the model sometimes is after a pause."""
     recognizer, upper = recognizer_of(model, "en"), IncrementalEncoder.upper

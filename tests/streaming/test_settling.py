@@ -9,6 +9,7 @@ from earmark.confidence.listed import TermMatch
 from earmark.streaming.settling import (
     Provisional,
     count_before_cut,
+    count_before_number,
     count_before_phrase,
     count_repeated,
     count_settled,
@@ -82,6 +83,25 @@ def test_a_word_that_one_pass_has_heard_must_be_older_surer_and_whole(text, pass
 def test_the_beginning_of_a_listed_phrase_waits_a_while_for_its_end(text, age, final):
     words, lexicon = a_pass(text), Lexicon(Vocabulary((Term("van der Waals"),)), "en")
     assert count_before_phrase(words, 3, words[-1].word.end + age, lexicon) == final
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "settled", "age", "final"),
+    [
+        ("en", "about twenty for", 2, 0.1, 1),
+        ("en", "about twenty for us", 3, 0.1, 3),
+        ("en", "about two hundred", 2, 0.1, 1),
+        ("en", "about two hundred and a", 4, 0.1, 1),
+        ("en", "about twenty", 2, 0.7, 2),
+        ("en", "about twenty for", 2, 3, 2),
+        ("en", "about two days", 2, 0.1, 2),
+        ("fr", "environ vingt et a", 3, 0.1, 1),
+        ("fr", "voici une maison", 2, 0.1, 2),
+    ],
+)
+def test_a_number_that_goes_in_digits_waits_a_while_for_the_next_word(language, text, settled, age, final):
+    words = a_pass(text)
+    assert count_before_number(words, settled, words[-1].word.end + age, language, ()) == final
 
 
 @pytest.mark.parametrize(("count", "age", "final"), [(1, 0.5, 1), (2, 0.5, 1), (2, 2, 3), (3, 0.5, 3)])

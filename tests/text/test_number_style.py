@@ -24,6 +24,7 @@ def styled(text, language):
         ("en", "from twenty five to thirty, twenty-five or 12", "from 25 to 30, 25 or 12"),
         ("en", "nine or ten, not 3", "nine or 10, not 3"),
         ("en", "Twenty-five came (one hundred and five left).", "25 came (105 left)."),
+        ("en", "It ended. Twenty came, with Dr. Twelve", "It ended. 20 came, with Dr. Twelve"),
         ("en", "About twelve thousand five hundred", "About 12,500"),
         ("en", "twenty five million people", "25 million people"),
         ("en", "two thousand people in two thousand", "2,000 people in 2000"),
@@ -121,3 +122,13 @@ print({"num2words", "text_to_num"} & {*sys.modules})"""
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "set()\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("first", "stop", "expected"),
+    [(0, 3, "from two hundred"), (3, 6, "fifty to 60"), (1, 4, "250"), (5, 6, "60")],
+)
+def test_a_number_that_is_partly_in_the_context_stays_in_words(first, stop, expected):
+    words = spoken("from two hundred fifty to sixty").words
+    found = in_one_style(words[first:stop], "en", words[:first], words[stop:])
+    assert " ".join(word.text for word in found) == expected

@@ -25,7 +25,8 @@ from earmark.system.processes import GC_THRESHOLD
 
 _log = logging.getLogger("earmark")
 
-_NICENESS, _MOST_WARNINGS = 15, 20
+_NICENESS = 5  # The page stays quick, yet the job is not starved on a busy machine.
+_MOST_WARNINGS = 20
 
 
 def main(archive: Path, job: str) -> None:

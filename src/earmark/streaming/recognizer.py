@@ -26,12 +26,14 @@ from earmark.streaming.settling import (
     COMPARED_LETTERS,
     Provisional,
     count_before_cut,
+    count_before_number,
     count_before_phrase,
     count_settled,
     count_whole_terms,
     followed,
 )
 from earmark.text.lexicon import Lexicon, lexicon_of
+from earmark.text.number_style import in_one_style
 from earmark.text.vocabulary import NO_VOCABULARY
 from earmark.text.words import capitalised, closes_sentence, word_key
 from earmark.transcript import Event, Gap, Language, Partial, Seconds, Word, ordered, to_millisecond
@@ -139,6 +141,7 @@ class LiveRecognizer:
             count = count_before_phrase(
                 fresh, count_settled(self._provisional, self._now), self._now, self._lexicon(latest)
             )
+            count = count_before_number(fresh, count, self._now, latest.new.language, self._final)
         yield from self._settle(latest, count, last=last, changed=shown != [word.text for word in latest.words])
         if self._latest:
             self._decoder.advance(self._latest)
@@ -194,6 +197,7 @@ class LiveRecognizer:
         if count or changed:
             words = [each.word for each in self._provisional]
             shown = respelled(words, spelled_terms(self._lexicon(latest), words))
+            shown = in_one_style(shown, latest.new.language, self._final)
             yield Partial(" ".join(word.text for word in shown).rstrip("."))
 
     def _judged(self, latest: Pass, count: int) -> tuple[list[Word], int]:
@@ -205,7 +209,8 @@ class LiveRecognizer:
         terms = terms_in(self._lexicon(latest), latest.new, words, count)
         count = count_whole_terms(self._provisional, count, self._now, terms)
         self._evidence = (self._evidence + evidence[:count] if self._evidence else evidence[:count])[-RECENT_WORDS:]
-        return respelled(words[:count], (term for term in terms if term.stop <= count)), count
+        written = respelled(words[:count], (term for term in terms if term.stop <= count))
+        return in_one_style(written, latest.new.language, self._final, words[count:]), count
 
     def _made_final(self, latest: Pass, words: Sequence[Word], count: int) -> Iterator[Event]:
         """The `words` are what is written for the pass's first `count`."""

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from earmark.confidence.listed import TermMatch
 from earmark.text.lexicon import Lexicon
 from earmark.text.normalize import normalize
+from earmark.text.number_style import links_numbers, spelled_numbers
 from earmark.text.words import word_key
 from earmark.transcript import Seconds, Word
 
@@ -18,7 +19,7 @@ COMPARED_LETTERS = 14
 _SETTLED_AGE = 0.3  # a younger word is too near the cut edge, where the model invents an ending
 _LAST_WORD_AGE = 0.65  # the next word tells whether a sentence has ended, so the last one waits longer for it
 _OVERDUE_AGE = 0.85
-_PHRASE_WAIT = 1.3
+_PHRASE_WAIT, _NUMBER_WAIT = 1.3, 2.5
 _SURE_POSTERIOR = 0.5
 _FIRST_PASS_AGE, _FIRST_PASS_POSTERIOR = 0.45, 0.8  # a word that only one pass has heard must be older and surer
 _SHORT_WORD_LETTERS, _WORDS_AFTER_SHORT = 3, 2  # a short word near the edge often proves to be the start of a long one
@@ -111,6 +112,21 @@ def count_before_phrase(fresh: Sequence[Provisional], count: int, now: Seconds, 
     texts = [each.word.text for each in fresh]
     waiting = (place for place in range(count) if now - fresh[place].word.end < _PHRASE_WAIT)
     return next((place for place in waiting if lexicon.is_begun_by(" ".join(texts[place:]))), count)
+
+
+def count_before_number(
+    fresh: Sequence[Provisional], count: int, now: Seconds, language: str, before: Sequence[Word]
+) -> int:
+    """Return how many of `count` settled words come before a number that may still grow.
+
+    It can be put in digits only once the next word has settled, or "twenty-four" might become "20 four".
+    """
+    words = [each.word for each in fresh]
+    for run, _ in spelled_numbers(words, language, before) if 0 < count < len(words) else ():
+        needed = run.stop + 1 + (run.stop < len(words) and links_numbers(words[run.stop].text))
+        if run.start < count < needed and now - words[run.start].end < _NUMBER_WAIT:
+            return run.start
+    return count
 
 
 def count_whole_terms(fresh: Sequence[Provisional], count: int, now: Seconds, terms: Sequence[TermMatch]) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from earmark.text.stopwords import STOP_WORDS
-from earmark.text.words import fold, split_punctuation, word_key
+from earmark.text.words import closes_sentence, fold, split_punctuation, word_key
 from earmark.transcript import Word
 
 _SMALLEST_IN_DIGITS = 10
@@ -58,15 +58,32 @@ _SCALE = re.compile(r"\w*illions?|milliards?")
 _RANGE_LINKS = ("to", "or", "and", "à", "ou", "et")
 
 
-def in_one_style(words: Sequence[Word], language: str) -> list[Word]:
-    """Return an English or French sentence with its numbers from ten up in digits. Ambiguous ones stay as they are."""
+def in_one_style(
+    words: Sequence[Word], language: str, before: Sequence[Word] = (), after: Sequence[Word] = ()
+) -> list[Word]:
+    """Return English or French words with their numbers from ten up in digits. Ambiguous ones stay as they are.
+
+    The words `before` and `after` them are context, and a number that reaches into those stays too.
+    """
     styled = list(words)
-    if language in _GRAMMARS:
-        sentence = _Sentence(words, language)
-        for run in reversed(sentence.unambiguous_runs()):
-            if digits := sentence.digits_of(run):
-                styled[run.start : run.stop] = [_merged(words[run.start : run.stop], digits)]
+    for run, digits in reversed(spelled_numbers([*words, *after], language, before)):
+        if run.stop <= len(words):
+            styled[run.start : run.stop] = [_merged(words[run.start : run.stop], digits)]
     return styled
+
+
+def spelled_numbers(words: Sequence[Word], language: str, before: Sequence[Word] = ()) -> list[tuple[range, str]]:
+    """Return the places of the words of each number that should be in digits, and those digits."""
+    if language not in _GRAMMARS:
+        return []
+    sentence, skipped = _Sentence([*before, *words], language), len(before)
+    runs = (run for run in sentence.unambiguous_runs() if run.start >= skipped)
+    return [(range(r.start - skipped, r.stop - skipped), digits) for r in runs if (digits := sentence.digits_of(r))]
+
+
+def links_numbers(text: str) -> bool:
+    """Whether the word may join the number before it to another, as in "vingt et un" or "ten or twelve thousand"."""
+    return word_key(text) in (*_RANGE_LINKS, "point", "virgule")
 
 
 class _Sentence:
@@ -147,7 +164,8 @@ class _Sentence:
         if any(map(str.isupper, spelled[1:])):
             return True
         if spelled[0].isupper():
-            return run.start > 0 or (self._unpunctuated(run.stop) and self._words[run.stop].text[:1].isupper())
+            opens = not run.start or closes_sentence(self._words[run.start - 1].text, spelled, self._language)
+            return not opens or (self._unpunctuated(run.stop) and self._words[run.stop].text[:1].isupper())
         before = fold(self._key_before(run))
         if not before or split_punctuation(self._words[run.start - 1].text)[1].islower():
             return False

@@ -49,15 +49,15 @@ def export(folder):
 
 def greedy(model, frames):
     """With earmark's own 8-bit decoder, which is no slower than an exported one."""
-    blank, text, time, stayed = model.vocabulary.blank, "", 0, 0
-    state = model.predict(np.array([blank]), model.initial_state[None])
+    table, text, time, stayed = model.token_table, "", 0, 0
+    state = model.predict(np.array([table.blank]), model.initial_state[None])
     while time < len(frames):
         token, duration = (int(part.argmax()) for part in model.join(frames[time], state))
-        if token != blank:
-            text += " " * bool(model.vocabulary.opens_word[token]) + model.vocabulary.pieces[token]
+        if token != table.blank:
+            text += " " * bool(table.opens_word[token]) + table.texts[token]
             state = model.predict(np.array([token]), state)
         stayed = (stayed + 1) * (duration == 0)
-        time += max(duration, token == blank or stayed > 9)
+        time += max(duration, token == table.blank or stayed > 9)
     return text
 
 

@@ -27,7 +27,7 @@ from earmark.text.ngrams import tokenize
 from earmark.text.normalize import normalize, split_words
 from earmark.text.words import fold
 
-SETS = os.environ.get("EARMARK_SETS", "test-en long-en test-fr calls/test").split()
+SETS = os.environ.get("EARMARK_SETS", "test-en long-en test-fr" + " calls/test" * (DATA / "calls").exists()).split()
 RARITY, UNSAID = 13.8, 500
 HEADINGS = (
     "Set",

@@ -18,6 +18,7 @@ from earmark.recognizer.search import Start, search
 from earmark.recognizer.words import best_words
 from earmark.streaming.recognizer import LiveRecognizer
 from earmark.text.lexicon import Lexicon
+from earmark.training.augment import speak
 
 
 def listed(terms):
@@ -87,6 +88,13 @@ def test_a_term_that_displaces_a_known_word_is_doubtful_unless_it_sounds_the_sam
     word = recognised_with(term, {f"▁{said}": 0.9, f"▁{term}": 0.1})
     assert (word.text, word.confidence < 0.58) == (term, doubtful)
     assert [other.text for other in word.alternatives] == [said] * doubtful
+
+
+@pytest.mark.model
+def test_another_spelling_of_a_name_is_weighed_however_sure_the_recogniser_is(transcriber):
+    samples = speak("Dante follows the poet Virgil through the dark wood. And then Virgil speaks to him.", "en", 175)
+    words = transcriber.transcribe(samples, "en", sample_rate=16_000, vocabulary=["Vergil"]).words
+    assert sum(each.text == "Vergil" for word in words for each in (word, *word.alternatives)) == 2
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -50,7 +50,7 @@ LEAST_TO_WRITE = 0.5
 _FORCED_ODDS, _FORCED_CONFIDENCE = -0.6, 0.55  # about half the terms that the estimator doubts this much are wrong
 _MOST_SOUNDING_WORDS = 3
 _SCREEN = {"phones_alike": 4.0, "letters_alike": 6.0, "least_sure": -0.8, "rarity": 0.2, "crowding": -0.7}
-_SCREEN_PASS = 9.3  # only a sound-alike that scores this much is worth asking the model about
+_SCREEN_PASS = 9.3  # the model is asked about a sound-alike that scores this much, or is another spelling of a name
 _SUREST, _RAREST, _WORST_ODDS = 0.999, 18.0, -40.0
 
 
@@ -157,7 +157,8 @@ def sounded_terms(lexicon: Lexicon, recognition: Recognition, words: Sequence[Wo
                 "term_rarity": min(term_rarity, _RAREST),
                 "term_letters": log(len(letters)),
             }
-            if _weighed(features, _SCREEN) >= _SCREEN_PASS:
+            is_same_name = phones_alike == 1 and heard[0].isupper() and form.written[0].isupper()
+            if is_same_name or _weighed(features, _SCREEN) >= _SCREEN_PASS:
                 prefix, name, suffix = renamed(text, form.written, language, elided=elided)
                 spellings = {prefix + each + suffix for each in (form.heard.lower(), form.heard.title())}
                 features["odds"] = max(log_odds_of(recognition, first, stop, spellings), _WORST_ODDS)

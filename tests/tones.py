@@ -58,6 +58,8 @@ class Levels:
     def stall(self):
         return self.finish()
 
+    pause = stall
+
 
 class Stuck(Levels):
     def finish(self):

@@ -70,6 +70,17 @@ def test_audio_that_stops_in_mid_speech_leaves_each_word_once_or_a_gap(model, ex
     assert seconds < 1 or ("everyone" in keys and events[-1].end > seconds - 0.6)
 
 
+@pytest.mark.parametrize(("said", "gaps"), [("We then went down to the", 1), ("The river is very cold today.", 0)])
+def test_a_pause_that_interrupts_a_sentence_leaves_one_gap(model, said, gaps):
+    recognizer = recognizer_of(model, "en")
+    events = [
+        event for hop in in_hops(np.pad(speak(said, "en-us", 150), (0, 24_000))) for event in recognizer.hear(hop)
+    ]
+    *_, last = (event for event in events if isinstance(event, Word))
+    assert last.text.endswith(".") != gaps
+    assert [type(event) for event in recognizer.pause()] == [Gap] * gaps
+
+
 def test_audio_that_is_only_held_up_loses_no_word_and_shows_no_gap(model, examples):
     recognizer, events = recognizer_of(model, "en"), []
     for number, hop in enumerate(in_hops(np.pad(read_audio(examples / "talk.mp3"), (0, 8000)))):

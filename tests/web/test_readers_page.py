@@ -148,15 +148,16 @@ def test_the_settings_have_a_key_to_the_sounds_of_the_language_last_captioned(ro
     for voice, (language, word, explained) in enumerate(cases, 1):
         room.publish(Language(language))
         room.publish(SpeakerChange(voice))
-        say(room, word)
+        say(room, f"*{word}")
         expect(page.locator("#text p").last).to_contain_text(word)
-        page.click("#open-settings")
-        expect(page.locator("#key")).to_be_visible()
-        expect(page.locator("#key")).to_contain_text(explained)
+        page.locator("#text .sounds").last.click()
+        expect(page.locator("#key div")).to_be_visible()
+        expect(page.locator("#key div")).to_contain_text(explained)
         page.keyboard.press("Escape")
     page.keyboard.press("m")
     page.click("#open-settings")
-    expect(page.locator("#key")).to_be_hidden()
+    expect(page.locator("#key div")).to_be_hidden()
+    expect(page.get_by_text("Words in colour may be wrong.")).to_be_visible()
 
 
 def test_a_long_paragraph_ends_at_a_sentence_and_not_at_a_title(room, site, page):

@@ -139,7 +139,10 @@ def caption(source: AudioSource, recognizer: LiveRecognizer, switch: Switch | No
                 yield from recognizer.hear(_joined(taken))
                 status = Status("behind" if behind else "listening" if recognizer.speaking else "silent")
             elif taken or time.monotonic() > due + _STALL_SECONDS:
-                yield from recognizer.finish() if taken else recognizer.stall()
+                if taken == Status("paused") != status:
+                    yield from recognizer.pause()
+                else:
+                    yield from recognizer.finish() if taken else recognizer.stall()
                 if isinstance(taken, Exception):
                     raise taken
                 if isinstance(taken, Gap):

@@ -112,6 +112,14 @@ class LiveRecognizer:
         self._start_afresh()
         self._audio = self._since(self._now)
 
+    def pause(self) -> Iterator[Event]:
+        """Finish, and end with a gap any sentence that was under way, since the next words will not continue it."""
+        speaking, events = self.speaking, list(self.finish())
+        yield from events
+        if speaking and not self._opens_sentence and not any(isinstance(event, Gap) for event in events):
+            yield Gap(to_millisecond(min(self._accounted, self._now - STEP_SECONDS)), to_millisecond(self._now))
+            self._accounted = self._now
+
     def stall(self) -> Iterator[Event]:
         """Make the remaining words final, because the audio is held up. A word that it cut off waits for its end."""
         if self._latest and self._in_mid_speech:

@@ -1,6 +1,6 @@
 import { stayAwake } from "./awake.js";
 import { copy, setUpDownloads } from "./copy.js";
-import { showKey } from "./key.js";
+import { setUpKey, showKey } from "./key.js";
 import { clear, layOutAgain, show } from "./screen.js";
 import { setUpSettings } from "./settings.js";
 import { REFUSED, connect } from "./socket.js";
@@ -73,7 +73,7 @@ setUpSettings({
   },
 });
 setUpDownloads();
-document.querySelector("#open-settings").addEventListener("click", showKey);
+if (role !== "overlay") setUpKey();
 addEventListener("hashchange", () => location.reload());
 // Without the server, reloading would replace what may be the only copy with an error page.
 addEventListener("beforeunload", (event) => {

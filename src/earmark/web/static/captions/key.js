@@ -1,14 +1,25 @@
-// The key to the sounds, in the settings. It is for the language last captioned.
+// The key to the marks, in the settings. Its sounds are those of the language last captioned.
 import { el } from "../shared/page.js";
 import { soundList } from "../shared/sounds.js";
 import { say } from "../shared/wording.js";
 
+const key = document.querySelector("#key");
 let alphabets;
 
 export async function showKey() {
   alphabets ??= await fetch("/alphabets").then((answer) => answer.json()).catch(() => undefined);
   const language = [...document.querySelectorAll("#text p[lang]")].at(-1)?.lang;
-  const key = Object.assign(document.querySelector("#key"), { hidden: !(alphabets && language) });
-  if (key.hidden) return;
+  if (!(alphabets && language)) return;
   key.lastElementChild.replaceChildren(alphabets[language] ? soundList(alphabets[language], language) : el("p", {}, say("ipa")));
+}
+
+// A tap on a word's sounds or on a gap opens the key.
+export function setUpKey() {
+  const settings = document.querySelector("#open-settings");
+  settings.addEventListener("click", showKey);
+  document.querySelector("#text").addEventListener("click", ({ target }) => {
+    if (!target.closest(".sounds, .gap") || !getSelection().isCollapsed) return;
+    key.open = true;
+    settings.click();
+  });
 }

@@ -99,9 +99,10 @@ class _ViewRoutes:
         original = None if segment is None else " ".join(w.text for w in self._store.segments.original_words(segment))
         return answer(corrections=self._archive.history(100, segment), original=original)
 
-    def offers(self, correction: Number, every: bool = False) -> Response:
-        found = self._archive.offers(self._archive.correction(correction), None if every else _PLACES + 1)
-        offers = found if every else found[:_PLACES]
+    def offers(self, correction: Number, every: bool = False, extra: Number = 0) -> Response:
+        """`extra` makes up for the offers that the user has turned down."""
+        found = self._archive.offers(self._archive.correction(correction), None if every else _PLACES + extra + 1)
+        offers = found if every else found[: _PLACES + extra]
         audible = views.audible(self._store, {offer.recording for offer in offers})
         return answer(offers=offers, audible=audible, more=len(offers) < len(found))
 

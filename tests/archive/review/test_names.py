@@ -45,6 +45,17 @@ def test_a_replaced_name_is_in_no_export_and_one_undo_brings_it_back(archive, sa
     assert names(archive) == before and "d'anatole" in text_in(archive.export("entretien_anatole2"))
 
 
+@pytest.mark.parametrize("path", ["in/tape-anatole", "in/Léo/tape"])
+def test_an_elan_file_does_not_link_to_audio_under_a_name_that_was_changed(archive, save, tmp_path, examples, path):
+    save(f"{path}.json", as_json(conversation(INTERVIEW))), save(f"{path}.mp3", (examples / "talk.mp3").read_bytes())
+    save("in/Léo/anatole.srt", srt((0, 1, "Oui."))), save("in/Léo/anatole.mp3", (examples / "cours.mp3").read_bytes())
+    archive.add([tmp_path / f"{path}.json", tmp_path / "in/Léo/anatole.srt"])
+    made = archive.rename("tape-anatole", "tape") if "anatole" in path else archive.rename_speaker("tape", "Léo", "P1")
+    assert b"MEDIA_URL" not in archive.export("tape", "eaf") and b"anatole.mp3" in archive.export("anatole", "eaf")
+    archive.undo(made)
+    assert f"{path}.mp3".encode() in archive.export(path.rpartition("/")[2], "eaf")
+
+
 @pytest.mark.parametrize(
     ("find", "replacement", "speakers"),
     [
@@ -72,6 +83,8 @@ def test_a_new_name_lasts_through_adding_moving_and_editing(archive, save, tmp_p
     for bad, problem in (("ÉTÉ", "another recording"), (" ", "from 1 to 200"), ("Roux 12/03", "already has")):
         with pytest.raises(EarmarkError, match=problem):
             archive.rename("Roux 12_03", bad)
+    with pytest.raises(EarmarkError, match="it is now named 'Roux 12_03'"):
+        archive.transcript("tape")
     with pytest.raises(ConflictError, match="undo that one first"):
         archive.undo(first)
     archive.undo(second)

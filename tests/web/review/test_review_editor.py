@@ -160,6 +160,12 @@ def test_an_undo_that_ones_own_later_edit_blocks_says_so(archive, site, page):
     expect(page.get_by_role("listitem")).to_have_count(2)
     button(page.locator("main"), "Undo").last.click()
     expect(problem(page)).to_contain_text("Undo your later change first: “long” to “short”.")
+    button(problem(page), "Show it").click()
+    expect(page.locator("li:focus")).to_contain_text("short")
+    page.reload()
+    expect(page.get_by_role("listitem")).to_have_count(2)
+    page.keyboard.press("Control+z")
+    expect(news(page)).to_contain_text("Nothing was corrected since this page was loaded.")
 
 
 def test_three_hours_in_french_without_audio(archive, site, save, page):

@@ -90,8 +90,10 @@ def test_offers_past_the_first_hundred_follow_them_or_are_shown_on_request(empty
     dialog = page.get_by_role("dialog")
     expect(dialog.get_by_text("These are the first 100 places")).to_be_visible()
     button(dialog, "Tick all").click()
-    button(dialog, "Fix the ticked places (100)").click()
+    dialog.get_by_role("checkbox").first.uncheck()
+    button(dialog, "Fix the ticked places (99)").click()
     expect(button(dialog, "Fix the ticked places (0)")).to_be_visible()
+    expect(dialog.get_by_role("checkbox")).to_have_count(100)
     dialog.get_by_role("checkbox").first.check()
     button(dialog, "Show them all").click()
     expect(dialog.get_by_role("checkbox")).to_have_count(130)
@@ -100,7 +102,7 @@ def test_offers_past_the_first_hundred_follow_them_or_are_shown_on_request(empty
     button(dialog, "Tick all").click()
     button(dialog, "Fix the ticked places (130)").click()
     expect(dialog).to_be_hidden()
-    assert empty.transcript("call").text.count("Monro ") == 231
+    assert empty.transcript("call").text.count("Monro ") == 230
 
 
 def test_an_offer_after_an_elision_is_written_with_the_right_one(empty, site, save, page):

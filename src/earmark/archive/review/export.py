@@ -39,9 +39,12 @@ def transcript(store: Store, name: str) -> Transcript:
 
 
 def audio_for(store: Store, recording: Recording, formats: Collection[str]) -> Path | None:
-    """Return the audio that an export may use. ELAN's link would show its path, which may hold a replaced name."""
-    shows_name = "eaf" in formats and _words(str(recording.audio)) & _taken_out(store.corrections.replaced()[1])
-    return recording.audio if recording.audible and not shows_name else None
+    """Return the audio that an export may use. ELAN's link would show its path, which may hold a former name."""
+    if "eaf" in formats:
+        own = store.corrections.names_changed_in(store.recordings.id_of(recording.name))
+        if _words(str(recording.audio)) & _taken_out([*own, *store.corrections.replaced()[1]]):
+            return None
+    return recording.audio if recording.audible else None
 
 
 def _words(text: str) -> set[str]:

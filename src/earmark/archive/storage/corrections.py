@@ -75,6 +75,13 @@ class Corrections(Table):
         passages, speakers, recordings = (self._db.rows(query.format(table)) for table in (*_PARTS, "renamings"))
         return passages, speakers + recordings
 
+    def names_changed_in(self, recording: int) -> list[tuple[str, str]]:
+        """Return the old and new names of a recording and of its speakers, from the corrections that stand."""
+        query = """WITH kept AS (SELECT id FROM corrections WHERE NOT undone)
+            SELECT before, after FROM renamings WHERE recording = ?1 AND correction IN kept UNION
+            SELECT before, after FROM relabellings WHERE recording = ?1 AND correction IN kept AND segment IS NULL"""
+        return self._db.rows(query, recording)
+
     def count_in(self, recording: int) -> int:
         """Count the corrections that stand and have changed the recording."""
         query = """SELECT count(*) FROM corrections WHERE NOT undone AND id IN (

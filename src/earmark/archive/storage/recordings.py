@@ -10,6 +10,7 @@ from earmark.archive.records import Recording
 from earmark.archive.storage.copies import Copies
 from earmark.archive.storage.own_folder import OwnFolder
 from earmark.archive.storage.packing import pack
+from earmark.archive.storage.renamings import Renamings
 from earmark.archive.storage.whereabouts import Whereabouts
 from earmark.errors import EarmarkError
 from earmark.system.database import Database, Table
@@ -90,8 +91,10 @@ class Recordings(Table):
         found = self._db.rows("SELECT id FROM recordings WHERE name = ?", typed)
         if len(found := found or self._db.rows("SELECT id FROM recordings WHERE fold(name) = ?", fold(typed))) != 1:
             known = f"its recordings are {listed(names)}" if (names := self.names()) else "it is empty"
+            if renamed := Renamings(self._db).present_names().get(typed):
+                known = f"it is now named '{renamed}'"
             problem = f"{self._db.path}: has no recording named '{name}'; {known}"
-            raise EarmarkError(problem, "no-recording", recording=name)
+            raise EarmarkError(problem, "no-recording", recording=name, renamed=renamed)
         return int(found[0][0])
 
     def names(self, limit: int = -1) -> list[str]:

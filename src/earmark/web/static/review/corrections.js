@@ -5,6 +5,7 @@ import { post, randomName } from "./client.js";
 import { percent, viewLink } from "./display.js";
 import { moveDrafts } from "./drafts.js";
 import { announce, explain, patiently, report } from "./messages.js";
+import { followName } from "./navigation.js";
 
 const MOST_SECONDS = 120; // a longer time spent on one correction means that the user was away
 const LEAST_SHARE = 0.005; // any less would read as 0%
@@ -26,17 +27,11 @@ export function showProgress(progress = lastProgress) {
   Object.assign(document.querySelector("#progress"), { textContent, title: hasShare ? say("progressMeans") : "" });
 }
 
-// The drafts and the address of a recording follow its new name.
-function followName(before, after) {
-  moveDrafts(before, after);
-  const [view, query] = location.hash.slice(2).split("?");
-  const values = Object.fromEntries(new URLSearchParams(query));
-  for (const key of ["name", "recording"]) if (values[key] === before) location.replace(viewLink(view, { ...values, [key]: after }));
-}
-
 function publish(kind, { correction, entries, complete, progress }) {
   report();
-  for (const { before, after } of correction.renamings) followName(...(kind === "undo" ? [after, before] : [before, after]));
+  for (const { before, after } of correction.renamings) {
+    for (const follow of [moveDrafts, followName]) follow(...(kind === "undo" ? [after, before] : [before, after]));
+  }
   showProgress(progress);
   changes.dispatchEvent(new CustomEvent(kind, { detail: { entries, complete } }));
 }
@@ -62,7 +57,7 @@ export async function change(path, body, news = "saved") {
   const { number } = answer.correction;
   if (!made.includes(number)) made.push(number);
   publish("correct", answer);
-  announce(news, { count: answer.correction.count }, { label: "undo", run: () => undo(number) });
+  announce(news, { count: body.edits?.length ?? answer.correction.count }, { label: "undo", run: () => undo(number) });
   return answer;
 }
 
@@ -72,8 +67,11 @@ export function correctPlaces(places, since) {
   return change("correct", { edits, seconds: secondsSince(since) }, "placesChanged");
 }
 
+const inHistory = (label, correction) => ({ label, run: () => (location.hash = viewLink("history", { correction })) });
+
 export async function undo(correction = made.at(-1)) {
-  if (!correction || undoing) return;
+  if (undoing) return;
+  if (!correction) return announce("nothingToUndo", {}, inHistory("history"));
   undoing = true;
   try {
     publish("undo", await patiently(send("undo", { correction })));
@@ -82,7 +80,7 @@ export async function undo(correction = made.at(-1)) {
   } catch (error) {
     if (error.code !== "undo-blocked") return explain(error);
     const { later, before, after } = error.facts;
-    report(made.includes(later) ? "undoBlockedByYou" : "undoBlocked", { before: before || "[…]", after: after || "[…]" }, { label: "history", run: () => (location.hash = "#/history") });
+    report(made.includes(later) ? "undoBlockedByYou" : "undoBlocked", { before: before || "[…]", after: after || "[…]" }, inHistory("showIt", later));
   } finally {
     undoing = false;
   }

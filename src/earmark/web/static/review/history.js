@@ -36,8 +36,9 @@ function row(correction) {
       mayRecur && el("button.plain", { onclick: elsewhere }, say("elsewhere"))));
 }
 
-export async function pastCorrections(view) {
+export async function pastCorrections(view, { correction }) {
   const { corrections } = await get("history");
   for (const kind of ["correct", "undo"]) changes.addEventListener(kind, view.reload, { signal: view.signal });
   view.show(el("h1", {}, say("history")), corrections.length ? el("ol.hits", {}, corrections.map(row)) : el("p", {}, say("noHistory")));
+  if (!view.returning) document.getElementById(`correction-${correction}`)?.focus();
 }

@@ -9,7 +9,8 @@ const POLL_MILLISECONDS = 1000;
 const MOST_LISTED = 30;
 const ORDER = ["failed", "warned", "running", "waiting", "done"];
 const UNUSED_TEXT = ["wrong-text", "partial-text", "own-text", "empty-text"];
-const LASTING = [...UNUSED_TEXT, "text-has-corrections", "needs-audio"]; // failures that another try would not mend
+const UNREAD = ["not-audio", "no-audio", "bad-transcript"];
+const LASTING = [...UNUSED_TEXT, "text-has-corrections", "needs-audio", ...UNREAD]; // failures that another try would not mend
 let known = [];
 let answering = true;
 let timer;
@@ -64,7 +65,7 @@ function row(job) {
     el("div", {}, el("b", {}, name), el("p", {}, cause ? el("span.trouble", {}, cause) : el("span.state"), " ", links),
       job.state === "running" && el("progress", { ariaLabel: name }),
       job.warnings.map(warning),
-      mayMend && !cause.includes(job.failure.error) && el("details", {}, el("summary", {}, say("details")), el("p", { lang: "en" }, job.failure.error))),
+      (mayMend || UNREAD.includes(job.failure?.code)) && !cause.includes(job.failure.error) && el("details", {}, el("summary", {}, say("details")), el("p", { lang: "en" }, job.failure.error))),
     el("div.row", {}, isUnfinished(job) ? button("cancel", "stop") : [mayMend && button("retry", "retry"), button("dismiss", "dismiss")]));
 }
 

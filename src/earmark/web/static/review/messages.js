@@ -20,6 +20,7 @@ const message = (key, values, action) => key && (() => [say(key, values), action
 
 // Shows a problem or, without a key, clears it. An open dialog shows it instead of the footer, which it covers.
 export function report(key, values, action) {
+  show(document.querySelector("#problem"));
   show(document.querySelector("dialog[open] [role=alert]") ?? document.querySelector("#problem"), message(key, values, action));
 }
 

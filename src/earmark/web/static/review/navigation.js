@@ -1,4 +1,5 @@
 // Draws the view that the address names, and brings the user back to the same place in it.
+import { viewLink } from "./display.js";
 import { explain, patiently, report } from "./messages.js";
 import { unload } from "./player.js";
 
@@ -29,6 +30,20 @@ function entry() {
 // Changes the address without a new entry in the history, for a view whose own controls have changed what it shows.
 export const amend = (hash) => history.replaceState(history.state, "", hash);
 
+// If the address names a recording by its old name, gives it the new one.
+export function followName(before, after) {
+  const [view, query] = location.hash.slice(2).split("?");
+  const values = Object.fromEntries(new URLSearchParams(query));
+  for (const key of ["name", "recording"]) if (values[key] === before) location.replace(viewLink(view, { ...values, [key]: after }));
+}
+
+// The history or a bookmark may name a recording that has since been renamed or removed.
+function recover(error) {
+  if (error.code !== "no-recording") explain(error, { label: "retry", run: () => reload(report()) });
+  else if (error.facts.renamed) followName(error.facts.recording, error.facts.renamed);
+  else explain(error, { label: "overview", run: () => (location.hash = "#/overview") });
+}
+
 // When another view replaces this one, its `signal` aborts and its `show` does nothing.
 // A view is `returning` if the user has been in it before, in which case `show` restores their place.
 export async function reload() {
@@ -52,8 +67,7 @@ export async function reload() {
     return true;
   }
 
-  const again = { label: "retry", run: () => reload(report()) };
-  await patiently(draw(view, Object.fromEntries(new URLSearchParams(values)))).catch((error) => own.signal.aborted || explain(error, again));
+  await patiently(draw(view, Object.fromEntries(new URLSearchParams(values)))).catch((error) => own.signal.aborted || recover(error));
 }
 
 export function navigate(named) {

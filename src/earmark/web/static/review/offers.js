@@ -13,7 +13,13 @@ import { keyOf, ticks } from "./ticks.js";
 // Returns how many offers there are, once the user has dealt with them, or at once if they are no longer `wanted`.
 export async function offer(correction, wanted = () => true) {
   let every = false;
-  const load = () => patiently(get("offers", { correction: correction.number, every }));
+  const left = new Set(); // the places that were shown and not ticked, which the next ones leave out
+
+  async function load() {
+    const found = await patiently(get("offers", { correction: correction.number, every, extra: left.size }));
+    return { ...found, offers: found.offers.filter((place) => !left.has(keyOf(place))) };
+  }
+
   const first = await load().catch(explain);
   if (!first?.offers.length || !wanted()) return first?.offers.length;
   let since = performance.now();
@@ -26,9 +32,10 @@ export async function offer(correction, wanted = () => true) {
   }
 
   // If only the first places were shown, the next ones follow, so that nobody takes the work for finished.
-  async function fix(places, more) {
+  async function fix(places, shown, more) {
     try {
       await correctPlaces(places, since);
+      for (const key of shown.map(keyOf)) if (!ticked.has(key)) left.add(key);
       since = performance.now();
       const next = more && (await load());
       if (next?.offers?.length) draw(next);
@@ -43,7 +50,7 @@ export async function offer(correction, wanted = () => true) {
   function draw({ offers: found, audible, more }) {
     const groups = [true, false].map((identical) => found.filter((place) => place.identical === identical));
     const offers = groups.flat();
-    const { boxes, accept, all, tick, submit } = ticks({ keys: offers.map(keyOf), ticked, label: "fixTicked", apply: (chosen) => fix(chosen.map((at) => offers[at]), more) });
+    const { boxes, accept, all, tick, submit } = ticks({ keys: offers.map(keyOf), ticked, label: "fixTicked", apply: (chosen) => fix(chosen.map((at) => offers[at]), offers, more) });
     const rows = offers.map((place, at) => placeRow(place, boxes[at], audible));
     const count = groups[0].length;
     const onlySame = count > 1 && groups[1].length > 0 && el("button.small", { onclick: () => tick(groups[0].keys()) }, say("tickThese"));

@@ -3,25 +3,26 @@ import { el } from "../shared/page.js";
 import { say } from "../shared/wording.js";
 import { get } from "./client.js";
 import { change, changes } from "./corrections.js";
-import { linkTo } from "./display.js";
+import { linkTo, viewLink } from "./display.js";
 import { keptField } from "./drafts.js";
 import { explain } from "./messages.js";
+import { amend } from "./navigation.js";
 import { placeRow } from "./places.js";
 
 const TYPING_MILLISECONDS = 250; // the pause in typing after which the preview is made
 let unticked = { query: "", keys: new Set() }; // which outlives a new preview of the same words
 
-export async function replace(view, { recording }) {
+export async function replace(view, { recording, all }) {
   const text = (name) => keptField(name, "input", { type: "text", id: name, autocomplete: "off", spellcheck: false, maxLength: 200 });
   const option = (name, checked) => keptField(name, "input", { type: "checkbox", checked });
   const fields = { find: text("find"), replacement: text("replacement"), whole: option("wholeWords", true), cased: option("matchCase", false) };
-  const everywhere = el("input", { type: "checkbox", checked: !recording });
+  const everywhere = el("input", { type: "checkbox", checked: Boolean(all) || !recording, onchange: noteScope });
   const [summary, list] = [el("p", { role: "status" }), el("ul.places")];
   const more = el("button", { onclick: () => turnPage().catch(explain) }, say("more"));
   const accept = el("button.primary", { onclick: apply });
   const bar = el("div.row.actions", {}, accept, more);
   let shown; // the `query` that the list answers, its `count` of places, and its last `page`
-  const address = location.hash; // it changes if the recording is renamed
+  let address = location.hash; // it changes if the recording is renamed
   let busy = false;
   let timer;
 
@@ -31,6 +32,11 @@ export async function replace(view, { recording }) {
   });
   const isCurrent = (query) => JSON.stringify(query) === JSON.stringify(asked());
   const ticked = () => (shown && isCurrent(shown.query) ? shown.count - unticked.keys.size : 0);
+
+  function noteScope() {
+    amend(viewLink("replace", { recording, all: everywhere.checked }));
+    address = location.hash;
+  }
 
   function count() {
     accept.textContent = say(fields.replacement.value.trim() ? "replaceTicked" : "deleteTicked", { count: ticked() });

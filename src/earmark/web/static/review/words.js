@@ -92,9 +92,11 @@ learn({
   savedUnheard: ["Saved. The other words stay unchecked, as you had not heard them all.", "Enregistré. Les autres mots restent à vérifier, car vous ne les aviez pas tous entendus."],
   savedEarlier: ["Saved, except what you typed since. That is still a draft.", "Enregistré, sauf ce que vous avez tapé depuis, qui reste un brouillon."],
   wasConfirmed: ["Confirmed.", "Confirmé."],
-  placesChanged: ["Saved: {count} {passage|passages} changed.", "Enregistré : {count} {passage modifié|passages modifiés}."],
+  placesChanged: ["Saved: {count} {place|places} changed.", "Enregistré : {count} {endroit modifié|endroits modifiés}."],
   undo: ["Undo", "Annuler"],
   undone: ["Undone", "Annulé"],
+  nothingToUndo: ["Nothing was corrected since this page was loaded.", "Rien n’a été corrigé depuis le chargement de cette page."],
+  showIt: ["Show it", "Le voir"],
   wasUndone: ["Undone.", "Annulé."],
 
   draft: ["Draft", "Brouillon"],

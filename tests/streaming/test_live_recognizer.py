@@ -16,7 +16,7 @@ from earmark.speakers.head import SpeakerHead
 from earmark.speakers.tracking import VoiceTracker
 from earmark.streaming.recognizer import LiveRecognizer, in_hops
 from earmark.text.words import word_key
-from earmark.training.augment import speak
+from earmark.training.augment import speak, trimmed
 
 pytestmark = pytest.mark.model
 
@@ -70,15 +70,15 @@ def test_audio_that_stops_in_mid_speech_leaves_each_word_once_or_a_gap(model, ex
     assert seconds < 1 or ("everyone" in keys and events[-1].end > seconds - 0.6)
 
 
-@pytest.mark.parametrize(("said", "gaps"), [("We then went down to the", 1), ("The river is very cold today.", 0)])
-def test_a_pause_that_interrupts_a_sentence_leaves_one_gap(model, said, gaps):
-    recognizer = recognizer_of(model, "en")
-    events = [
-        event for hop in in_hops(np.pad(speak(said, "en-us", 150), (0, 24_000))) for event in recognizer.hear(hop)
-    ]
-    *_, last = (event for event in events if isinstance(event, Word))
-    assert last.text.endswith(".") != gaps
-    assert [type(event) for event in recognizer.pause()] == [Gap] * gaps
+@pytest.mark.parametrize(
+    ("said", "silence", "gaps"),
+    [("We then went down to the", 24_000, 1), ("The river is cold.", 24_000, 0), ("The river is cold.", 0, 1)],
+)
+def test_a_pause_that_interrupts_speech_or_a_sentence_leaves_one_gap(model, said, silence, gaps):
+    recognizer, samples = recognizer_of(model, "en"), np.pad(trimmed(speak(said, "en-us", 150)), (0, silence))
+    events = [event for hop in in_hops(samples) for event in recognizer.hear(hop)] + list(recognizer.pause())
+    shown = [type(event) for event in events if isinstance(event, Word | Gap)]
+    assert shown.count(Gap) == gaps and shown[-1] == (Gap if gaps else Word)
 
 
 def test_audio_that_is_only_held_up_loses_no_word_and_shows_no_gap(model, examples):

@@ -114,9 +114,9 @@ class LiveRecognizer:
 
     def pause(self) -> Iterator[Event]:
         """Finish, and end with a gap any sentence that was under way, since the next words will not continue it."""
-        speaking, events = self.speaking, list(self.finish())
-        yield from events
-        if speaking and not self._opens_sentence and not any(isinstance(event, Gap) for event in events):
+        yield from (events := list(self.finish()))
+        cut = self._in_mid_speech or (self.speaking and not self._opens_sentence)  # the model may add a full stop
+        if cut and not any(isinstance(event, Gap) for event in events):
             yield Gap(to_millisecond(min(self._accounted, self._now - STEP_SECONDS)), to_millisecond(self._now))
             self._accounted = self._now
 

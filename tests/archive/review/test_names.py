@@ -72,6 +72,31 @@ def test_replacing_in_speakers_names(archive, save, find, replacement, speakers)
     assert archive.speakers("a") == speakers
 
 
+@pytest.mark.parametrize(
+    ("find", "name", "expected"),
+    [
+        ("Hélène Chavant", "Helene_Chavant_2", "Roux_2"),
+        ("Hélène Chavant", "HeleneChavant1998", "Roux1998"),
+        ("Hélène Chavant", "CHAVANT, Hélène - famille", "Roux - famille"),
+        ("Chavant", "HeleneChavant1998", "HeleneRoux1998"),
+        ("Chavant", "Neufchavant", None),
+        ("a [b]", "a [b] c", "Roux c"),
+        ("going to", "to going", None),
+    ],
+)
+def test_a_name_is_found_as_files_are_named(archive, save, find, name, expected):
+    archive.add(save(f"{name}.srt", srt((0, 1, "Oui."))))
+    assert [place.replacement for place in archive.replacements(find, "Roux")] == [expected] * bool(expected)
+
+
+def test_a_lone_speakers_first_name_cannot_be_undone_under_the_next(archive, save):
+    archive.add(save("a.srt", srt((0, 1, "Oui."))))
+    first = archive.reassign("a", earmark.Stretch(0, 1), "Chavant")
+    archive.replace(archive.replacements("Chavant", "Roux"))
+    with pytest.raises(ConflictError, match="undo that one first"):
+        archive.undo(first)
+
+
 def test_a_new_name_lasts_through_adding_moving_and_editing(archive, save, tmp_path):
     cues = srt((0, 4, "The river rose over the old stone bridge in the night."))
     archive.add([path := save("in/tape.srt", cues), save("in/été.srt", srt((0, 1, "Hello.")))])

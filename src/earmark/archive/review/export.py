@@ -14,6 +14,7 @@ from earmark.text.words import fold
 from earmark.transcript import Segment, Transcript, Word
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_LONG_WORD = 4  # from this many letters, a word counts even where a path runs it into others
 
 
 def transcript(store: Store, name: str) -> Transcript:
@@ -42,7 +43,8 @@ def audio_for(store: Store, recording: Recording, formats: Collection[str]) -> P
     """Return the audio that an export may use. ELAN's link would show its path, which may hold a former name."""
     if "eaf" in formats:
         own = store.corrections.names_changed_in(store.recordings.id_of(recording.name))
-        if _words(str(recording.audio)) & _taken_out([*own, *store.corrections.replaced()[1]]):
+        gone, path = _taken_out([*own, *store.corrections.replaced()[1]]), str(recording.audio)
+        if gone & _words(path) or any(word in fold(path) for word in gone if len(word) >= _LONG_WORD):
             return None
     return recording.audio if recording.audible else None
 

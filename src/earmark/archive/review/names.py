@@ -1,6 +1,7 @@
 """Renaming recordings, and finding and replacing in the names of recordings and of their speakers."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import count, groupby
 from operator import attrgetter
@@ -18,6 +19,7 @@ from earmark.system.files import name_key
 from earmark.text.words import printable
 
 _LONGEST_NAME = 200
+_BETWEEN_PARTS, _AT_CAPITAL = r"[\s_.,-]{0,3}", "(?-i:(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ]))"
 
 
 def rename_recording(store: Store, recording: str, name: str) -> Correction:
@@ -53,31 +55,53 @@ def undo_renamings(store: Store, correction: int) -> None:
     _apply(store, [row._replace(before=row.after, after=row.before) for row in rows])
 
 
-def name_pattern(text: str, *, whole_words: bool, match_case: bool) -> re.Pattern[str]:
-    """In a name, hyphens and underscores also part words, and so do digits, as in `jean-roux_1998`."""
+def _speaker_pattern(text: str, *, whole_words: bool, match_case: bool) -> re.Pattern[str]:
     body = r"[\s_-]".join(re.sub("['’]", "['’]", re.escape(part)) for part in text.split())
+    return re.compile(_whole(body, text) if whole_words else body, 0 if match_case else re.IGNORECASE)
+
+
+def _recording_pattern(text: str, *, whole_words: bool, match_case: bool) -> re.Pattern[str]:
+    """A file's name may drop accents and spaces, or put the surname first, as in `HeleneRoux` and `ROUX_Helene`."""
+    parts = ["".join(map(_with_or_without_accent, part)) for part in text.split()]
+    orders = [parts, parts[::-1]] if len(parts) == 2 and text.istitle() else [parts]
+    body = f"(?:{'|'.join(map(_BETWEEN_PARTS.join, orders))})"
+    return re.compile(_whole(body, text, _AT_CAPITAL) if whole_words else body, 0 if match_case else re.IGNORECASE)
+
+
+def _with_or_without_accent(letter: str) -> str:
+    forms = "'’" if letter in "'’" else letter + unicodedata.normalize("NFD", letter)[0]
+    return f"[{re.escape(forms)}]"
+
+
+def _whole(body: str, text: str, other_edge: str = "(?!)") -> str:
+    """In a name, hyphens and underscores also part words, and so do digits, as in `jean-roux_1998`."""
     opens, closes = (r"\d" if edge.isdigit() else r"[^\W\d_]" for edge in (text[0], text[-1]))
-    opens = f"(?<!{opens})" * (whole_words and text[0].isalnum())
-    closes = f"(?!{closes})" * (whole_words and text[-1].isalnum())
-    return re.compile(opens + body + closes, 0 if match_case else re.IGNORECASE)
+    opens = f"(?:(?<!{opens})|{other_edge})" * text[0].isalnum()
+    closes = f"(?:(?!{closes})|{other_edge})" * text[-1].isalnum()
+    return opens + body + closes
 
 
-def places_in_names(store: Store, pattern: re.Pattern[str], new: str, recording: str | None) -> Iterator[Replacement]:
+def places_in_names(
+    store: Store, text: str, new: str, recording: str | None, *, whole_words: bool, match_case: bool
+) -> Iterator[Replacement]:
     """Yield the names that would change. A speaker who gets another's name is merged into them.
 
     A name of earmark's own, such as "Speaker 2", matches only as a whole. A name that is left empty gets such a one.
     """
 
-    def replaced(name: str) -> str:
+    in_speakers = _speaker_pattern(text, whole_words=whole_words, match_case=match_case)
+    in_recordings = _recording_pattern(text, whole_words=whole_words, match_case=match_case)
+
+    def replaced(name: str, pattern: re.Pattern[str] = in_speakers) -> str:
         return printable(pattern.sub(lambda _: new, name)).strip(" _-")
 
     def matches(speaker: str) -> bool:
-        return bool(pattern.fullmatch(speaker) if re.fullmatch(NUMBERED, speaker) else pattern.search(speaker))
+        return bool((in_speakers.fullmatch if re.fullmatch(NUMBERED, speaker) else in_speakers.search)(speaker))
 
     names = store.recordings.names()
     taken, speakers = set(map(name_key, names)), set(filter(matches, store.speakers.names()))
     for name in names if recording is None else [store.recordings.named(recording).name]:
-        if pattern.search(name) and (base := safe_name(replaced(name))) != name:
+        if in_recordings.search(name) and (base := safe_name(replaced(name, in_recordings))) != name:
             numbered = (base if n == 1 else f"{base}-{n}" for n in count(1))
             free = next(one for one in numbered if name_key(one) not in taken or name_key(one) == name_key(name))
             taken.add(name_key(free))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from earmark.archive.records import Correction, Edit, Entry, Replacement
 from earmark.archive.review.corrections import MOST_EDITS, correct
-from earmark.archive.review.names import name_pattern, places_in_names, replace_names
+from earmark.archive.review.names import places_in_names, replace_names
 from earmark.archive.review.offers import CONTEXT_WORDS, listening_span
 from earmark.archive.review.retime import only_deletes
 from earmark.archive.search import lookup
@@ -54,8 +54,9 @@ def replacements(store: Store, index: Index, wanted: Wanted, recording: str | No
         raise EarmarkError(problem, "text-too-long", limit=_LONGEST_TEXT)
     scope = lookup.Scope(() if recording is None else (store.recordings.id_of(recording),))
     candidates = lookup.all_written(index, written_text([wanted.text]).split(), scope, whole=wanted.whole_words)
-    in_names = name_pattern(wanted.text, whole_words=wanted.whole_words, match_case=wanted.match_case)
-    found, pattern = list(places_in_names(store, in_names, wanted.replacement, recording)), wanted.pattern()
+    matching = {"whole_words": wanted.whole_words, "match_case": wanted.match_case}
+    found = list(places_in_names(store, wanted.text, wanted.replacement, recording, **matching))
+    pattern = wanted.pattern()
     taken: dict[int, int] = {}
     for segment in store.segments.in_order(candidates):
         with store.reading():

@@ -124,6 +124,6 @@ def blocking(store: Store, correction: Correction) -> int | None:
 def _builds_on(earlier: RelabellingRow, later: RelabellingRow) -> bool:
     if earlier.segment is not None and later.segment is not None:
         return earlier.segment == later.segment and earlier.start < later.end and later.start < earlier.end
-    if earlier.segment is not None:
+    if earlier.segment is not None and earlier.before is not None:
         return later.after == earlier.before  # Undoing would give those words to whoever has that name now.
     return later.after in (earlier.before, earlier.after) or (later.segment is None and later.before == earlier.after)

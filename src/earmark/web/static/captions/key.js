@@ -13,12 +13,14 @@ export async function showKey() {
   key.lastElementChild.replaceChildren(alphabets[language] ? soundList(alphabets[language], language) : el("p", {}, say("ipa")));
 }
 
-// A tap on a word's sounds or on a gap opens the key.
+const isMark = (node) => node.matches(".sounds, .gap") || getComputedStyle(node).textDecorationLine === "underline";
+
+// A tap on a mark opens the key.
 export function setUpKey() {
   const settings = document.querySelector("#open-settings");
   settings.addEventListener("click", showKey);
   document.querySelector("#text").addEventListener("click", ({ target }) => {
-    if (!target.closest(".sounds, .gap") || !getSelection().isCollapsed) return;
+    if (!isMark(target) || !getSelection().isCollapsed) return;
     key.open = true;
     settings.click();
   });

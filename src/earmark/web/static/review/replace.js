@@ -105,7 +105,7 @@ export async function replace(view, { recording, all }) {
     el("form.card", { oninput, onsubmit: (event) => event.preventDefault() },
       el("div.fields", {}, labelled("find", fields.find), labelled("replaceWith", fields.replacement)),
       el("div.row.filters", {}, ticking("wholeWords", fields.whole), ticking("matchCase", fields.cased), recording && ticking("inAllRecordings", everywhere))),
-    summary, list, bar);
+    summary, el("div.found", {}, list, bar));
   if (drawn && !view.returning) fields.find.select();
   await preview();
 }

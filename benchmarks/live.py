@@ -231,7 +231,8 @@ def silences():
     words = finals(lines)[0]
     turns = [[word for word in words if (word.start + 1) // 300 == turn] for turn in range(24)]
     row("Words a turn", f"{min(map(len, turns))} to {max(map(len, turns))}")
-    row("Drift of the last turn", f"{turns[-1][1].start - 23 * 300 - turns[0][1].start:+.2f} s")
+    drifts = delays(turns[-1], [word.end - 23 * 300 for word in turns[-1]], turns[0])
+    row("Drift of the last turn's words, median", f"{np.median(drifts):+.2f} s")
     row("Megabytes, at each tenth", " ".join(f"{megabytes:.0f}" for megabytes in used[359::360, 2]))
 
 

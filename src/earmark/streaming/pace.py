@@ -139,7 +139,7 @@ def caption(source: AudioSource, recognizer: LiveRecognizer, switch: Switch | No
                 yield from recognizer.hear(_joined(taken))
                 status = Status("behind" if behind else "listening" if recognizer.speaking else "silent")
             elif taken or time.monotonic() > due + _STALL_SECONDS:
-                if taken == Status("paused") != status:
+                if taken == Status("paused") and status != taken:
                     yield from recognizer.pause()
                 else:
                     yield from recognizer.finish() if taken else recognizer.stall()

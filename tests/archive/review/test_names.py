@@ -82,6 +82,8 @@ def test_replacing_in_speakers_names(archive, save, find, replacement, speakers)
         ("Chavant", "Neufchavant", None),
         ("a [b]", "a [b] c", "Roux c"),
         ("going to", "to going", None),
+        ("1 5", "tape 15", None),
+        ("- " * 60 + "x", "a" + "-" * 150, None),
     ],
 )
 def test_a_name_is_found_as_files_are_named(archive, save, find, name, expected):

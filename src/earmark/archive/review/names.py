@@ -55,13 +55,15 @@ def undo_renamings(store: Store, correction: int) -> None:
     _apply(store, [row._replace(before=row.after, after=row.before) for row in rows])
 
 
-def _speaker_pattern(text: str, *, whole_words: bool, match_case: bool) -> re.Pattern[str]:
+def _literal_pattern(text: str, *, whole_words: bool, match_case: bool) -> re.Pattern[str]:
     body = r"[\s_-]".join(re.sub("['’]", "['’]", re.escape(part)) for part in text.split())
     return re.compile(_whole(body, text) if whole_words else body, 0 if match_case else re.IGNORECASE)
 
 
 def _recording_pattern(text: str, *, whole_words: bool, match_case: bool) -> re.Pattern[str]:
     """A file's name may drop accents and spaces, or put the surname first, as in `HeleneRoux` and `ROUX_Helene`."""
+    if not all(part[0].isalpha() for part in text.split()):  # or "1 5" would find `15`
+        return _literal_pattern(text, whole_words=whole_words, match_case=match_case)
     parts = ["".join(map(_with_or_without_accent, part)) for part in text.split()]
     orders = [parts, parts[::-1]] if len(parts) == 2 and text.istitle() else [parts]
     body = f"(?:{'|'.join(map(_BETWEEN_PARTS.join, orders))})"
@@ -88,8 +90,7 @@ def places_in_names(
 
     A name of earmark's own, such as "Speaker 2", matches only as a whole. A name that is left empty gets such a one.
     """
-
-    in_speakers = _speaker_pattern(text, whole_words=whole_words, match_case=match_case)
+    in_speakers = _literal_pattern(text, whole_words=whole_words, match_case=match_case)
     in_recordings = _recording_pattern(text, whole_words=whole_words, match_case=match_case)
 
     def replaced(name: str, pattern: re.Pattern[str] = in_speakers) -> str:

@@ -117,8 +117,7 @@ class LiveRecognizer:
         yield from (events := list(self.finish()))
         cut = self._in_mid_speech or (self.speaking and not self._opens_sentence)  # the model may add a full stop
         if cut and not any(isinstance(event, Gap) for event in events):
-            yield Gap(to_millisecond(min(self._accounted, self._now - STEP_SECONDS)), to_millisecond(self._now))
-            self._accounted = self._now
+            yield self._gap_until_now()
 
     def stall(self) -> Iterator[Event]:
         """Make the remaining words final, because the audio is held up. A word that it cut off waits for its end."""
@@ -195,8 +194,7 @@ class LiveRecognizer:
             self._decoder.close(latest)
             self._final.clear()
             if count < len(latest.words):
-                yield Gap(to_millisecond(min(self._accounted, self._now - STEP_SECONDS)), to_millisecond(self._now))
-                self._accounted = self._now
+                yield self._gap_until_now()
             yield from self._account_until(self._now)
         else:
             self._latest = latest.without(count)
@@ -237,6 +235,11 @@ class LiveRecognizer:
                 word = replace(word, text=capitalised(word.text))
             self._accounted, self._opens_sentence = word.end, closes_sentence(word.text, "A", self._language)
             yield word
+
+    def _gap_until_now(self) -> Gap:
+        """Account for all the remaining audio as one gap, which lasts a step at least."""
+        start, self._accounted = min(self._accounted, self._now - STEP_SECONDS), self._now
+        return Gap(to_millisecond(start), to_millisecond(self._now))
 
     def _account_until(self, time: Seconds) -> Iterator[Event]:
         """Show as a gap any speech before `time` that gave no word."""

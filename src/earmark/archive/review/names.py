@@ -19,7 +19,8 @@ from earmark.system.files import name_key
 from earmark.text.words import printable
 
 _LONGEST_NAME = 200
-_BETWEEN_PARTS, _AT_CAPITAL = r"[\s_.,-]{0,3}", "(?-i:(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ]))"
+_BETWEEN_PARTS = r"[\s_.,-]{0,3}"
+_AT_CAPITAL, _NOWHERE = "(?-i:(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ]))", "(?!)"
 
 
 def rename_recording(store: Store, recording: str, name: str) -> Correction:
@@ -55,19 +56,15 @@ def undo_renamings(store: Store, correction: int) -> None:
     _apply(store, [row._replace(before=row.after, after=row.before) for row in rows])
 
 
-def _literal_pattern(text: str, *, whole_words: bool, match_case: bool) -> re.Pattern[str]:
-    body = r"[\s_-]".join(re.sub("['’]", "['’]", re.escape(part)) for part in text.split())
-    return re.compile(_whole(body, text) if whole_words else body, 0 if match_case else re.IGNORECASE)
-
-
-def _recording_pattern(text: str, *, whole_words: bool, match_case: bool) -> re.Pattern[str]:
+def _pattern(text: str, *, whole_words: bool, match_case: bool, as_in_files: bool) -> re.Pattern[str]:
     """A file's name may drop accents and spaces, or put the surname first, as in `HeleneRoux` and `ROUX_Helene`."""
-    if not all(part[0].isalpha() for part in text.split()):  # or "1 5" would find `15`
-        return _literal_pattern(text, whole_words=whole_words, match_case=match_case)
-    parts = ["".join(map(_with_or_without_accent, part)) for part in text.split()]
-    orders = [parts, parts[::-1]] if len(parts) == 2 and text.istitle() else [parts]
-    body = f"(?:{'|'.join(map(_BETWEEN_PARTS.join, orders))})"
-    return re.compile(_whole(body, text, _AT_CAPITAL) if whole_words else body, 0 if match_case else re.IGNORECASE)
+    if as_in_files and all(part[0].isalpha() for part in text.split()):  # or "1 5" would find `15`
+        parts = ["".join(map(_with_or_without_accent, part)) for part in text.split()]
+        orders = [parts, parts[::-1]] if len(parts) == 2 and text.istitle() else [parts]
+        body, other_edge = f"(?:{'|'.join(map(_BETWEEN_PARTS.join, orders))})", _AT_CAPITAL
+    else:
+        body, other_edge = r"[\s_-]".join(re.sub("['’]", "['’]", re.escape(part)) for part in text.split()), _NOWHERE
+    return re.compile(_whole(body, text, other_edge) if whole_words else body, 0 if match_case else re.IGNORECASE)
 
 
 def _with_or_without_accent(letter: str) -> str:
@@ -75,7 +72,7 @@ def _with_or_without_accent(letter: str) -> str:
     return f"[{re.escape(forms)}]"
 
 
-def _whole(body: str, text: str, other_edge: str = "(?!)") -> str:
+def _whole(body: str, text: str, other_edge: str) -> str:
     """In a name, hyphens and underscores also part words, and so do digits, as in `jean-roux_1998`."""
     opens, closes = (r"\d" if edge.isdigit() else r"[^\W\d_]" for edge in (text[0], text[-1]))
     opens = f"(?:(?<!{opens})|{other_edge})" * text[0].isalnum()
@@ -90,8 +87,8 @@ def places_in_names(
 
     A name of earmark's own, such as "Speaker 2", matches only as a whole. A name that is left empty gets such a one.
     """
-    in_speakers = _literal_pattern(text, whole_words=whole_words, match_case=match_case)
-    in_recordings = _recording_pattern(text, whole_words=whole_words, match_case=match_case)
+    in_speakers = _pattern(text, whole_words=whole_words, match_case=match_case, as_in_files=False)
+    in_recordings = _pattern(text, whole_words=whole_words, match_case=match_case, as_in_files=True)
 
     def replaced(name: str, pattern: re.Pattern[str] = in_speakers) -> str:
         return printable(pattern.sub(lambda _: new, name)).strip(" _-")

@@ -50,21 +50,21 @@ async function send(path, { seconds, ...body }) {
   }
 }
 
-// Makes a correction of any kind, announces it with the given message, and returns the server's answer.
-export async function change(path, body, news = "saved") {
+// Makes a correction of any kind, announces it with the given message and any count of its own, and returns the server's answer.
+export async function change(path, body, news = "saved", count) {
   announce("saving");
   const answer = await patiently(send(path, body)).finally(() => announce());
   const { number } = answer.correction;
   if (!made.includes(number)) made.push(number);
   publish("correct", answer);
-  announce(news, { count: body.edits?.length ?? answer.correction.count }, { label: "undo", run: () => undo(number) });
+  announce(news, { count: count ?? answer.correction.count }, { label: "undo", run: () => undo(number) });
   return answer;
 }
 
 // Writes each place's `replacement`, in one correction.
 export function correctPlaces(places, since) {
   const edits = places.map(({ recording, segment, version, start, end, text, replacement }) => ({ recording, segment, version, start, end, text, replacement }));
-  return change("correct", { edits, seconds: secondsSince(since) }, "placesChanged");
+  return change("correct", { edits, seconds: secondsSince(since) }, "placesChanged", edits.length);
 }
 
 const inHistory = (label, correction) => ({ label, run: () => (location.hash = viewLink("history", { correction })) });

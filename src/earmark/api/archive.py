@@ -218,7 +218,7 @@ class Archive:
         from earmark.archive.review.export import audio_for
 
         recording = self.store.recordings.named(name)
-        audio = audio_for(self.store, recording, [format])
+        audio = audio_for(self.store, recording, format)
         return write_bytes(self.transcript(name), format, style or Style(), recording.name, audio)
 
     def export_all(self, format: Format = "json", style: Style | None = None) -> Iterator[bytes]:

@@ -186,11 +186,13 @@ def export(
         wanted = {opened.store.recordings.named(name).name for name in names or []}
         folders, sources = [f"{output}/" for output in outputs], [archive, *(r.source for r in recordings)]
         style = Style(marks, times=times)
-        destination = Destination(folders, formats or ["json"], style, sources, overwrite=overwrite)
+        kinds = formats or ["json"]
+        destinations = {kind: Destination(folders, [kind], style, sources, overwrite=overwrite) for kind in kinds}
         for recording in tracked([r for r in recordings if r.name in wanted or not names], "Exporting"):
-            audio = audio_for(opened.store, recording, formats or [])
             try:
-                destination.write(opened.transcript(recording.name), recording.name, audio=audio)
+                transcript = opened.transcript(recording.name)
+                for kind, destination in destinations.items():
+                    destination.write(transcript, recording.name, audio=audio_for(opened.store, recording, kind))
             except EarmarkError as error:
                 failures += 1
                 complain(error)

@@ -128,6 +128,15 @@ def test_the_commands_rename_and_list_names(save, run):
     assert "ferme → Léo 1998" in run("archive", "history", "a.earmark").stdout
 
 
+def test_a_web_page_keeps_its_audio_beside_an_elan_file_that_loses_its_link(archive, save, examples, run, tmp_path):
+    save("in/roux.srt", srt((0, 1, "Oui."))), save("in/roux.mp3", (examples / "talk.mp3").read_bytes())
+    archive.add(tmp_path / "in")
+    archive.rename("roux", "P1")
+    run("archive", "export", archive.store.path, "-f", "html", "-f", "eaf", "-o", tmp_path / "out")
+    assert b"MEDIA_URL" not in (tmp_path / "out/P1.eaf").read_bytes()
+    assert (tmp_path / "out/P1.html").stat().st_size > len(earmark.render(archive.transcript("P1"), "html")) + 10_000
+
+
 @pytest.mark.parametrize("name", ["Éloïse", "A"])
 def test_the_only_speaker_left_is_certain_and_is_named_in_documents(archive, save, name):
     archive.add(save("a.json", as_json(conversation(INTERVIEW))))

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,12 +39,12 @@ def transcript(store: Store, name: str) -> Transcript:
     return Transcript(about.language, tuple(segments), tuple(unheard), about.origin, about.tracks, subtitles=subtitles)
 
 
-def audio_for(store: Store, recording: Recording, formats: Collection[str]) -> Path | None:
+def audio_for(store: Store, recording: Recording, format: str) -> Path | None:
     """Return the audio that an export may use. ELAN's link would show its path, which may hold a former name."""
-    if "eaf" in formats:
+    if format == "eaf":
         own = store.corrections.names_changed_in(store.recordings.id_of(recording.name))
-        gone, path = _taken_out([*own, *store.corrections.replaced()[1]]), str(recording.audio)
-        if gone & _words(path) or any(word in fold(path) for word in gone if len(word) >= _LONG_WORD):
+        gone, path = _taken_out([*own, *store.corrections.replaced()[1]]), fold(str(recording.audio))
+        if gone & _words(path) or any(word in path for word in gone if len(word) >= _LONG_WORD):
             return None
     return recording.audio if recording.audible else None
 

@@ -110,6 +110,9 @@ def browser(program):
 def page(browser):
     opened, errors = browser.new_context().new_page(), []
     opened.on("pageerror", errors.append)
+    # A test's first route turns interception on, and Chromium can let the next request through before that takes
+    # effect. This route matches nothing, and keeps interception on from before the page loads.
+    opened.context.route("**/never-requested", lambda route: route.abort())
     yield opened
     opened.context.close()
     assert not errors

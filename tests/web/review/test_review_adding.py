@@ -152,9 +152,10 @@ def test_damaged_audio_is_reported_in_the_pages_language(site, save, page):
 def test_the_add_button_is_in_sight_and_covers_no_field(site, save, page):
     visit(page, site, "overview")
     drop(page, *(save(f"tape{n}.srt", FLOOD) for n in range(6)))
+    expect(add := button(page, "Add 6 files")).to_be_visible()
     for height in (600, 757):
         page.set_viewport_size({"width": 1280, "height": height})
-        box, add = page.get_by_label("Names and special terms").bounding_box(), button(page, "Add 6 files")
+        box = page.get_by_label("Names and special terms").bounding_box()
         assert add.bounding_box()["y"] > box["y"] + box["height"]
         expect(add).to_be_in_viewport(ratio=1)
     page.set_viewport_size({"width": 360, "height": 640})

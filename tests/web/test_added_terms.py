@@ -49,6 +49,19 @@ def test_the_speaker_adds_terms_and_takes_one_back(site, page, language, adding,
     assert site.captions.added_terms == (Term("Mme-Roy"),)
 
 
+def test_an_answer_that_breaks_off_counts_as_no_answer(site, page):
+    page.goto(site.speaker_link)
+    page.click("#terms-title")
+    page.route(re.compile(r"/(room|terms/add)\?"), lambda route: route.fulfill(body='[{"writ'))
+    add(page, "Roy")
+    expect(page.locator("#term-news")).to_contain_text("did not answer")
+    expect(page.locator("#written")).to_have_value("Roy")
+    with page.expect_event("requestfinished", lambda request: "/room?" in request.url):
+        page.reload()
+    state_is(page, "Not started yet")
+    expect(page.locator("#speaker")).to_be_hidden()
+
+
 def test_the_box_reads_what_is_typed_as_a_line_of_a_list(site, page):
     base, token = site.reader_link.split("#")[0], site.speaker_link.split("#")[1]
     typed = "Léa, Maël et Noé", "Urbain -> urbin"

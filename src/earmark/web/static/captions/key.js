@@ -1,5 +1,5 @@
 // The key to the marks, in the settings. Its sounds are those of the language last captioned.
-import { el } from "../shared/page.js";
+import { el, fetchJson } from "../shared/page.js";
 import { soundList } from "../shared/sounds.js";
 import { say } from "../shared/wording.js";
 
@@ -7,7 +7,7 @@ const key = document.querySelector("#key");
 let alphabets;
 
 export async function showKey() {
-  alphabets ??= await fetch("/alphabets").then((answer) => answer.json()).catch(() => undefined);
+  alphabets ??= await fetchJson("/alphabets").catch(() => undefined);
   const language = [...document.querySelectorAll("#text p[lang]")].at(-1)?.lang;
   if (!(alphabets && language)) return;
   key.lastElementChild.replaceChildren(alphabets[language] ? soundList(alphabets[language], language) : el("p", {}, say("ipa")));

@@ -3,6 +3,7 @@
 import { release, send } from "./sender.js";
 import { address } from "./socket.js";
 import { showTerms } from "./terms.js";
+import { fetchJson } from "../shared/page.js";
 import { say, tell } from "../shared/wording.js";
 
 const $ = (id) => document.getElementById(id);
@@ -116,9 +117,9 @@ $("ending").onsubmit = (event) => {
 addEventListener("beforeunload", (event) => stopSending && event.preventDefault());
 
 async function describe() {
-  const answer = await fetch(address("/room")).catch(() => Response.error());
-  if (!answer.ok) return;
-  room = await answer.json();
+  const described = await fetchJson(address("/room")).catch(() => null);
+  if (!described) return;
+  room = described;
   $("link").href = $("link").textContent = room.link;
   $("overlay").href = room.overlay;
   $("code").src = room.code;

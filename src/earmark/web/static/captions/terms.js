@@ -1,6 +1,6 @@
 // The names and terms of the vocabulary, and those that the speaker adds. The server gives them to the speaker's page alone.
 import { address } from "./socket.js";
-import { el } from "../shared/page.js";
+import { el, fetchJson } from "../shared/page.js";
 import { say, tell } from "../shared/wording.js";
 
 const [form, written, said, list, news] = ["new-term", "written", "said", "terms", "term-news"].map((id) => document.getElementById(id));
@@ -19,10 +19,11 @@ function row(term, number) {
 
 // Shows the list that the server answers with, and returns the key of the problem if there is one.
 async function request(path, term) {
-  const posting = term && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(term) };
-  const answer = await fetch(address(path), { ...posting, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => Response.error());
-  if (!answer.ok) return PROBLEMS[answer.status] ?? "termUnsent";
-  list.replaceChildren(...(await answer.json()).map(row));
+  try {
+    list.replaceChildren(...(await fetchJson(address(path), term, AbortSignal.timeout(PATIENCE_MS))).map(row));
+  } catch ({ status }) {
+    return PROBLEMS[status] ?? "termUnsent";
+  }
   const count = givenCount + list.childElementCount;
   document.getElementById("term-count").textContent = count ? `(${count})` : "";
 }

@@ -45,14 +45,16 @@ export function address(path, values) {
 // Returns the error for a failed request. Its `status` is 0 if no answer came, and its `code` may name the cause.
 export const failure = (status, content) => Object.assign(new Error(content?.error ?? ""), { status, code: content?.code, facts: content?.facts });
 
-// Returns the server's JSON answer, or throws its failure.
-export async function ask(path, values, body) {
+// Returns the server's JSON answer, or throws its failure. An answer that breaks off counts as none.
+export async function fetchJson(url, body, signal) {
   const posting = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const answer = await fetch(address(path, values), posting).catch(() => Response.error());
+  const answer = await fetch(url, { ...posting, signal }).catch(() => Response.error());
   const content = await answer.json().catch(() => null);
   if (!answer.ok || !content) throw failure(answer.ok ? 0 : answer.status, content);
   return content;
 }
+
+export const ask = (path, values, body) => fetchJson(address(path, values), body);
 
 export function clock(seconds) {
   const [hours, minutes, rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);

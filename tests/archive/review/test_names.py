@@ -56,6 +56,15 @@ def test_an_elan_file_does_not_link_to_audio_under_a_name_that_was_changed(archi
     assert f"{path}.mp3".encode() in archive.export(path.rpartition("/")[2], "eaf")
 
 
+@pytest.mark.parametrize("label", ["Speaker 1", "Locuteur 1", "Track 1"])
+def test_naming_a_numbered_speaker_keeps_the_elan_link(archive, save, tmp_path, examples, label):
+    save("speakers/locuteurs/Track01.json", as_json(conversation(INTERVIEW)).replace("Anne", label))
+    save("speakers/locuteurs/Track01.mp3", (examples / "talk.mp3").read_bytes())
+    archive.add(tmp_path / "speakers")
+    archive.rename_speaker("Track01", label, "Anne")
+    assert b"speakers/locuteurs/Track01.mp3" in archive.export("Track01", "eaf")
+
+
 @pytest.mark.parametrize(
     ("find", "replacement", "speakers"),
     [

@@ -9,6 +9,7 @@ from pathlib import Path
 from earmark.archive.documents import with_checked
 from earmark.archive.records import Entry, Recording
 from earmark.archive.storage.store import Store
+from earmark.captions.voices import NUMBERED
 from earmark.formats.subtitles.stored import subtitles_from_json
 from earmark.text.words import fold
 from earmark.transcript import Segment, Transcript, Word
@@ -54,7 +55,9 @@ def _words(text: str) -> set[str]:
 
 
 def _taken_out(changes: Iterable[tuple[str, str]]) -> set[str]:
-    return {word for before, after in changes for word in _words(before) - _words(after)}
+    """A label such as "Speaker 2" names nobody."""
+    named = ((before, after) for before, after in changes if not re.fullmatch(NUMBERED, before))
+    return {word for before, after in named for word in _words(before) - _words(after)}
 
 
 def _without(gone: set[str], word: Word) -> Word:

@@ -1,4 +1,4 @@
-"""Fit the weights in `earmark.confidence.listed` on training speech, clean and degraded, and print them."""
+"""Fit the weights of spelled and sounded terms on training speech, clean and degraded, and print them."""
 
 import numpy as np
 from common import clips
@@ -12,7 +12,7 @@ from earmark.audio.decode import in_blocks, read_audio
 from earmark.audio.pieces import cut_pieces
 from earmark.audio.speech import detect_speech
 from earmark.confidence.judge import ConfidenceJudge
-from earmark.confidence.listed import SOUNDED_WEIGHTS, SPELLED_WEIGHTS, sounded_terms, spelled_terms
+from earmark.confidence.listed import WEIGHTS, sounded_terms, spelled_terms
 from earmark.evaluation.scoring.compare import compare
 from earmark.pipeline.engine import Engine
 from earmark.recognizer.language import LanguageChoice
@@ -68,7 +68,7 @@ def examples(engine, take, vocabulary, favoured):
     said, right = tokens(reference), compare(reference, texts, language).right
     for match in matches:
         before, after = tokens(texts), tokens([*texts[: match.first], match.text, *texts[match.stop :]])
-        if not match.spelled:
+        if match.kind == "sounded":
             helps = Levenshtein.distance(said, after) < Levenshtein.distance(said, before)
             yield match, helps and set(tokens([match.text])) <= set(said)
         elif favoured:
@@ -93,8 +93,8 @@ def collect(engine, heard):
 
 
 def fit(found):
-    for spelled, names in ((True, SPELLED_WEIGHTS), (False, SOUNDED_WEIGHTS)):
-        own, names = [each for each in found if each[0].spelled == spelled], [n for n in names if n != "constant"]
+    for kind in ("spelled", "sounded"):
+        own, names = [each for each in found if each[0].kind == kind], [n for n in WEIGHTS[kind] if n != "constant"]
         table = [[*(match.features[name] for name in names), not favoured] for match, _, favoured in own]
         model = LogisticRegression(C=3, max_iter=2000).fit(table, [right for _, right, _ in own])
         weights = [*model.intercept_, *model.coef_[0, :-1]]

@@ -9,9 +9,10 @@ from helpers import Scripted, spoken
 from earmark import Alternative, Confidence, Partial, Term, Vocabulary, Word
 from earmark.audio.decode import read_audio
 from earmark.confidence.judge import ConfidenceJudge
-from earmark.confidence.listed import spelled_terms
+from earmark.confidence.listed import homophone_terms, spelled_terms
 from earmark.confidence.respelling import respelled, terms_in
 from earmark.recognizer.biasing import term_tree
+from earmark.recognizer.forcing import heard_unbiased
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.recognition import Recognition
 from earmark.recognizer.search import Start, search
@@ -90,11 +91,57 @@ def test_a_term_that_displaces_a_known_word_is_doubtful_unless_it_sounds_the_sam
     assert [other.text for other in word.alternatives] == [said] * doubtful
 
 
+def test_what_is_heard_without_the_vocabulary_leaves_out_the_next_word():
+    fake, frames = Scripted.of("▁ask", "▁Phillip", None, "▁now", "▁ask", "▁Philip", "▁now", None)
+    graph, spellings = search(fake, frames[:4], Start.after_text(fake))
+    sooner = Recognition("en", fake, graph, spellings, best_words(graph, spellings, "en"), *[frames[4:]] * 4)
+    assert heard_unbiased(sooner, 1, 2) == "Philip"
+
+
+def with_homophones(text, terms, language="en", confidence=0.99):
+    words = [replace(word, confidence=confidence) for word in spoken(text).words]
+    return respelled(words, homophone_terms(Lexicon(listed(terms), language), words, len(words)))
+
+
+@pytest.mark.parametrize(
+    ("heard", "terms", "language", "expected"),
+    [
+        ("ask Mark, or Mark's son", ["Marc"], "en", "ask Marc, or Marc's son"),
+        ("ask John", ["Jon Barlow"], "en", "ask Jon"),
+        ("Virgil speaks", ["Vergil"], "en", "Vergil speaks"),
+        ("la sœur d'Éric et de Mathieu", ["Erik", "Matthieu"], "fr", "la sœur d'Erik et de Matthieu"),
+        ("Mark the page. A good mark.", ["Marc"], "en", None),
+        ("Hi there. Hey you. And I'll go.", ["Hai", "Hay", "Isle"], "en", None),
+        ("Merci à tous.", ["Mercy"], "fr", None),
+        ("ask Mark or Marc", ["Marc", "Mark Twain"], "en", None),
+        ("ask Mark", ["Marc", "Marck"], "en", None),
+        ("ask Dr. Li", ["Doctor Who"], "en", None),
+        ("ask Gene", ["Jean = zhon"], "en", None),
+        ("ask Mark", ["marque"], "en", None),
+        ("im Wald", ["Walt"], "de", None),
+    ],
+)
+def test_a_name_takes_the_listed_spelling_that_sounds_the_same(heard, terms, language, expected):
+    assert " ".join(word.text for word in with_homophones(heard, terms, language)) == (expected or heard)
+
+
+def test_a_homophone_keeps_what_was_heard_and_its_doubt():
+    sure, unsure = (with_homophones("ask Mark", ["Marc"], confidence=c)[1] for c in (0.99, 0.3))
+    assert (sure.text, unsure.text, sure.alternatives[0].text) == ("Marc", "Marc", "Mark")
+    assert unsure.confidence == pytest.approx(0.3) and 0.58 < sure.confidence < 0.99
+
+
+def test_a_long_list_only_offers_a_homophone():
+    word = with_homophones("ask Mark", ["Marc", *(f"term{number}" for number in range(1000))])[1]
+    assert (word.text, [other.text for other in word.alternatives]) == ("Mark", ["Marc"])
+
+
 @pytest.mark.model
-def test_another_spelling_of_a_name_is_weighed_however_sure_the_recogniser_is(transcriber):
-    samples = speak("Dante follows the poet Virgil through the dark wood. And then Virgil speaks to him.", "en", 175)
-    words = transcriber.transcribe(samples, "en", sample_rate=16_000, vocabulary=["Vergil"]).words
-    assert sum(each.text == "Vergil" for word in words for each in (word, *word.alternatives)) == 2
+@pytest.mark.parametrize(("said", "term"), [("Virgil", "Vergil"), ("Mark", "Marc"), ("Philip", "Phillip")])
+def test_the_real_model_writes_the_listed_spelling_of_a_name(transcriber, said, term):
+    samples = speak(f"Yesterday we spoke with {said} about the river.", "en", 150)
+    words = transcriber.transcribe(samples, "en", sample_rate=16_000, vocabulary=[term]).words
+    assert [word.text for word in words].count(term) == 1
 
 
 @pytest.mark.parametrize("seed", range(20))

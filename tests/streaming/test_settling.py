@@ -106,7 +106,7 @@ def test_a_number_that_goes_in_digits_waits_a_while_for_the_next_word(language, 
 
 @pytest.mark.parametrize(("count", "age", "final"), [(1, 0.5, 1), (2, 0.5, 1), (2, 2, 3), (3, 0.5, 3)])
 def test_a_term_becomes_final_as_a_whole(count, age, final):
-    words, term = a_pass("in New York now"), TermMatch(1, 3, "New York", True, {})
+    words, term = a_pass("in New York now"), TermMatch(1, 3, "New York", "spelled", {})
     assert count_whole_terms(words, count, words[1].word.end + age, [term]) == final
 
 

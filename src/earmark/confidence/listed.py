@@ -1,12 +1,12 @@
 """Finding a vocabulary's terms among recognised words, and telling how likely each is to have been said.
 
-Words either spell a term, often because the search favoured it, or only sound like one. Each case has a logistic
-regression, which `benchmarks/fit_terms.py` fits.
+Words may spell a term, often because the search favoured it, or only sound like one, or be a homophone of a listed
+name. Each kind of match has a logistic regression, which `fit_terms.py` or `homophones.py` in `benchmarks/` fits.
 """
 
 from collections.abc import Iterator, Sequence
 from math import log
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -16,33 +16,38 @@ from earmark.recognizer.forcing import heard_unbiased, log_odds_of
 from earmark.recognizer.recognition import Recognition
 from earmark.text.affixes import renamed, split_name
 from earmark.text.lemmas import in_dictionary
-from earmark.text.lexicon import RARE, Form, Lexicon, letters_of, rarities, rarity_of
+from earmark.text.lexicon import COMMON, RARE, Form, Lexicon, letters_of, rarities, rarity_of
 from earmark.text.phones import pronunciation
 from earmark.text.vocabulary import MOST_TERM_WORDS
-from earmark.text.words import closes_sentence, fold, split_punctuation
+from earmark.text.words import closes_sentence, fold, is_written_as_name, split_punctuation
 from earmark.transcript import Word
 
-SPELLED_WEIGHTS = {
-    "constant": -2.66,
-    "least_sure": 0.69,
-    "rival": -0.24,
-    "letters": 0.93,
-    "bonus": 0.24,
-    "rarity": 0.01,
-    "crowding": -0.18,
-}
-SOUNDED_WEIGHTS = {
-    "constant": -15.65,
-    "odds": 0.32,
-    "phones_alike": 0.85,
-    "letters_alike": 2.18,
-    "least_sure": 0.47,
-    "most_sure": -0.35,
-    "more_words": 0.54,
-    "rarity": 0.12,
-    "term_rarity": 0.74,
-    "term_letters": 0.78,
-    "crowding": -0.93,
+MatchKind = Literal["spelled", "sounded", "homophone"]
+
+WEIGHTS: dict[MatchKind, dict[str, float]] = {
+    "spelled": {
+        "constant": -2.66,
+        "least_sure": 0.69,
+        "rival": -0.24,
+        "letters": 0.93,
+        "bonus": 0.24,
+        "rarity": 0.01,
+        "crowding": -0.18,
+    },
+    "sounded": {
+        "constant": -15.65,
+        "odds": 0.32,
+        "phones_alike": 0.85,
+        "letters_alike": 2.18,
+        "least_sure": 0.47,
+        "most_sure": -0.35,
+        "more_words": 0.54,
+        "rarity": 0.12,
+        "term_rarity": 0.74,
+        "term_letters": 0.78,
+        "crowding": -0.93,
+    },
+    "homophone": {"constant": -6.59, "rarity": 0.51, "crowding": -3.1},
 }
 LEAST_TO_WRITE = 0.5
 """A term that only sounds like some words replaces them from this probability on."""
@@ -50,7 +55,7 @@ LEAST_TO_WRITE = 0.5
 _FORCED_ODDS, _FORCED_CONFIDENCE = -0.6, 0.55  # about half the terms that the estimator doubts this much are wrong
 _MOST_SOUNDING_WORDS = 3
 _SCREEN = {"phones_alike": 4.0, "letters_alike": 6.0, "least_sure": -0.8, "rarity": 0.2, "crowding": -0.7}
-_SCREEN_PASS = 9.3  # the model is asked about a sound-alike that scores this much, or is another spelling of a name
+_SCREEN_PASS = 9.3  # only a sound-alike that scores this much is worth asking the model about
 _SUREST, _RAREST, _WORST_ODDS = 0.999, 18.0, -40.0
 
 
@@ -59,20 +64,25 @@ class TermMatch(NamedTuple):
     stop: int
     text: str
     """The term as it would stand there, with the punctuation and the elision around it."""
-    spelled: bool
+    kind: MatchKind
     features: dict[str, float]
     displaced: str = ""
     """The known words, with other sounds, that the recogniser hears there without the vocabulary."""
 
     @property
     def probability(self) -> float:
-        weights = SPELLED_WEIGHTS if self.spelled else SOUNDED_WEIGHTS
-        return float(probability(np.array(_weighed(self.features, weights))))
+        return float(probability(np.array(_weighed(self.features, WEIGHTS[self.kind]))))
 
     @property
     def confidence(self) -> float:
-        """A term that the list forced in, against what the model heard, always stays under the usual threshold."""
-        forced = self.features["least_sure"] < _FORCED_ODDS if self.spelled else self.features["phones_alike"] < 1
+        """A term that the list forced in, against what the model heard, always stays under the usual threshold.
+
+        A homophone is no surer than the word whose sound it takes.
+        """
+        features = self.features
+        if self.kind == "homophone":
+            return round(min(self.probability, float(probability(np.array(features["least_sure"])))), 6)
+        forced = features["least_sure"] < _FORCED_ODDS if self.kind == "spelled" else features["phones_alike"] < 1
         return round(min(self.probability, _FORCED_CONFIDENCE if forced or self.displaced else 1), 6)
 
 
@@ -106,7 +116,8 @@ def _spelled_from(lexicon: Lexicon, words: Sequence[Word], first: int) -> Iterat
         for heard, elided in readings:
             if (form := lexicon.spelled_by(heard)) and _is_meant(form, heard, words, first, lexicon.language):
                 features = _features(lexicon, words[first:stop], heard) | {"bonus": lexicon.bonus_of(heard)}
-                yield TermMatch(first, stop, _in_place(text, heard, form, lexicon.language, elided), True, features)
+                written = _in_place(text, heard, form, lexicon.language, elided)
+                yield TermMatch(first, stop, written, "spelled", features)
                 break
         if not any(lexicon.is_begun_by(heard) for heard, _ in readings):
             return
@@ -134,8 +145,32 @@ def _is_meant(form: Form, heard: str, words: Sequence[Word], first: int, languag
     same, capitals = fold(heard) == fold(form.written), [[*map(str.isupper, text)] for text in (heard, form.written)]
     if same and not form.written.islower() and capitals[0] != capitals[1] and in_dictionary(fold(heard), language):
         return False
-    inside = first > 0 and not closes_sentence(words[first - 1].text, heard, language)
-    return (same and inside and heard[0].isupper()) or rarity_of(heard, language) >= RARE
+    has_capital = heard[0].isupper() and _is_inside_sentence(words, first, language)
+    return (same and has_capital) or rarity_of(heard, language) >= RARE
+
+
+def _is_inside_sentence(words: Sequence[Word], place: int, language: str) -> bool:
+    return place > 0 and not closes_sentence(words[place - 1].text, split_name(words[place].text)[1], language)
+
+
+def homophone_terms(lexicon: Lexicon, words: Sequence[Word], count: int) -> Iterator[TermMatch]:
+    """Yield the listed names that sound exactly like a name among the first `count` words, as "Marc" does like "Mark".
+
+    The audio cannot tell the two apart, so the model is not asked.
+    """
+    for place, word in enumerate(words[:count]):
+        prefix, heard, suffix = split_name(word.text)
+        if _is_name(heard, words, place, lexicon.language) and (listed := lexicon.homophone_of(heard)):
+            yield TermMatch(place, place + 1, prefix + listed + suffix, "homophone", _features(lexicon, [word], heard))
+
+
+def _is_name(heard: str, words: Sequence[Word], place: int, language: str) -> bool:
+    """A sentence's first word has a capital anyway. It must be rare, longer than "Hey", and in no dictionary."""
+    if not is_written_as_name(heard):
+        return False
+    if _is_inside_sentence(words, place, language):
+        return rarity_of(heard, language) > COMMON
+    return bool(heard[3:]) and rarity_of(heard, language) >= RARE and not in_dictionary(fold(heard), language)
 
 
 def sounded_terms(lexicon: Lexicon, recognition: Recognition, words: Sequence[Word], count: int) -> Iterator[TermMatch]:
@@ -157,12 +192,11 @@ def sounded_terms(lexicon: Lexicon, recognition: Recognition, words: Sequence[Wo
                 "term_rarity": min(term_rarity, _RAREST),
                 "term_letters": log(len(letters)),
             }
-            is_same_name = phones_alike == 1 and heard[0].isupper() and form.written[0].isupper()
-            if is_same_name or _weighed(features, _SCREEN) >= _SCREEN_PASS:
+            if _weighed(features, _SCREEN) >= _SCREEN_PASS:
                 prefix, name, suffix = renamed(text, form.written, language, elided=elided)
                 spellings = {prefix + each + suffix for each in (form.heard.lower(), form.heard.title())}
                 features["odds"] = max(log_odds_of(recognition, first, stop, spellings), _WORST_ODDS)
-                yield TermMatch(first, stop, prefix + name + suffix, False, features)
+                yield TermMatch(first, stop, prefix + name + suffix, "sounded", features)
 
 
 def _runs(words: Sequence[Word], count: int) -> Iterator[tuple[int, int]]:

@@ -6,7 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from earmark.confidence.listed import LEAST_TO_WRITE, TermMatch, sounded_terms, spelled_terms, with_displaced
+from earmark.confidence.listed import (
+    LEAST_TO_WRITE,
+    TermMatch,
+    homophone_terms,
+    sounded_terms,
+    spelled_terms,
+    with_displaced,
+)
 from earmark.recognizer.recognition import Recognition
 from earmark.text.lexicon import Lexicon
 from earmark.text.words import split_punctuation, word_key
@@ -21,12 +28,13 @@ def terms_in(lexicon: Lexicon, recognition: Recognition, words: Sequence[Word], 
     """Return the matches that begin among the first `count` of the recognition's judged words, with no overlaps."""
     if not lexicon:
         return []
-    sounded = sorted(sounded_terms(lexicon, recognition, words, count), key=lambda match: -match.probability)
+    found = (*sounded_terms(lexicon, recognition, words, count), *homophone_terms(lexicon, words, count))
+    alike = sorted(found, key=lambda match: -match.probability)
     chosen: list[TermMatch] = []
     for match in (
-        *(match for match in sounded if match.probability >= LEAST_TO_WRITE),
+        *(match for match in alike if match.kind == "sounded" and match.probability >= LEAST_TO_WRITE),
         *(with_displaced(match, recognition) for match in spelled_terms(lexicon, words) if match.first < count),
-        *(match for match in sounded if match.probability >= _LEAST_TO_OFFER and match.stop == match.first + 1),
+        *(match for match in alike if match.probability >= _LEAST_TO_OFFER and match.stop == match.first + 1),
     ):
         if all(match.stop <= other.first or other.stop <= match.first for other in chosen):
             chosen.append(match)
@@ -38,7 +46,7 @@ def respelled(words: Sequence[Word], matches: Iterable[TermMatch]) -> list[Word]
     written = list(words)
     for match in sorted(matches, key=lambda match: -match.first):
         heard, chance = words[match.first : match.stop], match.confidence
-        if match.spelled or chance >= LEAST_TO_WRITE:
+        if match.kind == "spelled" or match.probability >= LEAST_TO_WRITE:
             written[match.first : match.stop] = _term_words(heard, match)
         else:
             confidence = min(heard[0].confidence or 0, round(1 - chance, 6))

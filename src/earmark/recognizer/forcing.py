@@ -9,6 +9,7 @@ from earmark.recognizer.biasing import term_tree
 from earmark.recognizer.recognition import Recognition
 from earmark.recognizer.search import Beam, Emission, Prefix, Start, Transducer, search
 from earmark.recognizer.words import best_words
+from earmark.text.words import word_key
 from earmark.units import Floats
 
 _SPARE_FRAMES = 3
@@ -54,7 +55,10 @@ def heard_unbiased(recognition: Recognition, first: int, stop: int) -> str:
     table, state = decoder.token_table, written[0].state
     start = Start(0, Prefix(table.blank, state, "", term_tree(table, None).start, state))
     found = search(decoder, recognition.frames[written[0].frame : end], start, _NARROW_BEAM)
-    return " ".join(word.text for word in best_words(*found, recognition.language))
+    texts = [word.text for word in best_words(*found, recognition.language)]
+    if following and texts[1:] and word_key(recognition.words[stop].text).startswith(word_key(texts[-1])):
+        texts.pop()  # This search may begin the next word a frame sooner.
+    return " ".join(texts)
 
 
 def _emissions(recognition: Recognition, first: int, stop: int) -> tuple[list[Emission], list[Emission]]:

@@ -6,6 +6,7 @@ word gets much and a common one nothing, and every term gets less from a long li
 
 import re
 import threading
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -16,17 +17,21 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
+from earmark.text.affixes import split_name
 from earmark.text.ngrams import shipped_ngrams, tokenize
 from earmark.text.phones import pronunciation
 from earmark.text.stopwords import STOP_WORDS
 from earmark.text.vocabulary import MOST_TERMS, Term, Vocabulary
-from earmark.text.words import fold, is_hesitation, split_punctuation
+from earmark.text.words import fold, is_hesitation, is_written_as_name, split_punctuation
 from earmark.units import Floats
 
 RARE = 11.0
 """The rarity from which a word is taken for the term that it spells, whatever its capitals and accents."""
 
-_COMMON, _BONUS_A_NAT, _MOST_BONUS, _BONUS_A_LETTER = 7.0, 0.75, 9.0, 1.5
+COMMON = 7.0
+"""The rarity up to which a word gains nothing by being listed."""
+
+_BONUS_A_NAT, _MOST_BONUS, _BONUS_A_LETTER = 0.75, 9.0, 1.5
 _USUAL_TERMS, _BONUS_A_TENFOLD = 1000, 1.5
 _INFLECTION_COST = 2.5
 _MOST_ALIKE, _LEAST_ALIKE = 2, 0.55
@@ -69,7 +74,7 @@ def rarities(texts: Sequence[str], language: str) -> Floats:
     else:
         found = np.array([sum(min(_MOST_RARITY, _RARITY_A_LETTER * len(w)) for w in text.split()) for text in texts])
     spoken = [_is_small_talk(text, language) for text in texts]  # the n-grams know only writing, where it is rare
-    return np.where(spoken, np.minimum(found, _COMMON), found)
+    return np.where(spoken, np.minimum(found, COMMON), found)
 
 
 @lru_cache(maxsize=4096)
@@ -99,6 +104,7 @@ class Lexicon:
             Form(text, term.written) for term in vocabulary.terms for text in (term.written, term.sound) if text
         ]
         self._own += _rare_words(vocabulary.terms, language)
+        self._terms = vocabulary.terms
         self._forms: dict[str, Form] = {}
         self._by_letters: dict[str, Form] = {}
         inflected = [other for form in self._own for other in _inflections(form, language)]
@@ -124,7 +130,7 @@ class Lexicon:
         found = _remembered_rarities({*self._forms, *joined}, self.language)
         for (text, form), parts, letters in zip(self._forms.items(), spellings, joined, strict=True):
             rarity = min(found[text], found[letters] * len(parts))
-            bonus = min(_BONUS_A_NAT * (rarity - _COMMON), _MOST_BONUS, _BONUS_A_LETTER * len(letters))
+            bonus = min(_BONUS_A_NAT * (rarity - COMMON), _MOST_BONUS, _BONUS_A_LETTER * len(letters))
             bonus -= _BONUS_A_TENFOLD * (self.crowding if rarity >= RARE else max(self.crowding, 0))
             if (bonus := bonus - _INFLECTION_COST * form.inflected) > 0:
                 yield parts, bonus
@@ -150,6 +156,25 @@ class Lexicon:
             alike = np.flatnonzero(row >= _LEAST_ALIKE)
             nearest = alike[np.argsort(-row[alike], kind="stable")[:_MOST_ALIKE]]
             yield [(terms[place][0], float(row[place]), terms[place][1]) for place in nearest if own]
+
+    def homophone_of(self, word: str) -> str | None:
+        """Return the one listed name that sounds exactly like this word, unless the word is listed too."""
+        names = self._names_by_phones.get(pronunciation(word, self.language), [])
+        return names[0] if len(names) == 1 and letters_of(word) not in self._names else None
+
+    @cached_property
+    def _names(self) -> dict[str, str | None]:
+        """Each word of the terms, by its letters. Only a name that is said as it is spelled has a value."""
+        words = ((split_name(word)[1], term) for term in reversed(self._terms) for word in term.written.split())
+        return {letters_of(word): word if is_written_as_name(word) and not term.sound else None for word, term in words}
+
+    @cached_property
+    def _names_by_phones(self) -> dict[str, list[str]]:
+        """Without n-grams, nothing tells how usual another spelling is, so no name has a homophone."""
+        found = defaultdict(list)
+        for name in filter(None, self._names.values() if shipped_ngrams(self.language) else ()):
+            found[_term_phones(name, self.language)].append(name)
+        return found
 
     @cached_property
     def _sounds(self) -> tuple[list[str], list[tuple[Form, float]]]:

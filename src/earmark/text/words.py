@@ -47,6 +47,11 @@ def closes_sentence(text: str, following: str, language: str | None = None) -> b
     return not (following[0].islower() and _MAY_RUN_ON.search(text))
 
 
+def is_written_as_name(word: str) -> bool:
+    """Whether a small letter follows its capital, unlike in "US" and "I'll", and it has a vowel, unlike "Dr"."""
+    return word[:1].isupper() and word[1:2].islower() and not set("aeiouy").isdisjoint(fold(word))
+
+
 def split_punctuation(text: str) -> tuple[str, str, str]:
     """Return the opening punctuation, the word and the closing punctuation. Symbols alone count as a word."""
     found = _WORD.search(text)

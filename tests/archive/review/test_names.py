@@ -56,6 +56,17 @@ def test_an_elan_file_does_not_link_to_audio_under_a_name_that_was_changed(archi
     assert f"{path}.mp3".encode() in archive.export(path.rpartition("/")[2], "eaf")
 
 
+@pytest.mark.parametrize("find", ["Victor Hugo", "victor hugo", "Victor-Hugo"])
+def test_a_name_is_found_with_or_without_its_hyphen(archive, save, find):
+    cues = (0, 4, "Sur la place Victor-Hugo."), (5, 9, "La rue Victor Hugo, et Victor - Hugo.")
+    archive.add(save("VíctorHugo.srt", srt(*cues)), "fr")
+    assert [place.text for place in archive.replacements("-", "+", whole_words=False)] == ["Victor-Hugo.", "-"]
+    archive.replace(archive.replacements(find, "X"))
+    (recording,) = archive.recordings()
+    assert archive.transcript(recording.name).text.split() == "Sur la place X. La rue X, et Victor - Hugo.".split()
+    assert recording.name == "X" or "-" in find
+
+
 @pytest.mark.parametrize("label", ["Speaker 1", "Locuteur 1", "Track 1"])
 def test_naming_a_numbered_speaker_keeps_the_elan_link(archive, save, tmp_path, examples, label):
     save("speakers/locuteurs/Track01.json", as_json(conversation(INTERVIEW)).replace("Anne", label))

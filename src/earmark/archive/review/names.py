@@ -20,6 +20,7 @@ from earmark.text.words import printable
 
 _LONGEST_NAME = 200
 _BETWEEN_PARTS = r"[\s_.,-]{0,3}"
+_ACCENTED = [*map(chr, range(0xC0, 0x180))]
 _AT_CAPITAL, _NOWHERE = "(?-i:(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ]))", "(?!)"
 
 
@@ -57,7 +58,7 @@ def undo_renamings(store: Store, correction: int) -> None:
 
 
 def _pattern(text: str, *, whole_words: bool, match_case: bool, as_in_files: bool) -> re.Pattern[str]:
-    """A file's name may drop accents and spaces, or put the surname first, as in `HeleneRoux` and `ROUX_Helene`."""
+    """A file's name may vary accents and spaces, or put the surname first, as in `HeleneRoux` and `ROUX_Helene`."""
     if as_in_files and all(part[0].isalpha() for part in text.split()):  # or "1 5" would find `15`
         parts = ["".join(map(_with_or_without_accent, part)) for part in text.split()]
         orders = [parts, parts[::-1]] if len(parts) == 2 and text.istitle() else [parts]
@@ -68,7 +69,9 @@ def _pattern(text: str, *, whole_words: bool, match_case: bool, as_in_files: boo
 
 
 def _with_or_without_accent(letter: str) -> str:
-    forms = "'’" if letter in "'’" else letter + unicodedata.normalize("NFD", letter)[0]
+    bare = unicodedata.normalize("NFD", letter)[0]
+    accented = "".join(other for other in _ACCENTED if unicodedata.normalize("NFD", other)[0] == bare)
+    forms = "'’" if letter in "'’" else letter + bare + accented
     return f"[{re.escape(forms)}]"
 
 

@@ -22,6 +22,8 @@ from earmark.transcript import Word
 
 _LONGEST_TEXT = 200
 _OPENS_WORD, _CLOSES_WORD = r"(?<!\w)(?<!\d[.,](?=\d))", r"(?!\w)(?!(?<=\d)[.,]\d)"  # "5" is no word of "1.5"
+_BEFORE_CAPITAL = r"[\s-](?=(?-i:[A-ZÀ-Þ]))"  # as in "place Victor-Hugo"
+_GAPS = {" ": rf"(?:\s|{_BEFORE_CAPITAL})", "-": rf"(?:-|{_BEFORE_CAPITAL})"}
 _WORD_BEFORE = re.compile(r"\S+ ?$")
 _NEXT_WORD = re.compile(r"(?:[,;.?!…\u00a0]* )?(\w[\w'’-]*)")
 _DASH, _DASH_BEFORE = re.compile("[-‐–—]"), re.compile(r"(?<!\S)[-‐–—] ?$")
@@ -37,8 +39,9 @@ class Wanted(NamedTuple):
     match_case: bool
 
     def pattern(self) -> re.Pattern[str]:
-        """Any space matches any other, and so does an apostrophe."""
-        body = r"\s".join(re.sub("['’]", "['’]", re.escape(part)) for part in self.text.split())
+        """Any space matches any other, and so does an apostrophe. Before a capital, a space and a hyphen are alike."""
+        escaped = re.sub("['’]", "['’]", re.escape(" ".join(self.text.split())))
+        body = re.sub(r"(?<=\w)\\([ -])(?=\w)", lambda gap: _GAPS[gap[1]], escaped).replace(r"\ ", r"\s")
         opens = _OPENS_WORD * (self.whole_words and self.text[0].isalnum())
         closes = _CLOSES_WORD * (self.whole_words and self.text[-1].isalnum())
         return re.compile(opens + body + closes, 0 if self.match_case else re.IGNORECASE)
@@ -87,7 +90,7 @@ def _places(
     if (entry := store.segments.find(segment)) is None:
         return
     owners, last = [entry] * len(entry.words), entry
-    words, reach = list(entry.words), len(entry.words) + wanted.text.count(" ") + (not wanted.replacement)
+    words, reach = list(entry.words), len(entry.words) + sum(map(wanted.text.count, _GAPS)) + (not wanted.replacement)
     while len(words) < reach and (following := store.segments.following(last.segment)):
         words, owners, last = [*words, *following.words], [*owners, *[following] * len(following.words)], following
     texts = [word.text for word in words]

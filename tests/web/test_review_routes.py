@@ -261,8 +261,9 @@ def test_an_upload_of_audio_that_was_added_from_a_folder_is_that_recording(archi
     archive.add(own := save("talk.mp3", sound := (examples / "talk.mp3").read_bytes()))
     archive.correct(entry := archive.segment(1), f"Indeed {entry.text}")
     client.submit(("copy.mp3", sound))
+    client.submit(("same.mp3", sound), vocabulary="Poconos")  # which is not said, so the text stays the same
     client.submit(("again.mp3", sound), language="de")
-    assert [told(job)[0][0] for job in client.wait()] == ["already-added", "heard-again"]
+    assert [told(job)[0][0] for job in client.wait()] == ["already-added", "heard-again", "heard-again"]
     until(lambda: [name for name in stored(archive) if name.endswith("mp3")] == ["copy.mp3"])
     own.unlink()
     assert [(r.name, r.audible) for r in archive.recordings()] == [("talk", True)] and archive.search("Indeed")

@@ -86,7 +86,8 @@ def _add(path: Path, wanted: str, results: list[Added]) -> None:
             progress=partial(queue.set_progress, job),
         )
     names = [name for result in results for name in result.recordings]
-    if names and known.issuperset(names) and all(result.state == "unchanged" for result in results):
+    heard_again = same and not texts and any(result.source == same[0].source for result in results)
+    if names and known.issuperset(names) and not heard_again and all(result.state == "unchanged" for result in results):
         _warn((sounds or texts)[0], f"is already in the archive as '{names[0]}'", "already-added", recording=names[0])
     elif same and same[0].name in names and not texts:
         problem = f"was already in the archive as '{names[0]}', which has been transcribed again"

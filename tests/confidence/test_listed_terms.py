@@ -88,7 +88,7 @@ def test_a_term_whose_given_sound_is_a_common_word_does_not_replace_it():
 def test_a_term_that_displaces_a_known_word_is_doubtful_unless_it_sounds_the_same(said, term, doubtful):
     word = recognised_with(term, {f"▁{said}": 0.9, f"▁{term}": 0.1})
     assert (word.text, word.confidence < 0.58) == (term, doubtful)
-    assert [other.text for other in word.alternatives] == [said] * doubtful
+    assert [other.text for other in word.alternatives] == [said]
 
 
 def test_what_is_heard_without_the_vocabulary_leaves_out_the_next_word():
@@ -112,6 +112,14 @@ def with_homophones(text, terms, language="en", confidence=0.99):
         ("la sœur d'Éric et de Mathieu", ["Erik", "Matthieu"], "fr", "la sœur d'Erik et de Matthieu"),
         ("Mark the page. A good mark.", ["Marc"], "en", None),
         ("Hi there. Hey you. And I'll go.", ["Hai", "Hay", "Isle"], "en", None),
+        ("silver plastic, which Right. Looks smarter", ["Wright"], "en", None),
+        ("by John Milton and John C. Calhoun", ["Jon"], "en", None),
+        (
+            "John Smith met John, Milton and John Barlow",
+            ["Jon Barlow"],
+            "en",
+            "John Smith met Jon, Milton and Jon Barlow",
+        ),
         ("Merci à tous.", ["Mercy"], "fr", None),
         ("ask Mark or Marc", ["Marc", "Mark Twain"], "en", None),
         ("ask Mark", ["Marc", "Marck"], "en", None),

@@ -47,12 +47,16 @@ WEIGHTS: dict[MatchKind, dict[str, float]] = {
         "term_letters": 0.78,
         "crowding": -0.93,
     },
-    "homophone": {"constant": -6.59, "rarity": 0.51, "crowding": -3.1},
+    "homophone": {"constant": -5.62, "rarity": 0.44, "crowding": -2.77},
 }
 LEAST_TO_WRITE = 0.5
 """A term that only sounds like some words replaces them from this probability on."""
 
 _FORCED_ODDS, _FORCED_CONFIDENCE = -0.6, 0.55  # about half the terms that the estimator doubts this much are wrong
+_INTERJECTIONS = frozenset(
+    "right well good great fine sure true nice look see wait hi hey hello bye bon ben tiens merci salut allo".split()
+)
+"""These get a capital even where the sentence before them has no full stop."""
 _MOST_SOUNDING_WORDS = 3
 _SCREEN = {"phones_alike": 4.0, "letters_alike": 6.0, "least_sure": -0.8, "rarity": 0.2, "crowding": -0.7}
 _SCREEN_PASS = 9.3  # only a sound-alike that scores this much is worth asking the model about
@@ -67,7 +71,9 @@ class TermMatch(NamedTuple):
     kind: MatchKind
     features: dict[str, float]
     displaced: str = ""
-    """The known words, with other sounds, that the recogniser hears there without the vocabulary."""
+    """The known words that the recogniser hears there without the vocabulary."""
+    sounds_displaced: bool = False
+    """Whether those words sound different from the term."""
 
     @property
     def probability(self) -> float:
@@ -83,7 +89,7 @@ class TermMatch(NamedTuple):
         if self.kind == "homophone":
             return round(min(self.probability, float(probability(np.array(features["least_sure"])))), 6)
         forced = features["least_sure"] < _FORCED_ODDS if self.kind == "spelled" else features["phones_alike"] < 1
-        return round(min(self.probability, _FORCED_CONFIDENCE if forced or self.displaced else 1), 6)
+        return round(min(self.probability, _FORCED_CONFIDENCE if forced or self.sounds_displaced else 1), 6)
 
 
 def _weighed(features: dict[str, float], weights: dict[str, float]) -> float:
@@ -106,7 +112,7 @@ def with_displaced(match: TermMatch, recognition: Recognition) -> TermMatch:
     if not unbiased or letters_of(own) in letters_of(unbiased) or rarities(unbiased.split(), language).max() >= _RAREST:
         return match
     same = pronunciation(own.lower(), language) == pronunciation(unbiased.lower(), language)
-    return match if same else match._replace(displaced=unbiased)
+    return match._replace(displaced=unbiased, sounds_displaced=not same)
 
 
 def _spelled_from(lexicon: Lexicon, words: Sequence[Word], first: int) -> Iterator[TermMatch]:
@@ -160,17 +166,25 @@ def homophone_terms(lexicon: Lexicon, words: Sequence[Word], count: int) -> Iter
     """
     for place, word in enumerate(words[:count]):
         prefix, heard, suffix = split_name(word.text)
-        if _is_name(heard, words, place, lexicon.language) and (listed := lexicon.homophone_of(heard)):
+        listed = _is_name(heard, words, place, lexicon.language) and lexicon.homophone_of(heard)
+        if listed and (suffix or not any(_is_stranger(lexicon, other) for other in words[place + 1 : place + 2])):
             yield TermMatch(place, place + 1, prefix + listed + suffix, "homophone", _features(lexicon, [word], heard))
 
 
 def _is_name(heard: str, words: Sequence[Word], place: int, language: str) -> bool:
-    """A sentence's first word has a capital anyway. It must be rare, longer than "Hey", and in no dictionary."""
-    if not is_written_as_name(heard):
+    """A sentence's first word has a capital anyway, so it must be rare, and in no dictionary."""
+    if not is_written_as_name(heard) or fold(heard) in _INTERJECTIONS:
         return False
     if _is_inside_sentence(words, place, language):
         return rarity_of(heard, language) > COMMON
-    return bool(heard[3:]) and rarity_of(heard, language) >= RARE and not in_dictionary(fold(heard), language)
+    return rarity_of(heard, language) >= RARE and not in_dictionary(fold(heard), language)
+
+
+def _is_stranger(lexicon: Lexicon, following: Word) -> bool:
+    """Whether an initial or an unlisted surname follows a first name, which is then probably someone else's."""
+    name = split_name(following.text)[1]
+    is_initial = following.text == f"{name[:1]}." and name.isupper()
+    return (is_initial or is_written_as_name(name)) and not (lexicon.has_word(name) or lexicon.homophone_of(name))
 
 
 def sounded_terms(lexicon: Lexicon, recognition: Recognition, words: Sequence[Word], count: int) -> Iterator[TermMatch]:

@@ -157,10 +157,13 @@ class Lexicon:
             nearest = alike[np.argsort(-row[alike], kind="stable")[:_MOST_ALIKE]]
             yield [(terms[place][0], float(row[place]), terms[place][1]) for place in nearest if own]
 
+    def has_word(self, word: str) -> bool:
+        return letters_of(word) in self._names
+
     def homophone_of(self, word: str) -> str | None:
         """Return the one listed name that sounds exactly like this word, unless the word is listed too."""
         names = self._names_by_phones.get(pronunciation(word, self.language), [])
-        return names[0] if len(names) == 1 and letters_of(word) not in self._names else None
+        return names[0] if len(names) == 1 and not self.has_word(word) else None
 
     @cached_property
     def _names(self) -> dict[str, str | None]:

@@ -86,12 +86,11 @@ def _add(path: Path, wanted: str, results: list[Added]) -> None:
             progress=partial(queue.set_progress, job),
         )
     names = [name for result in results for name in result.recordings]
-    heard_again = same and not texts and any(result.source == same[0].source for result in results)
-    if names and known.issuperset(names) and not heard_again and all(result.state == "unchanged" for result in results):
-        _warn((sounds or texts)[0], f"is already in the archive as '{names[0]}'", "already-added", recording=names[0])
-    elif same and same[0].name in names and not texts:
+    if same and not texts and any(result.source == same[0].source and result.recordings for result in results):
         problem = f"was already in the archive as '{names[0]}', which has been transcribed again"
         _warn(sounds[0], problem, "heard-again", recording=names[0])
+    elif names and known.issuperset(names) and all(result.state == "unchanged" for result in results):
+        _warn((sounds or texts)[0], f"is already in the archive as '{names[0]}'", "already-added", recording=names[0])
     elif same and not known.issuperset(names):
         problem = f"has the same audio as '{same[0].name}', and was added beside it"
         _warn(sounds[0], problem, "same-audio", recording=same[0].name)

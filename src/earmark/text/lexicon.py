@@ -162,8 +162,10 @@ class Lexicon:
 
     def homophone_of(self, word: str) -> str | None:
         """Return the one listed name that sounds exactly like this word, unless the word is listed too."""
+        if self.has_word(word) or not self._names_by_phones:
+            return None
         names = self._names_by_phones.get(pronunciation(word, self.language), [])
-        return names[0] if len(names) == 1 and not self.has_word(word) else None
+        return names[0] if len(names) == 1 else None
 
     @cached_property
     def _names(self) -> dict[str, str | None]:

@@ -18,6 +18,8 @@ import earmark
 from earmark.confidence.estimator import load_estimator
 from earmark.confidence.listed import LEAST_TO_WRITE, WEIGHTS, homophone_terms
 from earmark.confidence.thresholds import Threshold
+from earmark.evaluation.scoring.trials import read_references
+from earmark.formats.nist.common import first_choice
 from earmark.system.files import read_text
 from earmark.text.affixes import split_name
 from earmark.text.lexicon import Lexicon
@@ -45,7 +47,8 @@ def examples(part, others):
     rng, calls = np.random.default_rng(0), DATA / "archive" / "earnings21" / part
     pool, shares = wikipedia_names()
     for path in sorted((calls / "reference").glob("*.stm")):
-        turns = re.findall(r"(?m)^\S+ \S+ \S+ (\S+) (\S+) (.+)", read_text(path))
+        (reference,) = read_references(path, None).values()
+        turns = [(turn.start, turn.end, " ".join(first_choice(turn.text))) for turn in reference.segments if turn.text]
         own = list(names_in(" ".join(text for _, _, text in turns)))
         words = earmark.convert(calls / "unscored" / f"{path.stem}.ctm", "en").words
         words = [replace(word, confidence=1.0) for word in words]
@@ -54,7 +57,7 @@ def examples(part, others):
             lexicon = Lexicon(earmark.Vocabulary(tuple(map(earmark.Term, dict.fromkeys(map(str, terms))))), "en")
             for match in homophone_terms(lexicon, words, len(words)):
                 word = words[match.first]
-                near = (text for start, end, text in turns if float(start) - REACH < word.middle < float(end) + REACH)
+                near = (text for start, end, text in turns if start - REACH < word.middle < end + REACH)
                 said = set(re.findall(r"\w+", " ".join(near).lower()))
                 written, listed = (split_name(text)[1].lower() in said for text in (word.text, match.text))
                 yield match, "written" if written else "listed" if listed else "neither"

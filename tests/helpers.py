@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -158,6 +159,11 @@ def fetch(url, body=None, **headers):
             return answer.status, answer.read()
     except urllib.error.HTTPError as error:
         return error.code, error.read()
+
+
+def file_names(folder):
+    """Those at any depth. A server may remove a folder meanwhile, which `os.walk` allows and `Path.rglob` does not."""
+    return sorted(name for *_, names in os.walk(folder) for name in names)
 
 
 def until(find):

@@ -13,7 +13,7 @@ from http.client import HTTPConnection, HTTPResponse
 import numpy as np
 import openai
 import pytest
-from helpers import served, until
+from helpers import file_names, served, until
 from openai.types import ErrorObject, Model, audio
 from scipy.io import wavfile
 
@@ -337,7 +337,7 @@ def test_the_command_wants_its_token_takes_curl_and_stops_cleanly(clip, long, sa
         curl += ["-H", "Authorization: Bearer secret", "-H", "Transfer-Encoding: chunked", "-F", "response_format=text"]
         assert subprocess.check_output([*curl, "-F", f"file=@{save(*clip)}"]).startswith(b"Good morning")
         with subprocess.Popen([*curl, "-F", f"file=@{save(*long)}"], stdout=subprocess.PIPE) as waiting:
-            until(lambda: list(temporary.glob("earmark-*/*long.flac")))
+            until(lambda: any(name.endswith("long.flac") for name in file_names(temporary)))
             process.terminate()
             assert json.load(waiting.stdout)["error"]["message"] == "the server is stopping"
         assert process.wait(60) == 0

@@ -13,7 +13,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
 
 import pytest
-from helpers import ctm, served, srt, until
+from helpers import ctm, file_names, served, srt, until
 from interviews import INTERVIEW, as_json, conversation
 
 from earmark import Archive
@@ -66,7 +66,7 @@ def client(archive):
 
 
 def stored(archive):
-    return sorted(p.name for p in archive.store.folder.path.rglob("*") if p.is_file() and p.suffix != ".lock")
+    return [name for name in file_names(archive.store.folder.path) if not name.endswith(".lock")]
 
 
 def test_a_save_that_is_sent_twice_is_made_once(archive, client, save):

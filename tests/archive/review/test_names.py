@@ -64,7 +64,15 @@ def test_a_name_is_found_with_or_without_its_hyphen(archive, save, find):
     archive.replace(archive.replacements(find, "X"))
     (recording,) = archive.recordings()
     assert archive.transcript(recording.name).text.split() == "Sur la place X. La rue X, et Victor - Hugo.".split()
-    assert recording.name == "X" or "-" in find
+    assert recording.name == "X"
+
+
+@pytest.mark.parametrize("find", ["Jean Pierre", "Jean-Pierre"])
+@pytest.mark.parametrize("speaker", ["Jean Pierre", "Jean-Pierre"])
+def test_a_speaker_is_found_with_or_without_a_hyphen(archive, save, find, speaker):
+    archive.add(save("a.json", as_json(conversation(INTERVIEW.replace("Léo", speaker)))))
+    archive.replace(archive.replacements(find, "X"))
+    assert archive.speakers("a") == ["Anne", "X"]
 
 
 @pytest.mark.parametrize("label", ["Speaker 1", "Locuteur 1", "Track 1"])
@@ -100,6 +108,9 @@ def test_replacing_in_speakers_names(archive, save, find, replacement, speakers)
         ("Hélène Chavant", "CHAVANT, Hélène - famille", "Roux - famille"),
         ("Chavant", "HeleneChavant1998", "HeleneRoux1998"),
         ("Chavant", "Neufchavant", None),
+        ("Jean-Luc Chavant", "CHAVANT_Jean_Luc_2", "Roux_2"),
+        ("Jean-Luc", "Luc_Jean", None),
+        ("1-5", "tape 15", None),
         ("a [b]", "a [b] c", "Roux c"),
         ("going to", "to going", None),
         ("1 5", "tape 15", None),

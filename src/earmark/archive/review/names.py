@@ -20,6 +20,7 @@ from earmark.text.words import printable
 
 _LONGEST_NAME = 200
 _BETWEEN_PARTS = r"[\s_.,-]{0,3}"
+_HYPHEN = re.compile(r"(?<=[^\W\d_])-(?=[^\W\d_])")  # between letters, where it may stand for a space
 _ACCENTED = [*map(chr, range(0xC0, 0x180))]
 _AT_CAPITAL, _NOWHERE = "(?-i:(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ]))", "(?!)"
 
@@ -60,12 +61,17 @@ def undo_renamings(store: Store, correction: int) -> None:
 def _pattern(text: str, *, whole_words: bool, match_case: bool, as_in_files: bool) -> re.Pattern[str]:
     """A file's name may vary accents and spaces, or put the surname first, as in `HeleneRoux` and `ROUX_Helene`."""
     if as_in_files and all(part[0].isalpha() for part in text.split()):  # or "1 5" would find `15`
-        parts = ["".join(map(_with_or_without_accent, part)) for part in text.split()]
+        parts = [_BETWEEN_PARTS.join(map(_with_any_accents, _HYPHEN.split(part))) for part in text.split()]
         orders = [parts, parts[::-1]] if len(parts) == 2 and text.istitle() else [parts]
         body, other_edge = f"(?:{'|'.join(map(_BETWEEN_PARTS.join, orders))})", _AT_CAPITAL
     else:
-        body, other_edge = r"[\s_-]".join(re.sub("['’]", "['’]", re.escape(part)) for part in text.split()), _NOWHERE
+        parts = [re.sub("['’]", "['’]", re.escape(part)) for part in _HYPHEN.sub(" ", text).split()]
+        body, other_edge = r"[\s_-]".join(parts), _NOWHERE
     return re.compile(_whole(body, text, other_edge) if whole_words else body, 0 if match_case else re.IGNORECASE)
+
+
+def _with_any_accents(word: str) -> str:
+    return "".join(map(_with_or_without_accent, word))
 
 
 def _with_or_without_accent(letter: str) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from desk import HOSTILE, accessible, button, field, played_past, problem, visit
-from helpers import ctm, served
+from helpers import ctm, served, until
 from interviews import INTERVIEW, as_json, conversation
 from playwright.sync_api import expect
 
@@ -82,9 +82,34 @@ def test_playing_says_why_it_fails(archive, site, page, tmp_path):
     expect(problem(page)).to_have_text(re.compile("^earmark does not answer"))
     button(page, "Français").click()
     expect(problem(page)).to_have_text(re.compile("^earmark ne répond pas"))
+    expect(button(page, "Corriger")).to_be_attached()  # a click is lost if its word is drawn again in the middle of it
     page.unroute_all()
     (tmp_path / "in" / "talk.mp3").unlink()
     word.click()
+    expect(problem(page)).to_contain_text("n’est plus à sa place")
+
+
+def test_a_late_answer_about_an_earlier_failure_to_play_is_ignored(archive, site, page, tmp_path):
+    word, held = page.locator(".said span", has_text="Doctor"), []
+
+    def fail_until_asked_why(route):
+        if held:
+            route.continue_()
+        elif route.request.resource_type == "fetch":
+            held.append(route)
+        else:
+            route.abort()
+
+    page.route("**/api/audio?*", fail_until_asked_why)
+    visit(page, site, "recording?name=talk")
+    word.click()
+    until(lambda: page.title() and held)  # the routes are served only during a call to the browser
+    (tmp_path / "in" / "talk.mp3").unlink()
+    word.click()
+    expect(problem(page)).to_contain_text("no longer where it was")
+    with page.expect_event("requestfailed"):
+        held[0].abort()
+    button(page, "Français").click()
     expect(problem(page)).to_contain_text("n’est plus à sa place")
 
 

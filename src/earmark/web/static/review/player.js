@@ -77,12 +77,14 @@ function follow() {
 
 // An audio element does not say why it failed, so this asks the server for the first byte.
 async function diagnose() {
-  const facts = { name };
+  const { error } = audio;
   const answer = await fetch(audio.src, { headers: { Range: "bytes=0-0" } }).catch(() => Response.error());
-  unplayable = [400, 404].includes(answer.status) ? facts.name : undefined;
+  const cause = await answer.json().catch(() => null);
+  if (audio.error !== error) return; // the user has since tried again, or gone elsewhere
+  unplayable = [400, 404].includes(answer.status) ? name : undefined;
   follow();
-  if (answer.ok) report("interrupted", facts);
-  else explain(failure(answer.status, await answer.json().catch(() => null)));
+  if (answer.ok) report("interrupted", { name });
+  else explain(failure(answer.status, cause));
 }
 
 let ticking;

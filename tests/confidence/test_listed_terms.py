@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from helpers import Scripted, spoken
+from synthetic import speak
 
 from earmark import Alternative, Confidence, Partial, Term, Vocabulary, Word
 from earmark.audio.decode import read_audio
@@ -19,7 +20,6 @@ from earmark.recognizer.search import Start, search
 from earmark.recognizer.words import best_words
 from earmark.streaming.recognizer import LiveRecognizer
 from earmark.text.lexicon import Lexicon
-from earmark.training.augment import speak
 
 
 def listed(terms):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from synthetic import speak
 
 import earmark
 from earmark.audio.encode import encode
@@ -12,7 +13,7 @@ from earmark.recognizer.language import LanguageChoice
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.recognition import Reader, encode_lower
 from earmark.text.scripts import script_in
-from earmark.training.augment import speak, trimmed
+from earmark.training.augment import trimmed
 from earmark.units import SAMPLE_RATE
 
 pytestmark = pytest.mark.model

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from helpers import error_rate
+from synthetic import speak
 
 import earmark
 from earmark.audio.decode import in_blocks, read_audio
@@ -14,7 +15,7 @@ from earmark.confidence.judge import ConfidenceJudge
 from earmark.pipeline.engine import Engine, Job
 from earmark.recognizer.lock import Lock
 from earmark.recognizer.recognition import encode_lower
-from earmark.training.augment import mix, speak, trimmed
+from earmark.training.augment import mix, trimmed
 
 pytestmark = pytest.mark.model
 

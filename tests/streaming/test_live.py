@@ -12,6 +12,7 @@ from itertools import islice, pairwise
 import numpy as np
 import pytest
 from helpers import error_rate, spoken
+from synthetic import speak
 
 import earmark
 from earmark import EarmarkError, Gap, Language, Partial, Status, Style
@@ -23,7 +24,6 @@ from earmark.streaming import pace as live
 from earmark.streaming import sources
 from earmark.streaming.journal import LiveFile
 from earmark.streaming.terminal import RollingText
-from earmark.training.augment import speak
 
 RATE = 16_000
 

@@ -1,22 +1,24 @@
 """The real recogniser, hop by hop."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from helpers import error_rate
+from synthetic import speak
 
 from earmark import Confidence, Gap, SpeakerChange, Word
 from earmark.audio.decode import read_audio
 from earmark.confidence.judge import ConfidenceJudge
 from earmark.formats.json_lines import transcript_of
-from earmark.recognizer.incremental import IncrementalEncoder
 from earmark.recognizer.lock import Lock
 from earmark.speakers.head import SpeakerHead
 from earmark.speakers.tracking import VoiceTracker
+from earmark.streaming.passes import Pass, StreamDecoder
 from earmark.streaming.recognizer import LiveRecognizer, in_hops
 from earmark.text.words import word_key
-from earmark.training.augment import speak, trimmed
+from earmark.training.augment import trimmed
 
 pytestmark = pytest.mark.model
 
@@ -47,15 +49,15 @@ def test_numbers_are_in_digits_as_in_a_transcript(model):
 
 def test_a_phrase_that_the_model_skips_is_heard_again_alone(model, monkeypatch):
     """The first decoder is made deaf, as the model sometimes is after a pause."""
-    recognizer, upper = recognizer_of(model, "en"), IncrementalEncoder.upper
-    silence = model.encode_upper(model.encode_lower(np.zeros(32_000, np.float32))[0])[12]
-    encoders = []
+    recognizer, recognize, decoders = recognizer_of(model, "en"), StreamDecoder.recognize, []
 
-    def deaf_at_first(encoder, push):
-        encoders.append(encoder)
-        return np.where(encoder is encoders[0], silence, upper(encoder, push))
+    def deaf_at_first(decoder, final, vocabulary):
+        decoders.append(decoder)
+        heard = recognize(decoder, final, vocabulary)
+        nothing = replace(heard.whole, words=[])
+        return Pass(nothing, nothing, heard.offset) if decoder is decoders[0] else heard
 
-    monkeypatch.setattr(IncrementalEncoder, "upper", deaf_at_first)
+    monkeypatch.setattr(StreamDecoder, "recognize", deaf_at_first)
     transcript = transcript_of(recognizer.replay(speak("The river is very cold in the morning.", "en-us", 150)))
     assert error_rate("The river is very cold in the morning", transcript) < 0.2
 

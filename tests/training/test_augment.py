@@ -1,9 +1,11 @@
 """Each simulated condition is measured against what its docstring promises."""
 
+import time
 from functools import partial
 
 import numpy as np
 import pytest
+import synthetic
 from scipy import signal
 
 from earmark.text.espeak import SYNTHESIS_RATE, synthesize
@@ -153,6 +155,13 @@ def test_trimming_drops_the_quiet_ends_keeps_pauses_and_evens_the_level():
     assert augment.trimmed(clip / 20) == pytest.approx(trimmed, abs=1e-5)
     assert len(augment.trimmed(VOICE)) == len(VOICE)
     assert len(augment.trimmed(VOICE[:50])) == 50
+
+
+def test_a_new_process_makes_the_same_synthetic_speech():
+    """This voice has a random breath, which eSpeak NG seeds with the clock's second."""
+    first = synthetic.speak("The river is cold.", "en-us+f2")
+    time.sleep(1)
+    assert np.array_equal(first, synthetic.speak("The river is cold.", "en-us+f2"))
 
 
 def test_synthetic_speech_comes_at_our_sample_rate_and_the_pace_asked_for():

@@ -5,12 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from synthetic import speak
 
 from earmark import EarmarkError, Word
 from earmark.audio.encode import encode
 from earmark.speakers.head import SpeakerHead
 from earmark.training import conversation, speakers
-from earmark.training.augment import played_at, speak
+from earmark.training.augment import played_at
 from earmark.training.conversation import Phrase, simulate
 from earmark.training.corpus import read_corpus
 from earmark.units import SAMPLE_RATE

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from synthetic import speak
 
 from earmark.audio.encode import encode
 from earmark.confidence.features import Evidence, gather
@@ -13,7 +14,6 @@ from earmark.errors import EarmarkError
 from earmark.evaluation.scoring.manifest import Clip
 from earmark.pipeline.engine import Engine
 from earmark.training import examples as gathering
-from earmark.training.augment import speak
 from earmark.training.examples import FOLDS, collect_examples
 from earmark.transcript import Segment, Transcript
 from earmark.units import SAMPLE_RATE

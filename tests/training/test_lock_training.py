@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from synthetic import speak
 
 from earmark.audio.decode import read_audio
 from earmark.audio.encode import encode
@@ -16,7 +17,6 @@ from earmark.recognizer.lock import Lock
 from earmark.recognizer.recognition import encode_lower
 from earmark.text.languages import LANGUAGES
 from earmark.training import lock as training
-from earmark.training.augment import speak
 from earmark.units import SAMPLE_RATE
 
 WIDTH = 64

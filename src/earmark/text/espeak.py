@@ -35,6 +35,7 @@ def _library() -> ctypes.CDLL:
     data = _readable_path(espeakng_loader.get_data_path())
     if library.espeak_Initialize(_SYNCHRONOUS, 0, os.fsencode(data), _DONT_EXIT) <= 0:
         raise EarmarkError(f"eSpeak NG cannot read its data in {data}; reinstall earmark")
+    library.espeak_ng_SetRandSeed(ctypes.c_long(1))  # or the clock seeds the breath of some voices
     return library
 
 
@@ -78,7 +79,10 @@ def pronounce(text: str, language: str) -> list[list[str]]:
 
 
 def synthesize(text: str, voice: str, words_a_minute: int = 160) -> bytes:
-    """Return synthetic speech as 16-bit mono samples at `SYNTHESIS_RATE`."""
+    """Return synthetic speech as 16-bit mono samples at `SYNTHESIS_RATE`.
+
+    The sound varies a little with what the process has synthesised before, and eSpeak NG has no way to reset that.
+    """
     chunks = []
 
     def collect(samples: int | None, count: int, _events: int | None) -> int:

@@ -84,9 +84,24 @@ def test_playing_says_why_it_fails(archive, site, page, tmp_path):
     expect(problem(page)).to_have_text(re.compile("^earmark ne répond pas"))
     expect(button(page, "Corriger")).to_be_attached()  # a click is lost if its word is drawn again in the middle of it
     page.unroute_all()
-    (tmp_path / "in" / "talk.mp3").unlink()
+    moved = (tmp_path / "in" / "talk.mp3").rename(tmp_path / "talk.mp3")
     word.click()
     expect(problem(page)).to_contain_text("n’est plus à sa place")
+    moved.rename(tmp_path / "in" / "talk.mp3")
+    word.click()
+    expect(problem(page)).to_be_empty()
+
+
+def test_a_link_that_failed_works_once_the_server_is_back(archive, site, page):
+    visit(page, site, "recording?name=talk")
+    expect(page.locator(".said")).to_be_visible()
+    page.route("**/api/*", lambda route: route.abort())
+    (link := page.get_by_role("link", name="Recordings")).click()
+    expect(button(problem(page), "Try again")).to_be_visible()
+    page.unroute_all()
+    link.click()
+    expect(page.get_by_role("row", name="notes")).to_be_visible()
+    expect(problem(page)).to_be_empty()
 
 
 def test_a_late_answer_about_an_earlier_failure_to_play_is_ignored(archive, site, page, tmp_path):

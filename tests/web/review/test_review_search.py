@@ -141,6 +141,15 @@ def test_find_and_replace_previews_spares_the_unticked_and_is_undone(empty, site
     assert "Couëron" not in empty.transcript("pont").text
 
 
+def test_find_and_replace_leads_to_a_search_for_other_spellings(empty, site, save, page):
+    empty.add(save("a.ctm", ctm("a", "we met helene at the mill")), "en")
+    visit(page, site, "replace")
+    page.get_by_label("Find", exact=True).fill("Hélène")
+    expect(page.get_by_text("No place to change")).to_be_visible()
+    page.get_by_role("link", name="spelled otherwise").click()
+    expect(page.locator("mark")).to_have_text("helene")
+
+
 def test_a_long_preview_is_paged_and_a_stale_one_replaces_nothing(empty, site, save, page):
     empty.add(save("long.ctm", ctm("long", " | ".join(["the colour of it " * 15] * 9))), "en")
     visit(page, site, "replace")

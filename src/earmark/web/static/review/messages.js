@@ -24,6 +24,13 @@ export function report(key, values, action) {
   show(document.querySelector("dialog[open] [role=alert]") ?? document.querySelector("#problem"), message(key, values, action));
 }
 
+// Returns a function that clears the footer's present problem, and no later one.
+export function problemClearer() {
+  const line = document.querySelector("#problem");
+  const content = shown.get(line);
+  return () => shown.get(line) === content && show(line);
+}
+
 // Shows news, which goes away in a while unless it offers an action.
 export function announce(key, values, action) {
   show(document.querySelector("#news"), message(key, values, action));

@@ -1,6 +1,6 @@
 // Draws the view that the address names, and brings the user back to the same place in it.
 import { viewLink } from "./display.js";
-import { explain, patiently, report } from "./messages.js";
+import { explain, patiently, problemClearer, report } from "./messages.js";
 import { unload } from "./player.js";
 
 const main = document.querySelector("main");
@@ -8,6 +8,7 @@ const places = new Map(); // where the user was, for each entry of the tab's his
 let views;
 let current;
 let shownEntry;
+let clearFailure; // set while the view that the address names has failed to load
 
 // A place is the first row in sight and its height on the screen, which hold even if the rows above change their size.
 function place() {
@@ -39,9 +40,10 @@ export function followName(before, after) {
 
 // The history or a bookmark may name a recording that has since been renamed or removed.
 function recover(error) {
-  if (error.code !== "no-recording") explain(error, { label: "retry", run: () => reload(report()) });
+  if (error.code !== "no-recording") explain(error, { label: "retry", run: reload });
   else if (error.facts.renamed) followName(error.facts.recording, error.facts.renamed);
   else explain(error, { label: "overview", run: () => (location.hash = "#/overview") });
+  clearFailure = problemClearer();
 }
 
 // When another view replaces this one, its `signal` aborts and its `show` does nothing.
@@ -54,6 +56,8 @@ export async function reload() {
   const focus = () => document.activeElement.id !== "query" && main.focus({ preventScroll: true });
   const view = { signal: own.signal, show, reload, focus };
   previous?.abort();
+  clearFailure?.();
+  clearFailure = undefined;
 
   function show(...nodes) {
     if (own.signal.aborted) return false;
@@ -77,6 +81,9 @@ export function navigate(named) {
     unload();
     report();
     reload();
+  });
+  addEventListener("click", ({ target }) => {
+    if (clearFailure && target.closest("a")?.href === location.href) reload(); // such a link sends no `hashchange`
   });
   addEventListener("beforeunload", () => history.replaceState({ ...history.state, place: place() }, ""));
 }

@@ -2,7 +2,7 @@
 import { clock, failure } from "../shared/page.js";
 import { say } from "../shared/wording.js";
 import { addressOf } from "./client.js";
-import { explain, report } from "./messages.js";
+import { explain, problemClearer, report } from "./messages.js";
 
 const SLACK_SECONDS = 0.25; // how much of either end of a stretch may go unplayed
 const audio = document.querySelector("audio");
@@ -85,6 +85,7 @@ async function diagnose() {
   follow();
   if (answer.ok) report("interrupted", { name });
   else explain(failure(answer.status, cause));
+  audio.onplaying = problemClearer();
 }
 
 let ticking;

@@ -8,6 +8,7 @@ import { keptField } from "./drafts.js";
 import { explain } from "./messages.js";
 import { amend } from "./navigation.js";
 import { placeRow } from "./places.js";
+import { searchLink } from "./search.js";
 
 const TYPING_MILLISECONDS = 250; // the pause in typing after which the preview is made
 let unticked = { query: "", keys: new Set() }; // which outlives a new preview of the same words
@@ -17,7 +18,7 @@ export async function replace(view, { recording, all }) {
   const option = (name, checked) => keptField(name, "input", { type: "checkbox", checked });
   const fields = { find: text("find"), replacement: text("replacement"), whole: option("wholeWords", true), cased: option("matchCase", false) };
   const everywhere = el("input", { type: "checkbox", checked: Boolean(all) || !recording, onchange: noteScope });
-  const [summary, list] = [el("p", { role: "status" }), el("ul.places")];
+  const [summary, others, list] = [el("p", { role: "status" }), el("p.hint"), el("ul.places")];
   const more = el("button", { onclick: () => turnPage().catch(explain) }, say("more"));
   const accept = el("button.primary", { onclick: apply });
   const bar = el("div.row.actions", {}, accept, more);
@@ -61,6 +62,7 @@ export async function replace(view, { recording, all }) {
     for (const key of missing()) unticked.keys.delete(key);
     shown = { query, count: found, page: pages.length - 1 };
     summary.textContent = !pages.length ? "" : found ? `${say("placesFound", { count: found })} ${say("inRecordings", { count: recordings })}` : say("nothingToReplace");
+    others.replaceChildren(...(pages.length ? [el("a", { href: searchLink({ query: query.find }) }, say("searchOtherSpellings"))] : []));
     list.replaceChildren(...pages.flatMap(rowsOf));
     count();
   }
@@ -105,7 +107,7 @@ export async function replace(view, { recording, all }) {
     el("form.card", { oninput, onsubmit: (event) => event.preventDefault() },
       el("div.fields", {}, labelled("find", fields.find), labelled("replaceWith", fields.replacement)),
       el("div.row.filters", {}, ticking("wholeWords", fields.whole), ticking("matchCase", fields.cased), recording && ticking("inAllRecordings", everywhere))),
-    summary, el("div.found", {}, list, bar));
+    summary, el("div.found", {}, list, bar), others);
   if (drawn && !view.returning) fields.find.select();
   await preview();
 }

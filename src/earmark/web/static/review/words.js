@@ -173,6 +173,7 @@ learn({
   placesFound: ["{count} {place|places} to change", "{count} {endroit|endroits} à changer"],
   inRecordings: ["in {count} {recording|recordings}.", "dans {count} {enregistrement|enregistrements}."],
   nothingToReplace: ["No place to change.", "Aucun endroit à changer."],
+  searchOtherSpellings: ["Search for places where it is misheard or spelled otherwise", "Chercher les endroits où c’est mal entendu ou écrit autrement"],
   replaceTicked: ["Replace in {count} {place|places}", "Remplacer à {count} {endroit|endroits}"],
   deleteTicked: ["Delete in {count} {place|places}", "Effacer à {count} {endroit|endroits}"],
 });

@@ -312,7 +312,8 @@ class Archive:
         match_case: bool = False,
     ) -> list[Replacement]:
         """Return every place where replacing `text` would change something, names included. Give them to `replace`."""
-        from earmark.archive.review.replacing import Wanted, replacements
+        from earmark.archive.review.patterns import Wanted
+        from earmark.archive.review.replacing import replacements
 
         return replacements(self.store, self._index, Wanted(text, replacement, whole_words, match_case), recording)
 

@@ -56,6 +56,19 @@ def test_an_elan_file_does_not_link_to_audio_under_a_name_that_was_changed(archi
     assert f"{path}.mp3".encode() in archive.export(path.rpartition("/")[2], "eaf")
 
 
+@pytest.mark.parametrize(
+    ("said", "new", "folder", "linked"),
+    [("Le Goff", "Martin", "LeGoff", False), ("o'neil", "Smith", "O'Neil", False), ("tape", "reel", "tapes", True)],
+)
+def test_an_elan_file_does_not_link_through_a_name_that_was_only_said(
+    archive, save, examples, said, new, folder, linked
+):
+    save(f"{folder}/a.mp3", (examples / "talk.mp3").read_bytes())
+    archive.add(save(f"{folder}/a.srt", srt((0, 2, f"It is {said} again."))))
+    archive.replace(archive.replacements(said, new))
+    assert (b"MEDIA_URL" in archive.export("a", "eaf")) == linked
+
+
 @pytest.mark.parametrize("find", ["Victor Hugo", "victor hugo", "Victor-Hugo"])
 def test_a_name_is_found_with_or_without_its_hyphen(archive, save, find):
     cues = (0, 4, "Sur la place Victor-Hugo."), (5, 9, "La rue Victor Hugo, et Victor - Hugo.")
@@ -67,9 +80,9 @@ def test_a_name_is_found_with_or_without_its_hyphen(archive, save, find):
     assert recording.name == "X"
 
 
-@pytest.mark.parametrize("find", ["Jean Pierre", "Jean-Pierre"])
-@pytest.mark.parametrize("speaker", ["Jean Pierre", "Jean-Pierre"])
-def test_a_speaker_is_found_with_or_without_a_hyphen(archive, save, find, speaker):
+@pytest.mark.parametrize("find", ["Jean Noël", "Jean-Noël", "jean\u2011noel"])
+@pytest.mark.parametrize("speaker", ["Jean Noel", "Jean-Noël", "JEAN\u2011NOEL"])
+def test_a_speaker_is_found_with_or_without_hyphen_and_accents(archive, save, find, speaker):
     archive.add(save("a.json", as_json(conversation(INTERVIEW.replace("Léo", speaker)))))
     archive.replace(archive.replacements(find, "X"))
     assert archive.speakers("a") == ["Anne", "X"]
@@ -110,6 +123,10 @@ def test_replacing_in_speakers_names(archive, save, find, replacement, speakers)
         ("Chavant", "Neufchavant", None),
         ("Jean-Luc Chavant", "CHAVANT_Jean_Luc_2", "Roux_2"),
         ("Jean-Luc", "Luc_Jean", None),
+        ("Sheila O’Neil", "Sheila ONeil (final)", "Roux (final)"),
+        ("O'Neil", "o_neil-2", "Roux-2"),
+        ("O Neil", "O'Neil 2", "Roux 2"),
+        ("Nguyễn", "nguyen_1", "Roux_1"),
         ("1-5", "tape 15", None),
         ("a [b]", "a [b] c", "Roux c"),
         ("going to", "to going", None),

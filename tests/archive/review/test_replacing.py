@@ -1,5 +1,6 @@
 """Find and replace."""
 
+import random
 import re
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from helpers import ctm, made_up_speech, spoken, srt
 
 import earmark
 from earmark import ConflictError
+from earmark.archive.review.patterns import Wanted
 
 
 @pytest.mark.parametrize(
@@ -32,6 +34,15 @@ from earmark import ConflictError
         ("Who? - Um, yes. Um, I, um, do.", "Um,", "", {}, "Who? - Yes. I, do."),
         ('Um, um, yes. -Um, no. "Um, I do." Um, iPhones.', "um", "", {}, 'Yes. -No. "I do." iPhones.'),
         ("ask Dr. Roy now, or Roy later", "Roy", "", {}, "ask Dr. now, or later"),
+        ("Jean\u2011Luc, Jean\u2010Luc or Jean-Luc", "Jean-Luc", "Al", {}, "Al, Al or Al"),
+        ("Jean Luc or Jean-Luc", "Jean\u2011Luc", "Al", {}, "Al or Al"),
+        ("OʼNeil or O’Neil", "O'Neil", "Al", {}, "Al or Al"),
+        ("Marie-Helene, Marie Hélene or MARIE-HELENE", "Marie-Hélène", "Al", {}, "Al, Al or AL"),
+        ("Zoé or Zoe", "Zoé", "Al", {}, "Al or Al"),
+        ("Hélène or Helene", "Hélène", "Al", {"match_case": True}, "Al or Helene"),
+        ("le Marché, le marché et la marche", "Marché", "Pont", {}, "le Pont, le Pont et la marche"),
+        ("le Marché et la Marche", "Marche", "Manche", {}, "le Marché et la Manche"),
+        ("le jour. Où\u00a0? Ou non", "Où", "Quand", {}, "le jour. Quand\u00a0? Ou non"),
         ("wait... what...", "...", "…", {}, "wait… what…"),
         ("le pont d'Ormesson et de Renault", "Ormesson", "Lormaison", {}, "le pont de Lormaison et de Renault"),
         ("le pont de Renault\u00a0?", "renault", "Arnaud", {}, "le pont d'Arnaud\u00a0?"),
@@ -124,3 +135,14 @@ def test_the_command_shows_the_places_before_it_changes_them(archive, save, run)
     assert shown.stdout.count("mill → barn") == 2 and "--apply" in shown.stderr and not archive.history()
     run("archive", "replace", archive.store.path, "mill", "barn", "--apply")
     assert archive.transcript("a").text == "the barn by the barn" and archive.history()[0].kind == "replace"
+
+
+def test_any_text_to_find_matches_itself():
+    rng = random.Random(0)
+    for _ in range(500):
+        text = (
+            " ".join("".join(rng.choices("aAéÉßİ1.-\u2011'’ʼ _[]^\\ễ中", k=rng.choice([1, 2, 4, 12]))).split()) or "a"
+        )
+        wanted = Wanted(text, "x", rng.random() < 0.5, rng.random() < 0.5)
+        patterns = wanted.in_speech(), wanted.in_names(of_files=True), wanted.in_names(of_files=False)
+        assert all(pattern.fullmatch(text) for pattern in patterns), wanted

@@ -44,7 +44,9 @@ def audio_for(store: Store, recording: Recording, format: str) -> Path | None:
     """Return the audio that an export may use. ELAN's link would show its path, which may hold a former name."""
     if format == "eaf":
         own = store.corrections.names_changed_in(store.recordings.id_of(recording.name))
-        gone, path = _taken_out([*own, *store.corrections.replaced()[1]]), fold(str(recording.audio))
+        passages, names = store.corrections.replaced()
+        said = [(before, after) for before, after in passages if not (before.islower() and after.islower())]
+        gone, path = _taken_out([*own, *names, *said]), fold(str(recording.audio))
         if gone & _words(path) or any(word in path for word in gone if len(word) >= _LONG_WORD):
             return None
     return recording.audio if recording.audible else None

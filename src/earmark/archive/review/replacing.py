@@ -4,12 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate, groupby
-from typing import NamedTuple
 
 from earmark.archive.records import Correction, Edit, Entry, Replacement
 from earmark.archive.review.corrections import MOST_EDITS, correct
 from earmark.archive.review.names import places_in_names, replace_names
 from earmark.archive.review.offers import CONTEXT_WORDS, listening_span
+from earmark.archive.review.patterns import Wanted
 from earmark.archive.review.retime import only_deletes
 from earmark.archive.search import lookup
 from earmark.archive.search.index import Index
@@ -21,30 +21,12 @@ from earmark.text.words import capitalised, closes_sentence, ends_sentence, prin
 from earmark.transcript import Word
 
 _LONGEST_TEXT = 200
-_OPENS_WORD, _CLOSES_WORD = r"(?<!\w)(?<!\d[.,](?=\d))", r"(?!\w)(?!(?<=\d)[.,]\d)"  # "5" is no word of "1.5"
-_BEFORE_CAPITAL = r"[\s-](?=(?-i:[A-ZÀ-Þ]))"  # as in "place Victor-Hugo"
-_GAPS = {" ": rf"(?:\s|{_BEFORE_CAPITAL})", "-": rf"(?:-|{_BEFORE_CAPITAL})"}
 _WORD_BEFORE = re.compile(r"\S+ ?$")
 _NEXT_WORD = re.compile(r"(?:[,;.?!…\u00a0]* )?(\w[\w'’-]*)")
 _DASH, _DASH_BEFORE = re.compile("[-‐–—]"), re.compile(r"(?<!\S)[-‐–—] ?$")
 _PUNCTUATION = ",;.?!…\u00a0"
 _OPENING = " «“\"‘'([¿¡\u00a0"
 _LEADS_IN = tuple("-‐–—>♪♫#:)]")  # a dialogue dash, a song, a speaker's name or a sound
-
-
-class Wanted(NamedTuple):
-    text: str
-    replacement: str
-    whole_words: bool
-    match_case: bool
-
-    def pattern(self) -> re.Pattern[str]:
-        """Any space matches any other, and so does an apostrophe. Before a capital, a space and a hyphen are alike."""
-        escaped = re.sub("['’]", "['’]", re.escape(" ".join(self.text.split())))
-        body = re.sub(r"(?<=\w)\\([ -])(?=\w)", lambda gap: _GAPS[gap[1]], escaped).replace(r"\ ", r"\s")
-        opens = _OPENS_WORD * (self.whole_words and self.text[0].isalnum())
-        closes = _CLOSES_WORD * (self.whole_words and self.text[-1].isalnum())
-        return re.compile(opens + body + closes, 0 if self.match_case else re.IGNORECASE)
 
 
 def replacements(store: Store, index: Index, wanted: Wanted, recording: str | None) -> list[Replacement]:
@@ -57,9 +39,7 @@ def replacements(store: Store, index: Index, wanted: Wanted, recording: str | No
         raise EarmarkError(problem, "text-too-long", limit=_LONGEST_TEXT)
     scope = lookup.Scope(() if recording is None else (store.recordings.id_of(recording),))
     candidates = lookup.all_written(index, written_text([wanted.text]).split(), scope, whole=wanted.whole_words)
-    matching = {"whole_words": wanted.whole_words, "match_case": wanted.match_case}
-    found = list(places_in_names(store, wanted.text, wanted.replacement, recording, **matching))
-    pattern = wanted.pattern()
+    found, pattern = list(places_in_names(store, wanted, recording)), wanted.in_speech()
     taken: dict[int, int] = {}
     for segment in store.segments.in_order(candidates):
         with store.reading():
@@ -90,7 +70,7 @@ def _places(
     if (entry := store.segments.find(segment)) is None:
         return
     owners, last = [entry] * len(entry.words), entry
-    words, reach = list(entry.words), len(entry.words) + sum(map(wanted.text.count, _GAPS)) + (not wanted.replacement)
+    words, reach = list(entry.words), len(entry.words) + wanted.gaps + (not wanted.replacement)
     while len(words) < reach and (following := store.segments.following(last.segment)):
         words, owners, last = [*words, *following.words], [*owners, *[following] * len(following.words)], following
     texts = [word.text for word in words]
@@ -173,7 +153,7 @@ def _whole_turn(found: re.Match[str], begin: int, turn_ends: Container[int]) -> 
 
 def _opens_sentence(text: str, start: int) -> bool:
     before = text[max(start - _LONGEST_TEXT, 0) : start]
-    if before[-1:] in ("-", "‐", "'") and before[-2:-1].isalnum():  # as in "Jean-Paul" and "d'Orange"
+    if before[-1:] in ("-", "\u2010", "\u2011", "'") and before[-2:-1].isalnum():  # as in "Jean-Paul" and "d'Orange"
         return False
     last = before.rstrip(_OPENING).rpartition(" ")[2]
     return not last or last.endswith(_LEADS_IN) or closes_sentence(last, text[start:])
